@@ -1,0 +1,54 @@
+import type { Problem } from "../core/errors.ts";
+import { formatProblem } from "../core/problems.ts";
+import { visible, visibleLines } from "../core/text.ts";
+import { platform } from "../platform/mod.ts";
+
+const COLOURS = { red: 31, green: 32, yellow: 33 } as const;
+
+/** Colours one of our own words, if that stream is a terminal and `NO_COLOR` is not set. */
+export function paint(
+  colour: keyof typeof COLOURS,
+  word: string,
+  stream: "stdout" | "stderr" = "stdout",
+): string {
+  const plain = !platform.isTerminal(stream) || platform.env("NO_COLOR") ||
+    platform.env("TERM") === "dumb";
+  return plain ? word : `\x1b[${COLOURS[colour]}m${word}\x1b[0m`;
+}
+
+/** Prints lines on stdout, with any control characters in them shown as escapes. */
+export function print(text: string): void {
+  platform.writeStdout(`${visibleLines(text)}\n`);
+}
+
+/** JSON that a terminal can show safely: `JSON.stringify` alone leaves C1 and direction marks. */
+export function terminalJson(value: unknown, indent?: number): string {
+  return JSON.stringify(value, null, indent).replace(
+    /[\u007f-\u009f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+export function printJson(value: unknown): void {
+  platform.writeStdout(`${terminalJson(value, 2)}\n`);
+}
+
+/** Prints rows in aligned columns. */
+export function printTable(rows: readonly (readonly string[])[]): void {
+  const cells = rows.map((row) => row.map(visible));
+  const widths: number[] = [];
+  for (const row of cells) {
+    row.forEach((cell, column) => widths[column] = Math.max(widths[column] ?? 0, cell.length));
+  }
+  const pad = (cell: string, column: number): string => cell.padEnd(widths[column]!);
+  platform.writeStdout(cells.map((row) => `${row.map(pad).join("  ").trimEnd()}\n`).join(""));
+}
+
+export function warn(warning: string | Problem): void {
+  const text = typeof warning === "string" ? warning : formatProblem(warning);
+  platform.writeStderr(`${paint("yellow", "warning:", "stderr")} ${visibleLines(text)}\n`);
+}
+
+export function printError(message: string): void {
+  platform.writeStderr(`${paint("red", "Error:", "stderr")} ${visibleLines(message)}\n`);
+}

@@ -1,0 +1,46 @@
+import type { ArgDefinition, Scalar } from "../manifest/types.ts";
+import type { Pattern } from "../pattern.ts";
+
+/** The built-in argument types. */
+export type TypeName =
+  | "string"
+  | "integer"
+  | "number"
+  | "port"
+  | "boolean"
+  | "enum"
+  | "scope_target"
+  | "url"
+  | "path"
+  | "ip_address"
+  | "cidr"
+  | "msf_options"
+  | "credential_file"
+  | "duration"
+  | "regex_match"
+  | "literal_text";
+
+/** An argument, compiled. */
+export interface ArgSpec {
+  readonly name: string;
+  /** The built-in type; for a custom type, its base. */
+  readonly type: TypeName;
+  /** The argument's keys, with a custom type's constraints laid over them. */
+  readonly definition: ArgDefinition;
+  readonly pattern?: Pattern | undefined;
+  /** Whether `allow_whitespace` is set and the backend honours it. */
+  readonly whitespace: boolean;
+  /** Whether a leading `-` or `+` is refused: it is allowed, or can never start a token. */
+  readonly refuseLeadingDash: boolean;
+  /** Whether the program would read a file named by a leading `@`. */
+  readonly refuseLeadingAt: boolean;
+}
+
+/**
+ * A validated value in its own type: a number for `integer`, `number` and `port` (but the exact
+ * digits past 2^53), a boolean for `boolean`, and otherwise a string.
+ */
+export type ArgValue = Scalar | readonly Scalar[];
+
+/** Validated values by argument name. Absent optionals have no entry. */
+export type ArgValues = Readonly<Record<string, ArgValue>>;

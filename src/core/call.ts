@@ -1,0 +1,174 @@
+/** What the stages of a call hand to each other. */
+import type { ArgValues } from "./args/spec.ts";
+import type { McpServerConfig } from "./config/types.ts";
+import type { Status } from "./envelope.ts";
+import type { Operation } from "./manifest/contract.ts";
+import type { Limits, OutputFormat, Table } from "./manifest/types.ts";
+import type { Scope } from "./net/scope.ts";
+
+// Only the stage named can make a value of its type, so skipping a guard is a type error.
+declare const stage: unique symbol;
+
+/** Gives every address of a host name. */
+export type Resolver = (host: string) => readonly string[] | Promise<readonly string[]>;
+
+/** Arguments that have passed validation, host policy and scope. */
+export interface ValidArgs {
+  readonly [stage]: "validate";
+  readonly values: ArgValues;
+}
+
+/** What a confined program may see. Every path is absolute and real. */
+export interface Confinement {
+  readonly network: boolean;
+  /** Roots, read-only and writable. */
+  readonly read: readonly string[];
+  readonly write: readonly string[];
+  /** More read-only paths: the operator's, and an executor script. */
+  readonly system: readonly string[];
+  /** Files and folders to keep out of sight even inside a root. They need not exist. */
+  readonly hide: readonly string[];
+}
+
+/** How to start a program. */
+export interface Launch {
+  /** As the manifest gives it: argv[0] has not been looked up. */
+  readonly argv: readonly string[];
+  /** A relative argv[0] is found from here. */
+  readonly projectRoot: string;
+  /** The operator's additions to the fixed PATH. */
+  readonly extraPath: readonly string[];
+  /** Added to the fixed environment. Secrets have been expanded. */
+  readonly env: Table<string>;
+  /** A root to run in. Without one, the program gets a scratch folder. */
+  readonly cwd?: string | undefined;
+  readonly limits?: Limits | undefined;
+  readonly confinement?: Confinement | undefined;
+}
+
+export interface CommandRequest {
+  readonly backend: "command";
+  readonly launch: Launch;
+  readonly stdin?: string | undefined;
+  /** Set when the program itself writes in the call's output folder. */
+  readonly outputDir?: string | undefined;
+  /** Set when argv names `{_output_file}`: that file is then the output. */
+  readonly outputFile?: string | undefined;
+}
+
+export interface HttpRequest {
+  readonly backend: "http";
+  readonly method: string;
+  readonly url: string;
+  readonly headers: Table<string>;
+  readonly body?: string | undefined;
+}
+
+export interface McpRequest {
+  readonly backend: "mcp";
+  readonly server: string;
+  readonly tool: string;
+  readonly args: ArgValues;
+  /** Neither is set for a server that is not declared; the call is then only previewed. */
+  readonly launch?: Launch | undefined;
+  readonly remote?: Required<Pick<McpServerConfig, "url" | "headers">> | undefined;
+}
+
+export interface SessionRequest {
+  readonly backend: "session";
+  readonly launch: Launch;
+  readonly line: string;
+}
+
+export interface BrowserRequest {
+  readonly backend: "browser";
+  /** `argv` is the operator's `[browser] executable`, or empty to look for Chromium on PATH. */
+  readonly launch: Launch;
+  /** The operator's scope file, if there is one: its blocked rules and `allow_internal`. */
+  readonly scope: Scope | undefined;
+}
+
+export interface CallbackRequest {
+  readonly backend: "callback";
+}
+
+export type Request =
+  | CommandRequest
+  | HttpRequest
+  | McpRequest
+  | SessionRequest
+  | BrowserRequest
+  | CallbackRequest;
+
+/** Exactly what would run. */
+export interface Plan<R extends Request = Request> {
+  readonly [stage]: "plan";
+  readonly operation: Operation;
+  readonly principal: string;
+  readonly scanId: string;
+  readonly args: ValidArgs;
+  readonly request: R;
+  readonly timeoutMs: number;
+  readonly maxBytes: number;
+  /** Scratch folders are made under this. */
+  readonly evidenceRoot: string;
+  /** Where the output is stored. */
+  readonly outputPath: { readonly dir: string; readonly file: string };
+  /** Secrets and sensitive values, to be kept out of everything that is shown or stored. */
+  readonly secrets: readonly string[];
+}
+
+/** A plan that the gate and the policies have allowed. */
+export interface Permit<R extends Request = Request> {
+  readonly [stage]: "authorize";
+  readonly plan: Plan<R>;
+  /** Who approved it, if anyone did. */
+  readonly approver?: string | undefined;
+  /** The Cedar policies that allowed it. */
+  readonly policies?: readonly string[] | undefined;
+}
+
+/** A sign of life from a long call. */
+export interface Progress {
+  readonly progress: number;
+  readonly total?: number | undefined;
+  readonly message?: string | undefined;
+}
+
+/** What a backend gets besides the permit. */
+export interface RunContext {
+  readonly signal?: AbortSignal | undefined;
+  readonly resolver: Resolver;
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+/** What came of running: raw bytes, not yet redacted, hashed or parsed. */
+export interface Outcome {
+  readonly status: Exclude<Status, "schema_error">;
+  /** At most the plan's `maxBytes`. */
+  readonly output: Uint8Array;
+  readonly truncated?: boolean | undefined;
+  /** Why the status is not `success`. */
+  readonly error?: string | undefined;
+  /** Set when the backend wrote the output itself; it replaces the manifest's parser. */
+  readonly format?: OutputFormat | undefined;
+  readonly charset?: string | undefined;
+  readonly exitCode?: number | undefined;
+  readonly stderr?: Uint8Array | undefined;
+  readonly httpStatus?: number | undefined;
+  readonly location?: string | undefined;
+  readonly sessionId?: string | undefined;
+  readonly pageState?: Table<unknown> | undefined;
+}
+
+/**
+ * A backend that keeps connections, terminals or browsers between calls. `run` throws a
+ * `ToolCladError` only if nothing was sent; every later failure is an outcome.
+ */
+export interface StatefulBackend<R extends Request> {
+  run(permit: Permit<R>, context: RunContext): Promise<Outcome>;
+  /** The state of the caller's page before this call, for Cedar's context. */
+  pageState?(plan: Plan<R>): Table<unknown> | undefined;
+  /** Ends everything that it started. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,36 @@
+import { RE2JS } from "re2js";
+
+/** An RE2 pattern. Matching takes linear time, whatever the pattern and the text. */
+export interface Pattern {
+  readonly source: string;
+  /** Whether the whole text matches. */
+  matches(text: string): boolean;
+  /** Whether any part of the text matches. */
+  occursIn(text: string): boolean;
+  /** The names of the pattern's groups. */
+  readonly groupNames: readonly string[];
+  /** What each named group took, if the whole text matches. */
+  groups(text: string): Map<string, string> | undefined;
+}
+
+/** Compiles a pattern, or throws an `Error` that says what is wrong with it. */
+export function compilePattern(source: string): Pattern {
+  const compiled = RE2JS.compile(source);
+  const groupNames = Object.keys(compiled.namedGroups());
+  return {
+    source,
+    groupNames,
+    matches: (text) => compiled.matches(text),
+    occursIn: (text) => compiled.matcher(text).find(),
+    groups(text) {
+      const matcher = compiled.matcher(text);
+      if (!matcher.matches()) return undefined;
+      const groups = new Map<string, string>();
+      for (const name of groupNames) {
+        const taken = matcher.group(name);
+        if (taken !== null) groups.set(name, taken);
+      }
+      return groups;
+    },
+  };
+}

@@ -1,0 +1,50 @@
+import type { ArgValues } from "../core/args/spec.ts";
+import type { ConfinementReport, Status } from "../core/envelope.ts";
+import type { ErrorCode } from "../core/errors.ts";
+
+interface CallFacts {
+  readonly scan_id: string;
+  readonly principal: string;
+  readonly tool: string;
+  /** `sha256:` and the digest of the manifest's text. Absent for a tool that does not exist. */
+  readonly manifest_hash?: string | undefined;
+}
+
+/** Written before the tool starts. */
+export interface IntentEntry extends CallFacts {
+  readonly kind: "intent";
+  /** Validated and redacted. */
+  readonly args: ArgValues;
+  readonly command: string;
+  readonly decision: "allow";
+  readonly approver?: string | undefined;
+  readonly policies?: readonly string[] | undefined;
+  readonly confinement: ConfinementReport;
+}
+
+/** Written when the call has ended, before its envelope is returned. */
+export interface ResultEntry {
+  readonly kind: "result";
+  readonly scan_id: string;
+  readonly tool: string;
+  readonly status: Status;
+  readonly exit_code?: number | undefined;
+  readonly http_status?: number | undefined;
+  readonly duration_ms: number;
+  readonly output_hash: string;
+  /** The stored output, relative to the evidence root. Absent with `capture = false`. */
+  readonly output_path?: string | undefined;
+}
+
+/** A call that did not run. It follows an intent if the backend itself refused. */
+export interface RefusalEntry extends CallFacts {
+  readonly kind: "refusal";
+  /** As given, redacted and cut to a bounded size. */
+  readonly args: Readonly<Record<string, unknown>>;
+  readonly decision: "deny";
+  readonly code: ErrorCode;
+  readonly message: string;
+}
+
+/** What the runtime asks the ledger to record. */
+export type CallEntry = IntentEntry | ResultEntry | RefusalEntry;
