@@ -1,0 +1,66 @@
+/** Stand-ins for promise and signal features that Node 20 or the fallback runtime lack. */
+
+export interface Deferred<T> {
+  readonly promise: Promise<T>;
+  resolve(value: T): void;
+  reject(reason: unknown): void;
+}
+
+/** A promise together with the means to settle it. */
+export function deferred<T = void>(): Deferred<T> {
+  let resolve!: (value: T) => void;
+  let reject!: (reason: unknown) => void;
+  const promise = new Promise<T>((onValue, onError) => [resolve, reject] = [onValue, onError]);
+  return { promise, resolve, reject };
+}
+
+/** A signal that fires when any of these does. `dispose` lets go of the long-lived ones. */
+export function anySignal(
+  ...signals: (AbortSignal | undefined)[]
+): { signal: AbortSignal; dispose(): void } {
+  const controller = new AbortController();
+  const forward = (event: Event): void => controller.abort((event.target as AbortSignal).reason);
+  for (const signal of signals) {
+    if (signal?.aborted) controller.abort(signal.reason);
+    else signal?.addEventListener("abort", forward);
+  }
+  return {
+    signal: controller.signal,
+    dispose: () => signals.forEach((signal) => signal?.removeEventListener("abort", forward)),
+  };
+}
+
+/** A deadline joined with the caller's signal. */
+export interface Deadline {
+  readonly signal: AbortSignal;
+  /** Whether the time ran out, as against the caller cancelling. */
+  expired(): boolean;
+  dispose(): void;
+}
+
+export function startDeadline(ms: number, cancel?: AbortSignal): Deadline {
+  const clock = new AbortController();
+  const timer = setTimeout(() => clock.abort(), ms);
+  const joined = anySignal(clock.signal, cancel);
+  return {
+    signal: joined.signal,
+    expired: () => clock.signal.aborted,
+    dispose() {
+      clearTimeout(timer);
+      joined.dispose();
+    },
+  };
+}
+
+/** Settles as `work` does, or rejects as soon as the signal fires. */
+export function untilAborted<T>(work: T | Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  if (!signal) return Promise.resolve(work);
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    if (signal.aborted) abort();
+    signal.addEventListener("abort", abort, { once: true });
+    Promise.resolve(work).then(resolve, reject).finally(() =>
+      signal.removeEventListener("abort", abort)
+    );
+  });
+}
