@@ -1,0 +1,115 @@
+import { ToolCladError } from "../core/errors.ts";
+import { attempt, missingPermission } from "./deno_errors.ts";
+import { files } from "./deno_files.ts";
+import { type Child, failedWith, type Signal, type SpawnOptions } from "./interface.ts";
+import { systemError } from "./system_error.ts";
+
+const IS_OLD_RUNTIME = Deno.version.deno.startsWith("1.");
+
+/** Children started through `setsid` and still running: for a moment, each has no group yet. */
+const wrapped = new Set<number>();
+let setsid: string | null | undefined;
+
+/** `detached` makes Deno fork its whole address space, which costs more than a second exec. */
+function findSetsid(): string | null {
+  if (setsid !== undefined) return setsid;
+  const places = Deno.build.os === "linux" ? ["/usr/bin/setsid", "/bin/setsid"] : [];
+  return setsid = places.find((path) => files.stat(path)) ?? null;
+}
+
+/** Throws what exec would, since `setsid` could only report it as an exit code. */
+function checkStartable(program: string, subject: string = program): void {
+  const info = files.stat(program);
+  if (!info) throw systemError("ENOENT", subject);
+  if (info.kind !== "file" || !(info.mode! & 0o111)) throw systemError("EACCES", subject);
+  const interpreter = program === subject ? interpreterOf(program) : undefined;
+  if (interpreter) checkStartable(interpreter, subject);
+}
+
+function interpreterOf(program: string): string | undefined {
+  try {
+    const file = files.open(program, "read");
+    const head = file.read(0, 256);
+    file.close();
+    if (head[0] !== 0x23) return undefined;
+    return /^#![ \t]*(\/[^ \t\n\0]+)/.exec(new TextDecoder().decode(head))?.[1];
+  } catch (thrown) {
+    // A program may be executable without being readable.
+    if (failedWith(thrown, "EACCES")) return undefined;
+    throw thrown;
+  }
+}
+
+function start({ program, args, cwd, env, stdin }: SpawnOptions): Deno.ChildProcess {
+  const options = { cwd, env, stdin, clearEnv: true, stdout: "piped", stderr: "piped" } as const;
+  const wrapper = findSetsid();
+  if (wrapper) {
+    checkStartable(program);
+    const child = new Deno.Command(wrapper, { ...options, args: [program, ...args] }).spawn();
+    wrapped.add(child.pid);
+    return child;
+  }
+  if (IS_OLD_RUNTIME) {
+    throw new ToolCladError(
+      "guard_unavailable",
+      "this build needs /usr/bin/setsid to give a tool its own process group: install util-linux",
+    );
+  }
+  return new Deno.Command(program, { ...options, args: [...args], detached: true }).spawn();
+}
+
+async function pump(
+  reader: ReadableStreamDefaultReader<Uint8Array>,
+  onChunk: (chunk: Uint8Array) => void,
+): Promise<void> {
+  while (true) {
+    const next = await reader.read().catch(() => undefined);
+    if (!next || next.done) return;
+    onChunk(next.value);
+  }
+}
+
+const ignore = (): void => {};
+
+// deno-lint-ignore require-await
+export async function spawn(options: SpawnOptions): Promise<Child> {
+  const child = attempt(options.program, () => start(options));
+  const stdout = child.stdout.getReader();
+  const stderr = child.stderr.getReader();
+  const stdin = options.stdin === "piped" ? child.stdin.getWriter() : undefined;
+  return {
+    pid: child.pid,
+    exited: child.status.catch(() => ({ code: null, signal: null })).then(({ code, signal }) => {
+      wrapped.delete(child.pid);
+      return { code: signal ? null : code, signal };
+    }),
+    drained: Promise.allSettled([pump(stdout, options.onStdout), pump(stderr, options.onStderr)])
+      .then(ignore),
+    write: async (bytes) => await stdin?.write(bytes).catch(ignore),
+    closeStdin: () => void stdin?.close().catch(ignore),
+    release() {
+      for (const reader of [stdout, stderr]) reader.cancel().catch(ignore);
+      stdin?.abort().catch(ignore);
+    },
+  };
+}
+
+function send(pid: number, signal: Signal | 0): boolean {
+  try {
+    // The old runtime has no signal 0; processes ignore SIGURG unless they ask for it.
+    Deno.kill(pid, signal === 0 && IS_OLD_RUNTIME ? "SIGURG" : signal);
+    return true;
+  } catch (thrown) {
+    const missing = missingPermission(thrown);
+    if (missing) throw missing;
+    return thrown instanceof Deno.errors.PermissionDenied;
+  }
+}
+
+export function kill(pid: number, signal: Signal | 0): boolean {
+  if (send(pid, signal)) return true;
+  if (!wrapped.has(-pid)) return false;
+  // The group may have come into being between these two signals.
+  const reached = send(-pid, signal);
+  return send(pid, signal) || reached;
+}

@@ -1,0 +1,71 @@
+import nodeCrypto from "node:crypto";
+import fs from "node:fs";
+import { plainBytes } from "./bytes.ts";
+import type { Platform } from "./interface.ts";
+import { attempt } from "./node_errors.ts";
+import { files } from "./node_files.ts";
+import { kill, spawn } from "./node_spawn.ts";
+import { createStdio } from "./stdio.ts";
+
+/** Beneath this size, hashing holds the event loop for about a millisecond at most. */
+const WEB_CRYPTO_BYTES = 512 * 1024;
+const DESCRIPTORS = { stdin: 0, stdout: 1, stderr: 2 };
+const os = process.platform === "win32" ? "windows" : process.platform;
+
+function env(name: string): string | undefined {
+  return Object.hasOwn(process.env, name) ? process.env[name] : undefined;
+}
+
+function sha256(data: Uint8Array | string): string {
+  return nodeCrypto.createHash("sha256").update(data).digest("hex");
+}
+
+function read(): Promise<Uint8Array | undefined> {
+  const { stdin } = process;
+  if (stdin.readableEnded || stdin.destroyed) return Promise.resolve(undefined);
+  return new Promise((resolve) => {
+    const end = (): void => settle();
+    function settle(chunk?: Uint8Array): void {
+      stdin.pause().off("data", settle).off("end", end).off("error", end);
+      resolve(chunk && plainBytes(chunk));
+    }
+    stdin.on("data", settle).on("end", end).on("error", end).resume();
+  });
+}
+
+const stdio = createStdio({
+  write: (stream, bytes) => fs.writeSync(DESCRIPTORS[stream], bytes),
+  read,
+  exit: (code) => process.exit(code),
+  listen(signal, handler) {
+    process.on(signal, handler);
+    return () => void process.off(signal, handler);
+  },
+});
+
+export const platform: Platform = {
+  runtime: `node ${process.versions.node}`,
+  os: os === "linux" || os === "darwin" || os === "windows" ? os : "other",
+  pid: process.pid,
+  args: process.argv.slice(2),
+  selfCommand: () => [process.execPath, files.realPath(process.argv[1]!)],
+  uid: () => process.getuid?.(),
+  cwd: () => attempt(".", () => process.cwd()),
+  tempDir: () => (env("TMPDIR") || env("TMP") || env("TEMP") || "/tmp").replace(/(?<=.)\/$/, ""),
+  env,
+  ...stdio,
+  isTerminal: (stream) => process.getBuiltinModule("node:tty").isatty(DESCRIPTORS[stream]),
+  files,
+  spawn,
+  kill,
+  resolveHost: async (host) => (await import("./dns.ts")).resolveHost(host),
+  resolveTxt: async (name) => (await import("./dns.ts")).resolveTxt(name),
+  fetch: async (url, options) => (await import("./node_fetch.ts")).nodeFetch(url, options, env),
+  sha256,
+  async sha256Async(data) {
+    if (data.length < WEB_CRYPTO_BYTES) return sha256(data);
+    return Buffer.from(await nodeCrypto.webcrypto.subtle.digest("SHA-256", data)).toString("hex");
+  },
+  randomHex: (bytes) => nodeCrypto.randomBytes(bytes).toString("hex"),
+  nodeCrypto: () => nodeCrypto,
+};

@@ -1,0 +1,14 @@
+import { translate } from "./node_errors.ts";
+import type { FetchOptions } from "./interface.ts";
+
+export async function nodeFetch(
+  url: string,
+  options: FetchOptions = {},
+  _env: unknown,
+): Promise<Response> {
+  try {
+    return await fetch(url, { ...options, redirect: "manual" } as RequestInit);
+  } catch (thrown) {
+    throw translate(thrown, new URL(url).host);
+  }
+}
