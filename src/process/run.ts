@@ -1,0 +1,63 @@
+import type { Launch } from "../core/call.ts";
+import { Capture } from "./capture.ts";
+import { startProcess } from "./start.ts";
+
+export interface RunOptions {
+  readonly scratchDir: string;
+  /** More folders that a confined program may write in. They must exist. */
+  readonly writable?: readonly string[] | undefined;
+  readonly stdin?: Uint8Array | undefined;
+  readonly timeoutMs: number;
+  /** The cap on each of stdout and stderr. */
+  readonly maxBytes: number;
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface ProcessResult {
+  readonly ended: "exit" | "timeout" | "cancelled";
+  /** -1 if a signal ended it. */
+  readonly exitCode: number;
+  readonly signal?: string | undefined;
+  readonly stdout: Uint8Array;
+  readonly stderr: Uint8Array;
+  readonly stdoutTruncated: boolean;
+  readonly stderrTruncated: boolean;
+}
+
+/** Runs a program to its end, its deadline or its cancellation. Throws only if nothing ran. */
+export async function runProcess(launch: Launch, options: RunOptions): Promise<ProcessResult> {
+  const { stdin, signal } = options;
+  const stdout = new Capture(options.maxBytes);
+  const stderr = new Capture(options.maxBytes);
+  const captured = (): Omit<ProcessResult, "ended" | "exitCode"> => ({
+    stdout: stdout.bytes(),
+    stderr: stderr.bytes(),
+    stdoutTruncated: stdout.truncated,
+    stderrTruncated: stderr.truncated,
+  });
+  if (signal?.aborted) return { ended: "cancelled", exitCode: -1, ...captured() };
+
+  const running = await startProcess(launch, {
+    scratchDir: options.scratchDir,
+    writable: options.writable,
+    stdin: stdin ? "piped" : "null",
+    onStdout: (chunk) => stdout.add(chunk),
+    onStderr: (chunk) => stderr.add(chunk),
+  });
+  let ended: ProcessResult["ended"] = "exit";
+  const stop = (reason: ProcessResult["ended"]): void => {
+    if (ended === "exit") ended = reason;
+    running.stop();
+  };
+  const cancel = (): void => stop("cancelled");
+  const timer = setTimeout(() => stop("timeout"), options.timeoutMs);
+  signal?.addEventListener("abort", cancel);
+  if (signal?.aborted) cancel();
+  if (stdin) running.write(stdin).then(running.closeStdin, running.closeStdin);
+
+  const exit = await running.exited;
+  clearTimeout(timer);
+  signal?.removeEventListener("abort", cancel);
+  await running.drained;
+  return { ended, exitCode: exit.code ?? -1, signal: exit.signal ?? undefined, ...captured() };
+}

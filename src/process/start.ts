@@ -1,0 +1,63 @@
+import type { Launch } from "../core/call.ts";
+import { ToolCladError } from "../core/errors.ts";
+import { quoted } from "../core/text.ts";
+import type { Child, SpawnOptions } from "../platform/interface.ts";
+import { platform } from "../platform/mod.ts";
+import { guardedCommandLine, type GuardOptions } from "./command_line.ts";
+import { spawnError } from "./spawn_error.ts";
+import { askToEnd, drain } from "./terminate.ts";
+
+export interface StartOptions
+  extends GuardOptions, Pick<SpawnOptions, "stdin" | "onStdout" | "onStderr"> {}
+
+/** A running program. When it exits, the rest of its group is killed. */
+export interface RunningProcess extends Pick<Child, "pid" | "exited" | "write" | "closeStdin"> {
+  /** Settles once it has exited, its group has been killed and all its output has been read. */
+  readonly drained: Promise<void>;
+  /** SIGTERM, the grace period, SIGKILL. Settles as `drained` does; safe to call again. */
+  stop(): Promise<void>;
+}
+
+async function spawn(launch: Launch, options: StartOptions): Promise<Child> {
+  const name = launch.argv[0] ?? "";
+  // A runtime's own complaint would quote the value, which may be a secret.
+  if ([...launch.argv, ...Object.values(launch.env)].some((text) => text.includes("\0"))) {
+    const message = `cannot start ${quoted(name)}: an argument or a variable holds a NUL byte`;
+    throw new ToolCladError("invalid_arguments", message);
+  }
+  try {
+    const { argv, env, cwd } = await guardedCommandLine(launch, options);
+    const { stdin, onStdout, onStderr } = options;
+    const [program, ...args] = argv as [string, ...string[]];
+    return await platform.spawn({ program, args, env, cwd, stdin, onStdout, onStderr });
+  } catch (thrown) {
+    throw spawnError(name, thrown);
+  }
+}
+
+/** Starts a program in its own group, with every guard applied. Throws only if nothing ran. */
+export async function startProcess(launch: Launch, options: StartOptions): Promise<RunningProcess> {
+  const child = await spawn(launch, options);
+  const killGroup = (): void => void platform.kill(-child.pid, "SIGKILL");
+  let hasExited = false;
+  let stopping: Promise<void> | undefined;
+  const drained = child.exited.then(async () => {
+    hasExited = true;
+    if (stopping) await stopping;
+    else killGroup();
+    await drain(child);
+    child.release();
+  });
+  return {
+    pid: child.pid,
+    exited: child.exited,
+    drained,
+    write: (bytes) => child.write(bytes),
+    closeStdin: () => child.closeStdin(),
+    stop() {
+      // After the exit, the id may come to belong to someone else.
+      if (!hasExited) stopping ??= askToEnd(child).then(killGroup);
+      return drained;
+    },
+  };
+}
