@@ -18,7 +18,8 @@ function env(name: string): string | undefined {
 
 function selfCommand(): string[] {
   const executable = attempt("deno", () => Deno.execPath());
-  if (Deno.build.standalone || import.meta.url.includes("/deno-compile-")) return [executable];
+  // The old runtime does not say whether it is a compiled program.
+  if (Deno.build.standalone ?? !executable.endsWith("/deno")) return [executable];
   const main = attempt("deno", () => Deno.mainModule);
   if (!main.startsWith("file:")) return [executable, "run", "-A", "-q", main];
   const path = decodeURIComponent(new URL(main).pathname);
@@ -57,7 +58,8 @@ export const platform: Platform = {
   kill,
   resolveHost: async (host) => (await import("./dns.ts")).resolveHost(host),
   resolveTxt: async (name) => (await import("./dns.ts")).resolveTxt(name),
-  fetch: async (url, options) => (await import("./deno_fetch.ts")).denoFetch(url, options, env),
+  fetch: async (url, options) =>
+    (await import("./deno_fetch.ts")).denoFetch(platform, url, options),
   sha256: (data) => bytesToHex(sha256(toBytes(data))),
   async sha256Async(data) {
     if (data.length < WEB_CRYPTO_BYTES) return bytesToHex(sha256(data));

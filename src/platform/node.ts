@@ -1,5 +1,6 @@
 import nodeCrypto from "node:crypto";
 import fs from "node:fs";
+import { isatty } from "node:tty";
 import { plainBytes } from "./bytes.ts";
 import type { Platform } from "./interface.ts";
 import { attempt } from "./node_errors.ts";
@@ -54,13 +55,14 @@ export const platform: Platform = {
   tempDir: () => (env("TMPDIR") || env("TMP") || env("TEMP") || "/tmp").replace(/(?<=.)\/$/, ""),
   env,
   ...stdio,
-  isTerminal: (stream) => process.getBuiltinModule("node:tty").isatty(DESCRIPTORS[stream]),
+  isTerminal: (stream) => isatty(DESCRIPTORS[stream]),
   files,
   spawn,
   kill,
   resolveHost: async (host) => (await import("./dns.ts")).resolveHost(host),
   resolveTxt: async (name) => (await import("./dns.ts")).resolveTxt(name),
-  fetch: async (url, options) => (await import("./node_fetch.ts")).nodeFetch(url, options, env),
+  fetch: async (url, options) =>
+    (await import("./node_fetch.ts")).nodeFetch(platform, url, options),
   sha256,
   async sha256Async(data) {
     if (data.length < WEB_CRYPTO_BYTES) return sha256(data);

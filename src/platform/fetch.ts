@@ -1,0 +1,132 @@
+import { messageOf, ToolCladError } from "../core/errors.ts";
+import { toBytes } from "./bytes.ts";
+import type { FetchOptions, Platform } from "./interface.ts";
+import { proxyFor } from "./proxy.ts";
+import { systemError } from "./system_error.ts";
+
+/** How a request leaves the machine. */
+export interface Route {
+  readonly proxy: URL | undefined;
+  /** PEM certificates to trust besides the public ones. */
+  readonly ca: string | undefined;
+}
+
+export interface Outgoing {
+  readonly method: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body: Uint8Array | null;
+  readonly signal: AbortSignal | null;
+}
+
+export interface Incoming {
+  readonly status: number;
+  readonly headers: Headers;
+  /** Already decoded. */
+  readonly body: ReadableStream<Uint8Array> | null;
+}
+
+export type Send = (url: URL, request: Outgoing, route: Route) => Promise<Incoming>;
+
+/** Spelled out, since each runtime would otherwise send defaults of its own. */
+const DEFAULT_HEADERS = {
+  "accept": "*/*",
+  "accept-encoding": "gzip,br",
+  "accept-language": "*",
+  "user-agent": "toolclad",
+};
+
+/** The words in which the three runtimes report each cause. The first match wins. */
+const CAUSES: readonly (readonly [string, RegExp])[] = [
+  ["EPROXY", /unsuccessful tunnel|proxy authentication required|Proxy response \(/i],
+  ["ECONNREFUSED", /ECONNREFUSED|Connection refused/],
+  ["ENOTFOUND", /ENOTFOUND|EAI_AGAIN|dns error/],
+  ["EHOSTUNREACH", /EHOSTUNREACH|No route to host/],
+  ["ENETUNREACH", /ENETUNREACH|Network is unreachable/],
+  ["ETIMEDOUT", /ETIMEDOUT|timed out/],
+  ["ECERTNAME", /ALTNAME_INVALID|NotValidForName|not valid for name/],
+  ["ECERTEXPIRED", /CERT_HAS_EXPIRED|CERT_NOT_YET_VALID|certificate: .*(expired|not ?valid ?yet)/i],
+  ["ECERT", /invalid peer certificate|SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)|CERT_/],
+  ["ETLS", /ERR_SSL|corrupt message|fatal alert|peer is incompatible/],
+  ["EPROTO", /HTTPParserError|invalid HTTP/],
+  ["ECONNRESET", /ECONNRESET|EPIPE|UND_ERR_SOCKET|CONTENT_LENGTH|reset|closed|end of file|eof/i],
+];
+
+/** An error and its causes as one text, without the URL, which may hold a secret. */
+function account(thrown: unknown): string {
+  if (!(thrown instanceof Error)) return "";
+  const { name, code = "", cause } = thrown as Error & { code?: string };
+  return `${name} ${code} ${thrown.message.replace(/https?:\/\/\S*/g, "")} ${account(cause)}`;
+}
+
+function failure(thrown: unknown, url: URL, route: Route): Error {
+  if (thrown instanceof ToolCladError) return thrown;
+  const text = account(thrown);
+  const code = CAUSES.find(([, words]) => words.test(text))?.[0] ?? "UNKNOWN";
+  const subject = route.proxy ? `${url.host} through the proxy ${route.proxy.host}` : url.host;
+  return systemError(code, subject, `request failed (${text.replace(/\s+/g, " ").trim()})`);
+}
+
+function privateCa({ env, files }: Platform): string | undefined {
+  const path = env("TOOLCLAD_CA_FILE");
+  if (!path) return undefined;
+  try {
+    const text = new TextDecoder().decode(files.read(path));
+    const found = text.match(/-----BEGIN CERTIFICATE-----[\w+/=\s]+-----END CERTIFICATE-----/g);
+    if (found) return found.join("\n");
+    throw new Error(`no PEM certificate in ${path}`);
+  } catch (thrown) {
+    if (thrown instanceof ToolCladError) throw thrown;
+    throw new ToolCladError("invalid_config", `TOOLCLAD_CA_FILE: ${messageOf(thrown)}`);
+  }
+}
+
+function toResponse({ status, headers, body }: Incoming, fail: (e: unknown) => never): Response {
+  const reader = body?.getReader();
+  const stream = reader && new ReadableStream<Uint8Array>({
+    async pull(controller) {
+      const { done, value } = await reader.read().catch(fail);
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+    cancel: () => reader.cancel().catch(() => {}),
+  }, { highWaterMark: 0 });
+  // The constructor refuses statuses that servers do send, such as 999.
+  return Object.defineProperties(new Response(stream, { headers }), {
+    status: { value: status },
+    ok: { value: status >= 200 && status < 300 },
+  });
+}
+
+/** `Platform.fetch` over a runtime's own client. */
+export async function fetchWith(
+  send: Send,
+  platform: Platform,
+  address: string,
+  { method = "GET", headers = {}, body, signal }: FetchOptions = {},
+): Promise<Response> {
+  const url = new URL(address);
+  // Deno would read a `file:` URL.
+  if (!/^https?:$/.test(url.protocol)) throw systemError("EINVAL", `${url.protocol} URL`);
+  const route = { proxy: proxyFor(url, platform.env), ca: privateCa(platform) };
+  const given = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]);
+  const fail = (thrown: unknown): never => {
+    throw signal?.aborted ? signal.reason : failure(thrown, url, route);
+  };
+  const incoming = await send(url, {
+    method,
+    headers: { ...DEFAULT_HEADERS, ...Object.fromEntries(given) },
+    body: body === undefined ? null : toBytes(body),
+    signal: signal ?? null,
+  }, route).catch(fail);
+  return toResponse(incoming, fail);
+}
+
+/** Keeps one client, and so one pool of connections, for each route. */
+export function perRoute<Client>(create: (route: Route) => Client): (route: Route) => Client {
+  const clients = new Map<string, Client>();
+  return (route) => {
+    const key = `${route.proxy} ${route.ca}`;
+    if (!clients.has(key)) clients.set(key, create(route));
+    return clients.get(key)!;
+  };
+}
