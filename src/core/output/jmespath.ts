@@ -1,0 +1,171 @@
+// The library parses queries and supplies the functions. The tree is walked here, because the
+// library's own walk reads inherited properties and overflows the stack on long lists.
+// @ts-types="@types/jmespath"
+import jmespath from "jmespath";
+import { quoted, suggestion } from "../text.ts";
+import { isObject, setOwn } from "./json_value.ts";
+
+/** A compiled JMESPath expression. It throws when a function is given the wrong type. */
+export type Query = (value: unknown) => unknown;
+
+interface Node {
+  readonly type: string;
+  readonly name: string;
+  readonly value: unknown;
+  readonly children: readonly Node[];
+}
+
+const library = jmespath as typeof jmespath & {
+  compile(text: string): Node;
+  strictDeepEqual(a: unknown, b: unknown): boolean;
+};
+
+const FUNCTIONS_BY_ARITY = {
+  1: "abs avg ceil floor keys length max min reverse sort sum to_array to_number to_string " +
+    "type values",
+  2: "contains ends_with join map max_by min_by sort_by starts_with",
+  any: "merge not_null",
+};
+const ARITY = new Map(
+  Object.entries(FUNCTIONS_BY_ARITY)
+    .flatMap(([arity, names]) => names.split(" ").map((name) => [name, arity] as const)),
+);
+
+function isTruthy(value: unknown): boolean {
+  if (Array.isArray(value)) return value.length > 0;
+  if (isObject(value)) return Object.keys(value).length > 0;
+  return value !== null && value !== false && value !== "";
+}
+
+function compare(operator: string, a: unknown, b: unknown): boolean | null {
+  if (operator === "EQ" || operator === "NE") {
+    return library.strictDeepEqual(a, b) === (operator === "EQ");
+  }
+  if (typeof a !== typeof b || (typeof a !== "number" && typeof a !== "string")) return null;
+  const other = b as typeof a;
+  if (a === other) return operator.endsWith("E");
+  return (a < other) === operator.startsWith("L");
+}
+
+function project(list: unknown, each: Query): unknown {
+  return Array.isArray(list) ? list.map((item) => each(item)).filter((x) => x !== null) : null;
+}
+
+function compileFunction({ name, children }: Node): Query {
+  const arity = ARITY.get(name);
+  if (arity === undefined) {
+    const hint = suggestion(String(name), ARITY.keys());
+    throw new Error(`unknown function ${quoted(String(name))}${hint ? `; ${hint}` : ""}`);
+  }
+  if (arity === "any" ? children.length === 0 : children.length !== Number(arity)) {
+    throw new Error(`${name}() takes ${arity === "any" ? "at least 1" : arity} argument(s)`);
+  }
+  if (name === "map" || name.endsWith("_by")) {
+    const [reference, list] = name === "map" ? children : [...children].reverse();
+    if (reference!.type !== "ExpressionReference") {
+      throw new Error(`${name}() needs an expression such as &name`);
+    }
+    return compileKeyed(name, compile(list!), compile(reference!.children[0]!));
+  }
+  const args = children.map(compile);
+  const call = `${name}(${args.map((_, index) => `@[${index}]`).join(",")})`;
+  return (value) => {
+    const given = args.map((arg) => arg(value));
+    if (name === "merge" && given.every(isObject)) {
+      return Object.fromEntries(given.flatMap((object) => Object.entries(object)));
+    }
+    return library.search(given, call) ?? null;
+  };
+}
+
+function compileKeyed(name: string, list: Query, key: Query): Query {
+  return (value) => {
+    const items = list(value);
+    if (!Array.isArray(items)) throw new Error(`${name}() expected an array`);
+    if (name === "map") return items.map((item) => key(item));
+    const pairs = items.map((item) => [key(item), item]);
+    const chosen = library.search(pairs, `${name}(@, &@[0])`);
+    return name === "sort_by" ? chosen.map((pair: unknown[]) => pair[1]) : chosen?.[1] ?? null;
+  };
+}
+
+function compileSlice(bounds: readonly unknown[]): Query {
+  if (bounds[2] === 0) throw new Error("a slice's step cannot be 0");
+  const slice = `map(&@[0], @[${bounds.map((bound) => bound ?? "").join(":")}])`;
+  // Boxed, since the library would drop nulls before the projection that follows could see them.
+  return (list) => Array.isArray(list) ? library.search(list.map((item) => [item]), slice) : null;
+}
+
+function compileHash(pairs: readonly Node[]): Query {
+  const fields = pairs.map((pair) => [pair.name, compile(pair.value as Node)] as const);
+  return (value) => {
+    if (value === null) return null;
+    const object = {};
+    for (const [name, field] of fields) setOwn(object, name, field(value));
+    return object;
+  };
+}
+
+function compile(node: Node | undefined): Query {
+  if (!node) throw new Error("the expression is incomplete");
+  const { type, name, value: constant } = node;
+  if (type === "Function") return compileFunction(node);
+  if (type === "Slice") return compileSlice(node.children);
+  if (type === "MultiSelectHash") return compileHash(node.children);
+  const parts = (node.children ?? []).map(compile);
+  const [left, right, condition] = parts as [Query, Query, Query];
+  switch (type) {
+    case "Field":
+      return (value) => isObject(value) && Object.hasOwn(value, name) ? value[name] ?? null : null;
+    case "Index":
+      return (value) => Array.isArray(value) ? value.at(constant as number) ?? null : null;
+    case "Literal":
+      return () => structuredCopy(constant);
+    case "Identity":
+    case "Current":
+      return (value) => value;
+    case "Subexpression":
+    case "IndexExpression":
+    case "Pipe":
+      return (value) => right(left(value));
+    case "Projection":
+      return (value) => project(left(value), right);
+    case "ValueProjection":
+      return (value) => {
+        const object = left(value);
+        return isObject(object) ? project(Object.values(object), right) : null;
+      };
+    case "FilterProjection":
+      return (value) => project(left(value), (x) => isTruthy(condition(x)) ? right(x) : null);
+    case "Flatten":
+      return (value) => {
+        const list = left(value);
+        return Array.isArray(list) ? list.flat() : null;
+      };
+    case "MultiSelectList":
+      return (value) => value === null ? null : parts.map((part) => part(value));
+    case "Comparator":
+      return (value) => compare(name, left(value), right(value));
+    case "NotExpression":
+      return (value) => !isTruthy(left(value));
+    case "OrExpression":
+    case "AndExpression":
+      return (value) => {
+        const first = left(value);
+        return isTruthy(first) === (type === "OrExpression") ? first : right(value);
+      };
+    default:
+      throw new Error("an &expression belongs in map(), sort_by(), min_by() or max_by()");
+  }
+}
+
+/** A literal outlives the call, so callers get a copy that they are free to change. */
+function structuredCopy(constant: unknown): unknown {
+  return typeof constant === "object" ? structuredClone(constant) : constant;
+}
+
+/** Compiles a JMESPath expression, or throws an `Error` that says what is wrong with it. */
+export function compileQuery(text: string): Query {
+  const query = compile(library.compile(text));
+  return (value) => query(value ?? null);
+}

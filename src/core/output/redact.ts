@@ -1,0 +1,93 @@
+import { isObject, setOwn } from "./json_value.ts";
+import { type Needles, secretSpans, type Span } from "./secret_spans.ts";
+
+/** What stands in for a secret. */
+export const REDACTED = "[redacted]";
+
+/** Removes one call's secrets from whatever leaves it. Input without any is returned as it is. */
+export interface Redactor {
+  text(text: string, truncated?: boolean): string;
+  /** With `truncated`, the beginning of a secret at the very end is removed too. */
+  bytes(bytes: Uint8Array, truncated?: boolean): Uint8Array;
+  /** Redacts the keys, strings and numbers of a JSON value. */
+  value<Json>(json: Json): Json;
+  /** Whether anything has been removed so far. */
+  readonly hit: boolean;
+  /** With `noteHit`, lets a worker redact on this one's behalf. */
+  readonly secrets: readonly string[];
+  noteHit(): void;
+}
+
+/** One character for each byte, so that bytes that are not text survive a search. */
+function toBinary(bytes: Uint8Array): string {
+  return new TextDecoder("utf-16le").decode(new Uint16Array(bytes));
+}
+
+function fromBinary(binary: string): Uint8Array {
+  const bytes = new Uint8Array(binary.length);
+  for (let index = 0; index < binary.length; index++) bytes[index] = binary.charCodeAt(index);
+  return bytes;
+}
+
+function utf8Units(text: string): string {
+  const isAscii = text.length === 1 && text < "\x80";
+  return isAscii ? text : toBinary(new TextEncoder().encode(text));
+}
+
+/** Text is redacted more than once, and a secret such as `act` must not eat into the marker. */
+function isInsideMarker(text: string, [start, end]: Span): boolean {
+  return end - start <= REDACTED.length &&
+    text.slice(Math.max(0, end - REDACTED.length), start + REDACTED.length).includes(REDACTED);
+}
+
+/** A redactor for these secrets. With none, it does no work. */
+export function createRedactor(given: Iterable<string>): Redactor {
+  const secrets = [...new Set(given)].filter((secret) => secret !== "");
+  const none = secrets.length === 0;
+  const inText: Needles = { secrets, toUnits: (text) => text };
+  let hit = false;
+
+  function replace(text: string, needles: Needles, truncated: boolean): string {
+    let kept = "";
+    let position = 0;
+    for (const span of secretSpans(text, needles, truncated)) {
+      if (isInsideMarker(text, span)) continue;
+      kept += text.slice(position, span[0]) + REDACTED;
+      position = span[1];
+      hit = true;
+    }
+    return kept + text.slice(position);
+  }
+
+  function walk(json: unknown): unknown {
+    if (typeof json === "string") return replace(json, inText, false);
+    if (typeof json === "number") {
+      const digits = replace(String(json), inText, false);
+      return digits === String(json) ? json : digits;
+    }
+    if (Array.isArray(json)) return json.map(walk);
+    if (!isObject(json)) return json;
+    const copy = {};
+    for (const key of Object.keys(json)) setOwn(copy, replace(key, inText, false), walk(json[key]));
+    return copy;
+  }
+
+  return {
+    secrets,
+    text: (text, truncated = false) => none ? text : replace(text, inText, truncated),
+    bytes(bytes, truncated = false): Uint8Array {
+      if (none) return bytes;
+      const binary = toBinary(bytes);
+      const inBytes = { secrets: secrets.map(utf8Units), toUnits: utf8Units };
+      const redacted = replace(binary, inBytes, truncated);
+      return redacted === binary ? bytes : fromBinary(redacted);
+    },
+    value: <Json>(json: Json): Json => none ? json : walk(json) as Json,
+    get hit(): boolean {
+      return hit;
+    },
+    noteHit(): void {
+      hit = true;
+    },
+  };
+}

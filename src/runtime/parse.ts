@@ -1,0 +1,38 @@
+import type { OutputFormat } from "../core/manifest/types.ts";
+import type { Results } from "../core/output/json_value.ts";
+import type { OutputReader } from "../core/output/reader.ts";
+import type { Redactor } from "../core/output/redact.ts";
+import { type Capture, rawOutput, runStages } from "./parse_stages.ts";
+
+export interface ParseOptions {
+  /** Overrides the manifest's, for output that the backend wrote itself. */
+  readonly format?: OutputFormat | undefined;
+  /** From an HTTP `Content-Type`. */
+  readonly charset?: string | undefined;
+  readonly truncated: boolean;
+  readonly redactor: Redactor;
+}
+
+/** The parts of an envelope that parsing decides. */
+export interface ParsedOutput {
+  readonly status: "success" | "error" | "schema_error";
+  readonly results: Results;
+  readonly error?: string;
+}
+
+/** Turns a successful call's output into `results`. Bad output gives a status, never a throw. */
+export async function parseOutput(
+  reader: OutputReader,
+  bytes: Uint8Array,
+  { format = reader.format, charset, truncated, redactor }: ParseOptions,
+): Promise<ParsedOutput> {
+  const capture: Capture = { bytes, format, charset, truncated };
+  const reading = await runStages(reader, capture, redactor);
+  if ("results" in reading) return { status: "success", results: reading.results };
+  const { fault, message } = reading;
+  return {
+    status: fault === "parse_error" ? "error" : fault,
+    results: { [fault]: message, raw_output: rawOutput(capture, redactor) },
+    error: message,
+  };
+}
