@@ -1,0 +1,89 @@
+import { ToolCladError } from "../core/errors.ts";
+import type { Operation } from "../core/manifest/contract.ts";
+import { formatProblem } from "../core/problems.ts";
+import { quoted, suggestion } from "../core/text.ts";
+import { checkPolicies } from "../policy/cedar_check.ts";
+import { type PolicyFolder, readPolicyFiles } from "../policy/cedar_files.ts";
+import { generatePolicies } from "../policy/cedar_generate.ts";
+import { cedarSchema } from "../policy/cedar_schema.ts";
+import { type Command, EXIT, type Input, usageError } from "./command.ts";
+import { openCliToolbox, OPERATOR_FLAGS, TOOLS_FLAG } from "./operator.ts";
+import { paint, print, printError, printJson, warn } from "./print.ts";
+
+type Action = (
+  input: Input,
+  operations: readonly Operation[],
+  folder: PolicyFolder | undefined,
+) => number | Promise<number>;
+
+const generate: Action = (input, operations) => {
+  const policies = generatePolicies(operations);
+  if (input.json) printJson({ policies });
+  else print(policies);
+  return EXIT.ok;
+};
+
+const schema: Action = (input, operations) => {
+  const { text, warnings } = cedarSchema(operations);
+  if (input.json) printJson({ schema: text, warnings });
+  else {
+    warnings.forEach(warn);
+    print(text);
+  }
+  return EXIT.ok;
+};
+
+const check: Action = async (input, operations, folder) => {
+  const files = folder ? readPolicyFiles(folder) : [];
+  if (files.length === 0) {
+    const message = "there is no policies/*.cedar to check; name a folder with --policies DIR";
+    throw new ToolCladError("not_found", message);
+  }
+  const report = await checkPolicies(files, operations);
+  const ok = report.errors.length === 0;
+  if (input.json) printJson({ ok, ...report });
+  else {
+    report.warnings.forEach(warn);
+    report.errors.map(formatProblem).forEach(printError);
+    const count = report.policies.length;
+    if (ok) print(`${paint("green", "OK")}: ${count} ${count === 1 ? "policy" : "policies"}`);
+  }
+  return ok ? EXIT.ok : EXIT.refused;
+};
+
+const ACTIONS = new Map(Object.entries({ generate, schema, check }));
+
+const command: Command = {
+  usage: [
+    "policy generate [--tools DIR]",
+    "policy schema [--tools DIR]",
+    "policy check [--tools DIR] [--policies DIR]",
+  ],
+  description: "Prints Cedar policies made from the tools' risk tiers, prints the Cedar schema " +
+    "of the tools, or validates the project's policies against that schema.",
+  flags: { ...TOOLS_FLAG, ...OPERATOR_FLAGS },
+  examples: ["toolclad policy generate > policies/tools.cedar", "toolclad policy check"],
+  async run(input) {
+    const [name = "", extra] = [...input.positionals, ...input.rest];
+    const action = ACTIONS.get(name);
+    if (!action) {
+      const hint = suggestion(name, ACTIONS.keys());
+      throw usageError(`policy needs generate, schema or check${hint ? `; ${hint}` : ""}`);
+    }
+    if (extra !== undefined) {
+      throw usageError(`unexpected ${quoted(extra)}: name folders with --tools or --policies`);
+    }
+    const toolbox = await openCliToolbox(input, {});
+    try {
+      // With a tool missing, each of the three answers would be wrong.
+      const [failure] = toolbox.failures();
+      if (failure) throw failure.error;
+      const operations = toolbox.list().map((tool) => toolbox.operation(tool.name));
+      return await action(input, operations, toolbox.project().policies);
+    } finally {
+      await toolbox.close();
+    }
+  },
+};
+
+export default command;
