@@ -13,6 +13,8 @@ export interface CommandLine {
   readonly argv: string[];
   readonly env: Record<string, string>;
   readonly cwd: string;
+  /** Call it once the program has ended, or has failed to start. */
+  release(): void;
 }
 
 export interface GuardOptions {
@@ -23,16 +25,23 @@ export interface GuardOptions {
   readonly wrap?: ((argv: string[]) => { argv: string[]; env: Table<string> }) | undefined;
 }
 
-function fixedEnvironment(extraPath: readonly string[]): Record<string, string> {
-  const env: Record<string, string> = { PATH: searchPath(extraPath), NO_COLOR: "1" };
+let sandbox: Promise<typeof import("./sandbox/confine.ts")> | undefined;
+
+function fixedEnvironment(launch: Launch, scratchDir: string): Record<string, string> {
+  const env: Record<string, string> = { PATH: searchPath(launch.extraPath), NO_COLOR: "1" };
   for (const name of INHERITED) {
     const value = platform.env(name);
     if (value !== undefined) env[name] = value;
   }
+  // The real home folder is out of sight, and many programs fail without one.
+  if (launch.confinement) env.HOME = scratchDir;
   return env;
 }
 
-/** The command line with limits and sandbox applied. Refuses if either cannot be. */
+/**
+ * The command line with limits and sandbox applied. Refuses if either cannot be. Start it in a new
+ * session, so that it has no hold on the operator's terminal.
+ */
 export async function guardedCommandLine(
   launch: Launch,
   options: GuardOptions,
@@ -44,13 +53,16 @@ export async function guardedCommandLine(
     );
   }
   const program = resolveProgram(launch.argv[0] ?? "", launch);
-  const own = [program, ...launch.argv.slice(1)];
-  const wrapped = options.wrap?.(own);
+  const bare = [program, ...launch.argv.slice(1)];
+  const wrapped = options.wrap?.(bare);
   const line = {
-    argv: [...limitPrefix(launch.limits), ...(wrapped?.argv ?? own)],
-    env: { ...fixedEnvironment(launch.extraPath), ...launch.env, ...wrapped?.env },
+    argv: [...limitPrefix(launch.limits), ...(wrapped?.argv ?? bare)],
+    env: { ...fixedEnvironment(launch, options.scratchDir), ...launch.env, ...wrapped?.env },
     cwd: launch.cwd ?? options.scratchDir,
+    release(): void {},
   };
   if (!launch.confinement) return line;
-  throw await Promise.resolve(new ToolCladError("guard_unavailable", "no sandbox is available"));
+  const { confine } = await (sandbox ??= import("./sandbox/confine.ts"));
+  const own = [options.scratchDir, ...options.writable ?? []];
+  return confine(line, launch.confinement, { program, extraPath: launch.extraPath, own });
 }

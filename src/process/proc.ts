@@ -9,3 +9,20 @@ export function readProc(path: string): string | undefined {
     return undefined;
   }
 }
+
+function childrenOf(pid: number): number[] {
+  try {
+    return platform.files.list(`/proc/${pid}/task`)
+      .flatMap(({ name }) => readProc(`${pid}/task/${name}/children`)?.match(/\d+/g) ?? [])
+      .map(Number);
+  } catch {
+    return [];
+  }
+}
+
+/** Every process beneath one, parents before their children. */
+export function descendantsOf(pid: number): number[] {
+  const found = new Set(childrenOf(pid));
+  for (const parent of found) childrenOf(parent).forEach((child) => found.add(child));
+  return [...found];
+}

@@ -3,7 +3,7 @@ import { ToolCladError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import type { Child, SpawnOptions } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
-import { guardedCommandLine, type GuardOptions } from "./command_line.ts";
+import { type CommandLine, guardedCommandLine, type GuardOptions } from "./command_line.ts";
 import { spawnError } from "./spawn_error.ts";
 import { askToEnd, drain } from "./terminate.ts";
 
@@ -18,26 +18,29 @@ export interface RunningProcess extends Pick<Child, "pid" | "exited" | "write" |
   stop(): Promise<void>;
 }
 
-async function spawn(launch: Launch, options: StartOptions): Promise<Child> {
+async function spawn(launch: Launch, options: StartOptions): Promise<[Child, CommandLine]> {
   const name = launch.argv[0] ?? "";
   // A runtime's own complaint would quote the value, which may be a secret.
   if ([...launch.argv, ...Object.values(launch.env)].some((text) => text.includes("\0"))) {
     const message = `cannot start ${quoted(name)}: an argument or a variable holds a NUL byte`;
     throw new ToolCladError("invalid_arguments", message);
   }
+  let line: CommandLine | undefined;
   try {
-    const { argv, env, cwd } = await guardedCommandLine(launch, options);
+    line = await guardedCommandLine(launch, options);
+    const { env, cwd } = line;
     const { stdin, onStdout, onStderr } = options;
-    const [program, ...args] = argv as [string, ...string[]];
-    return await platform.spawn({ program, args, env, cwd, stdin, onStdout, onStderr });
+    const [program, ...args] = line.argv as [string, ...string[]];
+    return [await platform.spawn({ program, args, env, cwd, stdin, onStdout, onStderr }), line];
   } catch (thrown) {
+    line?.release();
     throw spawnError(name, thrown);
   }
 }
 
 /** Starts a program in its own group, with every guard applied. Throws only if nothing ran. */
 export async function startProcess(launch: Launch, options: StartOptions): Promise<RunningProcess> {
-  const child = await spawn(launch, options);
+  const [child, line] = await spawn(launch, options);
   const killGroup = (): void => void platform.kill(-child.pid, "SIGKILL");
   let hasExited = false;
   let stopping: Promise<void> | undefined;
@@ -47,6 +50,7 @@ export async function startProcess(launch: Launch, options: StartOptions): Promi
     else killGroup();
     await drain(child);
     child.release();
+    line.release();
   });
   return {
     pid: child.pid,
@@ -56,7 +60,9 @@ export async function startProcess(launch: Launch, options: StartOptions): Promi
     closeStdin: () => child.closeStdin(),
     stop() {
       // After the exit, the id may come to belong to someone else.
-      if (!hasExited) stopping ??= askToEnd(child).then(killGroup);
+      if (!hasExited) {
+        stopping ??= askToEnd(child, launch.confinement !== undefined).then(killGroup);
+      }
       return drained;
     },
   };
