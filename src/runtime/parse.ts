@@ -20,6 +20,17 @@ export interface ParsedOutput {
   readonly error?: string;
 }
 
+/** About 50 ms of XML or CSV parsing, or of checking a schema. */
+const SLOW_BYTES = 512 * 1024;
+/** JSON parses about as fast as a worker's answer is taken in, so only a huge one gains by it. */
+const SLOW_JSON_BYTES = 16 * 1024 * 1024;
+
+function isSlow({ select, schema }: OutputReader, { bytes, format }: Capture): boolean {
+  if (format === "text") return false;
+  const onlyJson = (format === "json" || format === "jsonl") && !select && !schema;
+  return bytes.length > (onlyJson ? SLOW_JSON_BYTES : SLOW_BYTES);
+}
+
 /** Turns a successful call's output into `results`. Bad output gives a status, never a throw. */
 export async function parseOutput(
   reader: OutputReader,
@@ -27,7 +38,10 @@ export async function parseOutput(
   { format = reader.format, charset, truncated, redactor }: ParseOptions,
 ): Promise<ParsedOutput> {
   const capture: Capture = { bytes, format, charset, truncated };
-  const reading = await runStages(reader, capture, redactor);
+  const run = isSlow(reader, capture)
+    ? (await import("./parse_offload.ts")).runStagesInWorker
+    : runStages;
+  const reading = await run(reader, capture, redactor);
   if ("results" in reading) return { status: "success", results: reading.results };
   const { fault, message } = reading;
   return {
