@@ -1,0 +1,90 @@
+/** `evidence list` and `evidence show`. */
+import { ToolCladError } from "../../core/errors.ts";
+import { quoted, visible } from "../../core/text.ts";
+import { CALL_STATUSES, type CallFilter, findCall, listCalls } from "../../evidence/calls.ts";
+import type { Chain } from "../../evidence/chain.ts";
+import { hasOutput, reach, stepsOf } from "../../evidence/outputs.ts";
+import { noLedger } from "../../evidence/verify.ts";
+import { EXIT, type Input, usageError } from "../command.ts";
+import { print, printJson, printTable, warn } from "../print.ts";
+import { folderToRead, timeFlag } from "./options.ts";
+
+/** What ties a record into the chain, or heads the call; only `--json` repeats these. */
+const UNSHOWN = "ledger_version seq time kind scan_id tool prev prev_end signature hash".split(" ");
+
+function filterOf(input: Input): CallFilter {
+  const status = input.text("status");
+  if (status !== undefined && !CALL_STATUSES.includes(status)) {
+    throw usageError(`--status takes one of ${CALL_STATUSES.join(", ")}, not ${quoted(status)}`);
+  }
+  const limit = input.text("limit") ?? "100";
+  if (!/^[1-9]\d*$/.test(limit)) {
+    throw usageError(`--limit takes a whole number above 0, not ${quoted(limit)}`);
+  }
+  return {
+    tool: input.text("tool"),
+    principal: input.text("principal"),
+    status,
+    since: timeFlag(input, "since"),
+    until: timeFlag(input, "until"),
+    limit: Number(limit),
+  };
+}
+
+function warnOfFault({ fault }: Chain): void {
+  if (fault) warn(`the ledger does not verify: ${fault.message}`);
+}
+
+export async function list(input: Input, [bundle]: readonly string[]): Promise<number> {
+  const filter = filterOf(input);
+  const root = folderToRead(input, bundle);
+  const { calls, total, chain } = await listCalls(root, filter, input.signal);
+  warnOfFault(chain);
+  if (bundle !== undefined && chain.records === 0) throw noLedger(root);
+  if (input.json) printJson({ calls, total });
+  else if (total === 0) print(`no such calls are recorded in ${visible(root)}`);
+  else {
+    printTable([
+      ["TIME", "SCAN_ID", "STATUS", "PRINCIPAL", "TOOL"],
+      ...calls.map((
+        call,
+      ) => [call.time, call.scan_id, call.status, call.principal ?? "-", call.tool]),
+    ]);
+    if (total > calls.length) print(`the newest ${calls.length} of ${total}; --limit shows more`);
+  }
+  return EXIT.ok;
+}
+
+export async function show(input: Input, [scanId, bundle]: readonly string[]): Promise<number> {
+  const root = folderToRead(input, bundle);
+  const { call, records, chain } = await findCall(root, scanId!, input.signal);
+  warnOfFault(chain);
+  if (!call) {
+    const hint = chain.prunes.length > 0 ? "; it may have been pruned" : "";
+    throw new ToolCladError(
+      "not_found",
+      `no call ${quoted(scanId!)} is recorded in ${quoted(root)}${hint}`,
+    );
+  }
+  const stored = records.find(hasOutput);
+  const steps = stored && stepsOf(stored.output_path);
+  const file = steps && reach(root, steps, "file");
+  if (input.json) {
+    printJson({ ...call, output_file: file ?? null, records });
+    return EXIT.ok;
+  }
+  const rows = [["call", call.scan_id], ["tool", call.tool], ["status", call.status]];
+  if (file) rows.push(["output", file]);
+  for (const record of records) {
+    rows.push([], [record.kind, `record ${record.seq}, ${record.time}`]);
+    for (const [key, value] of Object.entries(record)) {
+      if (UNSHOWN.includes(key)) continue;
+      rows.push([`  ${key}`, typeof value === "string" ? value : JSON.stringify(value)]);
+    }
+  }
+  // Not a table: one long value would pad every other line.
+  for (const [label = "", value = ""] of rows) {
+    print(`${visible(label).padEnd(16)} ${visible(value)}`.trimEnd());
+  }
+  return EXIT.ok;
+}

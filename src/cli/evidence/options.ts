@@ -1,0 +1,47 @@
+import type { Config } from "../../core/config/types.ts";
+import { quoted } from "../../core/text.ts";
+import { evidenceRoot } from "../../evidence/root.ts";
+import { platform } from "../../platform/mod.ts";
+import { resolve } from "../../platform/path.ts";
+import { discoverProject } from "../../project/discover.ts";
+import { type Input, usageError } from "../command.ts";
+
+const UNIT_SECONDS = { s: 1, m: 60, h: 3600, d: 86400, w: 604800 } as const;
+
+/** The project's settings, and its evidence root. */
+export function projectEvidence(input: Input): { root: string; config: Config } {
+  const { config } = discoverProject(resolve(platform.cwd(), input.text("tools") ?? "tools"));
+  return { root: evidenceRoot(config), config };
+}
+
+/** The folder to read: the bundle that was named, else the project's evidence root. */
+export function folderToRead(input: Input, bundle: string | undefined): string {
+  return bundle === undefined ? projectEvidence(input).root : resolve(platform.cwd(), bundle);
+}
+
+/** The moment that lies an age such as `90d` back. */
+export function ago(age: string): Date | undefined {
+  const match = /^(\d{1,9})([smhdw])$/.exec(age);
+  if (!match) return undefined;
+  const seconds = Number(match[1]) * UNIT_SECONDS[match[2] as keyof typeof UNIT_SECONDS];
+  return new Date(Math.max(0, Date.now() - seconds * 1000));
+}
+
+function utcTime(text: string): string | undefined {
+  const written = /^(\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d{3})?)?)?)Z?$/.exec(text)?.[1];
+  if (!written) return undefined;
+  const time = written + "0000-00-00T00:00:00.000Z".slice(written.length);
+  return new Date(time).toJSON() === time ? time : undefined; // February has no 30th.
+}
+
+/** A flag that gives an age or a time, as records write their times. */
+export function timeFlag(input: Input, flag: string): string | undefined {
+  const text = input.text(flag);
+  if (text === undefined) return undefined;
+  const time = ago(text)?.toISOString() ?? utcTime(text);
+  if (time) return time;
+  throw usageError(
+    `--${flag} takes an age such as 2h or 7d, or a UTC time such as 2026-01-31T09:00, ` +
+      `not ${quoted(text)}`,
+  );
+}

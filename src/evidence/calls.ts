@@ -1,0 +1,94 @@
+/** The ledger's records, joined into calls. */
+import { STATUSES } from "../core/envelope.ts";
+import type { Chain } from "./chain.ts";
+import type { LedgerRecord } from "./record.ts";
+import { walkLedger } from "./walk.ts";
+
+/** `unfinished` is a call that is still running, or whose toolclad was killed. */
+export const CALL_STATUSES: readonly string[] = [...STATUSES, "refused", "unfinished"];
+
+export type CallRecord = Extract<LedgerRecord, { scan_id: string }>;
+
+export interface Call {
+  /** The number and time of its first record. */
+  readonly seq: number;
+  readonly time: string;
+  readonly scan_id: string;
+  readonly tool: string;
+  /** `null` once its intent has been pruned. */
+  readonly principal: string | null;
+  readonly status: string;
+}
+
+export interface CallFilter {
+  readonly tool?: string | undefined;
+  readonly status?: string | undefined;
+  readonly principal?: string | undefined;
+  /** ISO times in UTC, as records hold them. */
+  readonly since?: string | undefined;
+  readonly until?: string | undefined;
+  readonly limit: number;
+}
+
+export function isCallRecord(record: LedgerRecord): record is CallRecord {
+  return record.kind === "intent" || record.kind === "result" || record.kind === "refusal";
+}
+
+/** What is known of a call once this record has been read. */
+export function advance(call: Call | undefined, record: CallRecord): Call {
+  const { seq, time, scan_id, tool } = call ?? record;
+  const principal = record.kind === "result" ? call?.principal ?? null : record.principal;
+  const unended = record.kind === "intent" ? "unfinished" : "refused";
+  const status = record.kind === "result" ? record.status : unended;
+  return { seq, time, scan_id, tool, principal, status };
+}
+
+function matches(call: Call, filter: CallFilter): boolean {
+  const { tool, status, principal, since = call.time, until } = filter;
+  return (tool ?? call.tool) === call.tool && (status ?? call.status) === call.status &&
+    (principal ?? call.principal) === call.principal &&
+    call.time >= since && (until === undefined || call.time < until);
+}
+
+/** The newest calls that match, oldest first, and how many match in all. */
+export async function listCalls(
+  root: string,
+  filter: CallFilter,
+  signal?: AbortSignal,
+): Promise<{ calls: Call[]; total: number; chain: Chain }> {
+  const running = new Map<string, Call>();
+  let calls: Call[] = [];
+  let total = 0;
+  const newest = (): Call[] => calls.sort((a, b) => a.seq - b.seq).slice(-filter.limit);
+  const keep = (call: Call): void => {
+    if (!matches(call, filter)) return;
+    total++;
+    if (calls.push(call) > 2 * filter.limit) calls = newest();
+  };
+  const chain = await walkLedger(root, (record) => {
+    if (!isCallRecord(record)) return;
+    const begun = running.get(record.scan_id);
+    if (record.kind === "intent") {
+      if (begun) keep(begun);
+      running.set(record.scan_id, advance(undefined, record));
+    } else {
+      running.delete(record.scan_id);
+      keep(advance(begun, record));
+    }
+  }, signal);
+  running.forEach(keep);
+  return { calls: newest(), total, chain };
+}
+
+/** Every record of one call. */
+export async function findCall(
+  root: string,
+  scanId: string,
+  signal?: AbortSignal,
+): Promise<{ call: Call | undefined; records: CallRecord[]; chain: Chain }> {
+  const records: CallRecord[] = [];
+  const chain = await walkLedger(root, (record) => {
+    if (isCallRecord(record) && record.scan_id === scanId) records.push(record);
+  }, signal);
+  return { call: records.reduce<Call | undefined>(advance, undefined), records, chain };
+}

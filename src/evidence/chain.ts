@@ -1,0 +1,158 @@
+/** Decides which lines make up the chain, and what is wrong with it. */
+import type { OpenFile } from "../platform/interface.ts";
+import { readRecord } from "./read_record.ts";
+import { follows, type Head, type LedgerRecord, ORIGIN } from "./record.ts";
+import { readLines } from "./segments.ts";
+
+/** The first thing that is wrong with a ledger. */
+export interface Fault {
+  readonly kind:
+    | "edited"
+    | "removed"
+    | "reordered"
+    | "inserted"
+    | "output_edited"
+    | "output_removed"
+    | "output_path"
+    | "signature"
+    | "head";
+  /** The record that it concerns. */
+  readonly seq: number;
+  readonly message: string;
+}
+
+export type Prune = Extract<LedgerRecord, { kind: "prune" }>;
+
+export interface Chain {
+  head: Head;
+  records: number;
+  /** Lines that are no part of the chain: interrupted writes, and writes that were overtaken. */
+  skipped: number;
+  readonly prunes: Prune[];
+  /** The last record that any prune accounts for. */
+  prunedThrough: number;
+  fault: Fault | undefined;
+}
+
+export function earliest(...faults: (Fault | undefined)[]): Fault | undefined {
+  return faults.reduce((first, next) => next && !(first && first.seq <= next.seq) ? next : first);
+}
+
+function removal(from: number, to: number, where: string): Fault {
+  const which = from === to ? `record ${from} was` : `records ${from} to ${to} were`;
+  return { kind: "removed", seq: from, message: `${which} removed (${where})` };
+}
+
+function late(seq: number, where: string): Fault {
+  return { kind: "reordered", seq, message: `record ${seq} is out of order (${where})` };
+}
+
+/** Follows the chain through its files, and goes on past a break so that the rest can be read. */
+export class Follower {
+  readonly chain: Chain = {
+    head: ORIGIN,
+    records: 0,
+    skipped: 0,
+    prunes: [],
+    prunedThrough: 0,
+    fault: undefined,
+  };
+  /** Records missing from the start of a file, which a prune further on may account for. */
+  readonly #gaps: { from: number; next: LedgerRecord; where: string; late?: string }[] = [];
+
+  *records(file: OpenFile, name: string): Generator<[LedgerRecord, Uint8Array]> {
+    const { chain } = this;
+    let last: LedgerRecord | undefined;
+    // The `prev_end` that the next record must give, and the length of what a prune cut off.
+    let [prevEnd, cut]: [number, number | undefined] = [0, 0];
+    let [number, afterTorn] = [0, false];
+    const size = file.info().size;
+    let read = 0;
+    for (const { bytes, start, end } of readLines(file, 0, size)) {
+      [number, read] = [number + 1, end];
+      if (bytes.length === 0) continue;
+      const record = readRecord(bytes);
+      const { head } = chain;
+      const next = head.seq + 1;
+      const where = (): string => `${name}, line ${number}`;
+      const fail = (kind: Fault["kind"], seq: number, what: string): void =>
+        this.#fail({ kind, seq, message: `record ${seq} ${what} (${where()})` });
+
+      if (record === "torn") {
+        chain.skipped++;
+        afterTorn = true;
+        continue;
+      }
+      if (record === "edited") {
+        fail("edited", next, "was edited: it does not match its hash");
+        continue;
+      }
+      if (record.seq < next) {
+        chain.skipped++;
+        this.#noticeLate(record, where());
+        if (!last) this.#fail(late(record.seq, where()));
+        continue;
+      }
+
+      if (last?.kind === "rollover") fail("inserted", record.seq, "follows the end of its file");
+      if (follows(record, head)) {
+        cut ??= record.prev_end - prevEnd;
+        if (record.prev_end !== prevEnd + cut) {
+          fail("inserted", head.seq, "has moved: lines were added or taken out ahead of it");
+        }
+      } else if (record.seq === next) {
+        fail("edited", Math.max(head.seq, 1), `was replaced: record ${next} follows another`);
+      } else if (!last) {
+        this.#gaps.push({ from: next, next: record, where: where() });
+        if (start === 0) cut = undefined;
+      } else if (afterTorn) fail("edited", next, "was edited: it can no longer be read");
+      else this.#fail(removal(next, record.seq - 1, where()));
+
+      [last, prevEnd, afterTorn] = [record, end, false];
+      chain.head = { seq: record.seq, hash: record.hash };
+      chain.records++;
+      if (record.kind === "prune") this.#noticePrune(record);
+      yield [record, bytes];
+    }
+    if (read < size) chain.skipped++;
+  }
+
+  #fail(fault: Fault): void {
+    this.chain.fault ??= fault;
+  }
+
+  /** A record that was missed may turn up further on. */
+  #noticeLate({ seq }: LedgerRecord, where: string): void {
+    const { chain } = this;
+    const gap = this.#gaps.at(-1);
+    if (seq === gap?.from) gap.late = where;
+    if (chain.fault?.kind === "removed" && chain.fault.seq === seq) chain.fault = late(seq, where);
+  }
+
+  #noticePrune(prune: Prune): void {
+    this.chain.prunes.push(prune);
+    const through = Math.min(prune.through_seq, prune.seq - 1);
+    this.chain.prunedThrough = Math.max(this.chain.prunedThrough, through);
+  }
+
+  /** Call once every file has been read. */
+  settleGaps(): void {
+    const { chain } = this;
+    for (const gap of this.#gaps) {
+      const { from, next, where } = gap;
+      const missed = next.seq - 1;
+      const prune = chain.prunes.find((prune) => prune.through_seq === missed);
+      if (missed > chain.prunedThrough) {
+        const first = Math.max(from, chain.prunedThrough + 1);
+        const fault = gap.late && first === from
+          ? late(from, gap.late)
+          : removal(first, missed, where);
+        chain.fault = earliest(chain.fault, fault);
+      } else if (prune && prune.through_hash !== next.prev) {
+        const message =
+          `record ${next.seq} does not follow the records that were pruned (${where})`;
+        chain.fault = earliest(chain.fault, { kind: "edited", seq: next.seq, message });
+      }
+    }
+  }
+}

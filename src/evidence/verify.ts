@@ -1,0 +1,117 @@
+import { ToolCladError } from "../core/errors.ts";
+import { quoted } from "../core/text.ts";
+import { type Chain, earliest, type Fault } from "./chain.ts";
+import { checkOutput, hasOutput } from "./outputs.ts";
+import { signedBytes } from "./read_record.ts";
+import type { Head, LedgerRecord } from "./record.ts";
+import { ledgerDir, listSegments } from "./segments.ts";
+import type { SignatureCheck } from "./signatures.ts";
+import { walkLedger } from "./walk.ts";
+
+export interface VerifyOptions {
+  /** Heads that were saved earlier. Each must still be in the chain. */
+  readonly heads?: readonly Head[] | undefined;
+  readonly checkSignature?: SignatureCheck | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+export interface Verdict extends Chain {
+  /** How many stored outputs were found intact. */
+  readonly outputs: number;
+  /** The first record that has a signature, whether or not it was checked. */
+  readonly signedFrom: number | undefined;
+}
+
+/** A head as it is printed and saved. */
+export function formatHead({ seq, hash }: Head): string {
+  return `${seq}:${hash}`;
+}
+
+export function parseHead(text: string): Head | undefined {
+  const match = /^([1-9]\d{0,14}):([0-9a-f]{64})$/.exec(text);
+  return match ? { seq: Number(match[1]), hash: match[2]! } : undefined;
+}
+
+function checkHead(
+  { seq, hash }: Head,
+  found: string | undefined,
+  chain: Chain,
+): Fault | undefined {
+  found ??= chain.prunes.find((prune) => prune.through_seq === seq)?.through_hash;
+  if (found === hash) return undefined;
+  const fault = (message: string, at = seq): Fault => ({ kind: "head", seq: at, message });
+  if (found) return fault(`record ${seq} is not the saved head: the ledger was rewritten`);
+  if (seq <= chain.prunedThrough) {
+    return fault(
+      `the saved head, record ${seq}, was pruned and cannot be checked; give a later one`,
+    );
+  }
+  const last = chain.head.seq;
+  return seq > last
+    ? fault(
+      `the tail was cut: the saved head is record ${seq}, but the ledger ends at ${last}`,
+      last + 1,
+    )
+    : fault(`the saved head, record ${seq}, was removed`);
+}
+
+async function checkSigned(
+  { seq, signature }: LedgerRecord,
+  line: Uint8Array,
+  check: SignatureCheck,
+): Promise<Fault | undefined> {
+  if (signature && await check(signedBytes(line, signature), signature)) return undefined;
+  const what = signature
+    ? "is not signed by the given key"
+    : "is unsigned, but follows signed records";
+  return { kind: "signature", seq, message: `record ${seq} ${what}` };
+}
+
+/** One reading of the ledger. The outputs of records up to `pruned` may be gone. */
+async function readOnce(root: string, pruned: number, options: VerifyOptions): Promise<Verdict> {
+  const { heads = [], checkSignature, signal } = options;
+  const found = new Map<number, string | undefined>(heads.map(({ seq }) => [seq, undefined]));
+  let outputs = 0;
+  let signedFrom: number | undefined;
+  let outputFault: Fault | undefined;
+  let signatureFault: Fault | undefined;
+
+  const chain = await walkLedger(root, (record, line) => {
+    if (found.has(record.seq)) found.set(record.seq, record.hash);
+    if (!outputFault && record.seq > pruned && hasOutput(record)) {
+      outputFault = checkOutput(root, record);
+      if (!outputFault) outputs++;
+    }
+    if (record.signature !== undefined) signedFrom ??= record.seq;
+    if (!checkSignature || signedFrom === undefined || signatureFault) return;
+    return checkSigned(record, line, checkSignature).then((fault) => void (signatureFault = fault));
+  }, signal);
+
+  if (checkSignature && signedFrom === undefined) {
+    const message = "no record is signed; was [evidence] signing_key set?";
+    signatureFault = { kind: "signature", seq: chain.head.seq, message };
+  }
+  const headFaults = heads.map((head) => checkHead(head, found.get(head.seq), chain));
+  const fault = earliest(chain.fault, signatureFault, outputFault, ...headFaults);
+  return { ...chain, outputs, signedFrom, fault };
+}
+
+/** Checks the chain and every stored output under an evidence root, or in a bundle. */
+export async function verifyLedger(root: string, options: VerifyOptions = {}): Promise<Verdict> {
+  const listing = (): string => listSegments(ledgerDir(root)).join();
+  for (let pruned = 0, round = 1;; round++) {
+    const before = listing();
+    const verdict = await readOnce(root, pruned, options);
+    const { fault, records, prunedThrough } = verdict;
+    // A prune that is under way, or was killed, removes things ahead of the record that says so.
+    const excused = fault && fault.seq > pruned && fault.seq <= prunedThrough;
+    const moved = (fault || records === 0) && listing() !== before;
+    if ((excused || moved) && round < 10) pruned = prunedThrough;
+    else if (fault || records > 0) return verdict;
+    else throw noLedger(root);
+  }
+}
+
+export function noLedger(root: string): ToolCladError {
+  return new ToolCladError("not_found", `there are no ledger records in ${quoted(root)}`);
+}
