@@ -23,7 +23,7 @@ function decodePercent(escape: string): string {
 }
 
 const JSON_ESCAPES =
-  /\\u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}|\\u[\da-fA-F]{4}|\\["\\/bfnrt]/g;
+  /\\u[dD][89abAB][\da-fA-F]{2}\\u[dD][c-fC-F][\da-fA-F]{2}|\\u(?![dD][89abAB])[\da-fA-F]{4}|\\["\\/bfnrt]/g;
 
 export const DISGUISES: readonly Disguise[] = [
   { escapes: new RegExp(PERCENT, "gi"), decode: decodePercent },

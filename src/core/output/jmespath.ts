@@ -68,7 +68,8 @@ function compileFunction({ name, children }: Node): Query {
     return compileKeyed(name, compile(list!), compile(reference!.children[0]!));
   }
   const args = children.map(compile);
-  const call = `${name}(${args.map((_, index) => `@[${index}]`).join(",")})`;
+  if (["sort", "min", "max"].includes(name)) return compileKeyed(name, args[0]!, (item) => item);
+  const call = `${name}(${args.map((_, index) => `[${index}]`).join(",")})`;
   return (value) => {
     const given = args.map((arg) => arg(value));
     if (name === "merge" && given.every(isObject)) {
@@ -78,20 +79,21 @@ function compileFunction({ name, children }: Node): Query {
   };
 }
 
+/** All ordering goes through `sort_by`: the library's `sort` puts 10 before 2. */
 function compileKeyed(name: string, list: Query, key: Query): Query {
   return (value) => {
     const items = list(value);
     if (!Array.isArray(items)) throw new Error(`${name}() expected an array`);
     if (name === "map") return items.map((item) => key(item));
-    const pairs = items.map((item) => [key(item), item]);
-    const chosen = library.search(pairs, `${name}(@, &@[0])`);
-    return name === "sort_by" ? chosen.map((pair: unknown[]) => pair[1]) : chosen?.[1] ?? null;
+    const sorted: unknown[][] = library.search(items.map((x) => [key(x), x]), "sort_by(@, &[0])");
+    if (name.startsWith("sort")) return sorted.map((pair) => pair[1]);
+    return sorted.at(name.startsWith("min") ? 0 : -1)?.[1] ?? null;
   };
 }
 
 function compileSlice(bounds: readonly unknown[]): Query {
   if (bounds[2] === 0) throw new Error("a slice's step cannot be 0");
-  const slice = `map(&@[0], @[${bounds.map((bound) => bound ?? "").join(":")}])`;
+  const slice = `map(&[0], [${bounds.map((bound) => bound ?? "").join(":")}])`;
   // Boxed, since the library would drop nulls before the projection that follows could see them.
   return (list) => Array.isArray(list) ? library.search(list.map((item) => [item]), slice) : null;
 }

@@ -22,13 +22,14 @@ function portablePattern(source: string): string | undefined {
 
 function admitBigIntegers(schema: Record<string, unknown>): void {
   const types = typesOf(schema);
-  if (types.includes("string") || !types.some((type) => /^(?:integer|number)$/.test(type))) return;
+  if (types.includes("string")) return;
+  // Another branch may admit a big integer here, and its digits are not held to rules for text.
+  for (const keyword of ["pattern", "minLength", "maxLength"]) delete schema[keyword];
+  if (!types.includes("integer") && !types.includes("number")) return;
   const isSmall = (bound: unknown): boolean => Math.abs(bound as number) <= Number.MAX_SAFE_INTEGER;
   if (isSmall(schema.minimum) && isSmall(schema.maximum)) return;
   schema.type = [...types, "string"];
   schema.pattern = "^-?[0-9]{16,}$";
-  delete schema.minLength;
-  delete schema.maxLength;
 }
 
 /**

@@ -28,7 +28,9 @@ function formatFor(source: string): string {
 function describe({ keyword, error }: OutputUnit): string {
   const [first = "", ...others] = Array.from(error.matchAll(/"(.*?)"/gs), (match) => match[1]);
   if (keyword === "type") return `expected ${others.join(" or ")}, got ${first}`;
-  if (keyword === "required") return `missing required property ${quoted(first)}`;
+  if (keyword === "required") {
+    return `missing required property ${quoted(error.slice(error.indexOf('"') + 1, -2))}`;
+  }
   if (keyword === "false") return "not allowed by the schema";
   if (keyword === "format") {
     const source = error.slice(error.indexOf(PATTERN_FORMAT) + PATTERN_FORMAT.length, -2);

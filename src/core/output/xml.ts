@@ -1,13 +1,15 @@
-import { XMLParser, XMLValidator } from "fast-xml-parser";
+import { XMLParser } from "fast-xml-parser";
 import { decodeEntity, ENTITIES } from "./entities.ts";
 import { MAX_DEPTH, setOwn } from "./json_value.ts";
 import type { Parser } from "./parser.ts";
+import { checkWellFormed } from "./xml_check.ts";
 
 type Element = Record<string, unknown>;
 /** The library's ordered form: `{ name: children, ":@": attributes }`, or `{ "#text": text }`. */
 type Node = Record<string, unknown>;
 
 const ATTRIBUTES = ":@";
+const COMMENTS = /<!--[^]*?(?:-->|$)/g;
 const BARE_DOCTYPE = /<!DOCTYPE\s+[\w.:-]+\s*>/;
 
 const library = new XMLParser({
@@ -39,8 +41,6 @@ function withoutDoctype(text: string, allowBare: boolean): string {
   );
 }
 
-const COMMENTS = /<!--[^]*?(?:-->|$)/g;
-
 function decoded(text: string): string {
   return text.includes("&") ? text.replace(ENTITIES, decodeEntity) : text;
 }
@@ -69,11 +69,7 @@ function toElement(children: Node[], attributes: unknown, lists: ReadonlySet<str
 /** `{ <root's name>: element }`; an element holds `@attributes`, `#text` and children by name. */
 export const parseXml: Parser = (whole, options) => {
   if (!/\S/.test(whole)) return { raw_output: "" };
-  const text = withoutDoctype(whole, options.allow_bare_doctype ?? false).trimStart();
-  // The library's parser guesses its way through malformed input, so its validator goes first.
-  const verdict = XMLValidator.validate(text);
-  if (verdict !== true) {
-    throw new Error(`line ${verdict.err.line}: ${verdict.err.msg.replace(/\s+/g, " ")}`);
-  }
+  const text = withoutDoctype(whole, options.allow_bare_doctype ?? false);
+  checkWellFormed(text);
   return toElement(library.parse(text), undefined, new Set(options.xml_arrays));
 };
