@@ -1,4 +1,5 @@
 import { messageOf, ToolCladError } from "../core/errors.ts";
+import { VERSION } from "../version.ts";
 import { toBytes } from "./bytes.ts";
 import type { FetchOptions, Platform } from "./interface.ts";
 import { proxyFor } from "./proxy.ts";
@@ -32,8 +33,16 @@ const DEFAULT_HEADERS = {
   "accept": "*/*",
   "accept-encoding": "gzip,br",
   "accept-language": "*",
-  "user-agent": "toolclad",
+  "user-agent": `toolclad/${VERSION}`,
 };
+
+/** The Fetch standard bars these, since other protocols use them. Deno insists, so every build does. */
+const BARRED_PORTS = new Set(`
+  0 1 7 9 11 13 15 17 19 20 21 22 23 25 37 42 43 53 69 77 79 87 95 101 102 103 104 109 110 111 113
+  115 117 119 123 135 137 139 143 161 179 389 427 465 512 513 514 515 526 530 531 532 540 548 554
+  556 563 587 601 636 989 990 993 995 1719 1720 1723 2049 3659 4045 4190 5060 5061 6000 6566 6665
+  6666 6667 6668 6669 6679 6697 10080
+`.match(/\d+/g));
 
 /** The words in which the three runtimes report each cause. The first match wins. */
 const CAUSES: readonly (readonly [string, RegExp])[] = [
@@ -48,7 +57,7 @@ const CAUSES: readonly (readonly [string, RegExp])[] = [
   ["ECERT", /invalid peer certificate|SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)|CERT_/],
   ["ETLS", /ERR_SSL|corrupt message|fatal alert|peer is incompatible/],
   ["EPROTO", /HTTPParserError|invalid HTTP/],
-  ["ECONNRESET", /ECONNRESET|EPIPE|UND_ERR_SOCKET|CONTENT_LENGTH|reset|closed|end of file|eof/i],
+  ["ECONNRESET", /ECONNRESET|EPIPE|UND_ERR_SOCKET|CONTENT_LENGTH|reset|closed|reading a body|eof/i],
 ];
 
 /** An error and its causes as one text, without the URL, which may hold a secret. */
@@ -107,6 +116,7 @@ export async function fetchWith(
   const url = new URL(address);
   // Deno would read a `file:` URL.
   if (!/^https?:$/.test(url.protocol)) throw systemError("EINVAL", `${url.protocol} URL`);
+  if (BARRED_PORTS.has(url.port)) throw systemError("EBADPORT", url.host);
   const route = { proxy: proxyFor(url, platform.env), ca: privateCa(platform) };
   const given = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]);
   const fail = (thrown: unknown): never => {

@@ -28,8 +28,11 @@ function read(): Promise<Uint8Array | undefined> {
     const end = (): void => settle();
     function settle(chunk?: Uint8Array): void {
       stdin.pause().off("data", settle).off("end", end).off("error", end);
+      // A paused pipe reads ahead, which would keep the process alive. A file has no `unref`.
+      stdin.unref?.();
       resolve(chunk && plainBytes(chunk));
     }
+    stdin.ref?.();
     stdin.on("data", settle).on("end", end).on("error", end).resume();
   });
 }

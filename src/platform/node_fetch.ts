@@ -35,7 +35,7 @@ function toWebStream(source: Readable): ReadableStream<Uint8Array> {
   });
 }
 
-// undici's `fetch` would add headers of its own and refuse ports such as 6000.
+// undici's `fetch` would add headers that Deno does not send.
 async function send(url: URL, outgoing: Outgoing, route: Route): Promise<Incoming> {
   const sent = Object.entries(outgoing.headers).filter(([name]) => !OWN_HEADERS.includes(name));
   const dispatcher = dispatcherFor(route);

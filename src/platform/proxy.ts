@@ -42,8 +42,8 @@ export function proxyFor(url: URL, env: Env): URL | undefined {
   const named = variable(env, url.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY") ??
     variable(env, "ALL_PROXY");
   if (!named) return undefined;
-  const rules = variable(env, "NO_PROXY")?.value.toLowerCase().split(",") ?? [];
-  if (rules.some((rule) => covers(rule.trim(), url.hostname))) return undefined;
+  const rules = variable(env, "NO_PROXY")?.value.toLowerCase().match(/[^,\s]+/g) ?? [];
+  if (rules.some((rule) => covers(rule, url.hostname))) return undefined;
   const text = named.value.includes("://") ? named.value : `http://${named.value}`;
   if (/^https?:/i.test(text) && URL.canParse(text)) return new URL(text);
   // The value is left out since it may hold a password.

@@ -5,6 +5,7 @@ const DESCRIPTIONS: Readonly<Record<string, string>> = {
   E2BIG: "argument list too long",
   EACCES: "permission denied",
   EBADF: "bad file descriptor",
+  EBADPORT: "the Fetch standard bars this port",
   EBUSY: "resource busy",
   ECERT: "certificate not trusted (name a private CA in TOOLCLAD_CA_FILE)",
   ECERTEXPIRED: "certificate expired or not yet valid",

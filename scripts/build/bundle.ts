@@ -1,0 +1,116 @@
+/** The bundles behind the binary and the npm package. */
+import { build, type BuildOptions, type Metafile, type Plugin, transform } from "esbuild";
+import { basename, join } from "node:path";
+import { hotPath } from "./hot_path.ts";
+import { emptyDir, inRepo } from "./repo.ts";
+import { type Runtime, substitutes } from "./substitutes.ts";
+
+export interface Bundle {
+  /** The file that starts the CLI. */
+  readonly cli: string;
+  /** The library's entry file. */
+  readonly library: string;
+  readonly worker: string;
+  /** What went in and what came out. */
+  readonly metafile: Metafile;
+}
+
+/** Identifiers are kept, so that the shipped code and its stack traces can be read. */
+const COMPACT = { minifyWhitespace: true, minifySyntax: true, legalComments: "none" } as const;
+
+/** CommonJS dependencies ask for built-in modules with `require`, which an ES module lacks. */
+const DENO_REQUIRE = `const require = (name) => process.getBuiltinModule(name) ??
+  (() => { throw new Error("Cannot find module " + name); })();`;
+const OLD_RUNTIME = `if (Deno.version.deno.startsWith("1.")) await import("./old_runtime.js");`;
+
+function options(runtime: Runtime, entryPoints: Record<string, string>, plugins: Plugin[]) {
+  return {
+    ...COMPACT,
+    absWorkingDir: inRepo(),
+    entryPoints,
+    outdir: "dist",
+    outExtension: { ".js": runtime === "node" ? ".cjs" : ".js" },
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "neutral",
+    target: "es2022",
+    mainFields: ["module", "main"],
+    conditions: runtime === "web" ? [] : ["node"],
+    loader: { ".wasm": "base64" },
+    plugins: [...plugins, substitutes(runtime)],
+    metafile: true,
+    write: false,
+    logLevel: "error",
+  } satisfies BuildOptions;
+}
+
+/** Node starts faster on CommonJS, but esbuild splits only ES modules. */
+async function toCommonJs(code: string): Promise<string> {
+  const ownUrl = `require("node:url").pathToFileURL(__filename).href`;
+  const result = await transform(code.replaceAll("import.meta.url", ownUrl), {
+    ...COMPACT,
+    format: "cjs",
+    target: "es2022",
+    supported: { "dynamic-import": false },
+  });
+  return `"use strict";${result.code}`;
+}
+
+function forDeno(code: string, isProgram: boolean): string {
+  const needsRequire = code.includes("Dynamic require of");
+  return (needsRequire ? DENO_REQUIRE : "") + (isProgram ? OLD_RUNTIME : "") + code;
+}
+
+/** Bundles entry points, named by their output files, into `dir`. */
+export async function bundleEntries(
+  runtime: Runtime,
+  dir: string,
+  entries: Record<string, string>,
+  plugins: Plugin[] = [],
+): Promise<Metafile> {
+  const { outputFiles, metafile } = await build(options(runtime, entries, plugins));
+  for (const { path, text } of outputFiles) {
+    const name = basename(path);
+    const isProgram = Object.hasOwn(entries, basename(name, ".js")) && name !== "old_runtime.js";
+    const code = runtime === "node"
+      ? await toCommonJs(text)
+      : runtime === "deno"
+      ? forDeno(text, isProgram)
+      : text;
+    Deno.writeTextFileSync(join(dir, name), code);
+  }
+  return metafile;
+}
+
+/** What every program that is bundled for Deno needs beside it. */
+export const DENO_SUPPORT = { old_runtime: "src/platform/deno_old_runtime.ts" };
+
+/** Empties `dir` and builds the CLI, the library and the worker in it. */
+export async function bundle(runtime: "deno" | "node", dir: string): Promise<Bundle> {
+  emptyDir(dir);
+  const main = {
+    cli: "cli.ts",
+    mod: "mod.ts",
+    ...(runtime === "node" && { core: "src/core/mod.ts" }),
+  };
+  const survey = await build(options(runtime, main, []));
+  const metafile = await bundleEntries(runtime, dir, main, [hotPath(survey.metafile)]);
+  // The worker shares no memory with the rest, so it gains nothing from sharing chunks.
+  const rest = await bundleEntries(runtime, dir, {
+    parse_worker: "src/runtime/parse_worker.ts",
+    ...(runtime === "deno" && DENO_SUPPORT),
+  });
+  Object.assign(metafile.inputs, rest.inputs);
+  Object.assign(metafile.outputs, rest.outputs);
+  const file = (name: string): string => join(dir, `${name}.${runtime === "node" ? "cjs" : "js"}`);
+  return { cli: file("cli"), library: file("mod"), worker: file("parse_worker"), metafile };
+}
+
+/** Builds both bundles, in `dir/deno` and `dir/node`. */
+export async function bundleBoth(dir: string): Promise<{ deno: Bundle; node: Bundle }> {
+  return {
+    deno: await bundle("deno", join(dir, "deno")),
+    node: await bundle("node", join(dir, "node")),
+  };
+}
