@@ -1,0 +1,125 @@
+/** The commands that change the page. */
+import type { Table } from "../../core/manifest/types.ts";
+import { quoted } from "../../core/text.ts";
+import { type Call, type Command, text } from "./command.ts";
+import { explainSelector } from "./elements.ts";
+import type { ElementHandle } from "./puppeteer.ts";
+
+const target = (call: Call): Promise<ElementHandle> =>
+  call.elements.find(call.page, text(call, "selector"));
+
+function fail(call: Call, why: string): never {
+  throw new Error(`${quoted(text(call, "selector"))} ${why}`);
+}
+
+async function navigate(call: Call): Promise<void> {
+  await call.page.goto(text(call, "url"), { waitUntil: "domcontentloaded" }).catch((thrown) => {
+    if (!/ERR_ABORTED/.test(String(thrown))) throw thrown;
+    throw new Error("the address gave no page: it is a download, or has no content");
+  });
+}
+
+async function goBack({ page, tabs }: Call): Promise<void> {
+  try {
+    await page.goBack({ waitUntil: "domcontentloaded" });
+  } catch (thrown) {
+    if (!/History entry/.test(String(thrown))) throw thrown;
+    if (tabs.all.length === 1) throw new Error("there is no earlier page to go back to");
+    await tabs.close(page);
+  }
+}
+
+async function click(call: Call): Promise<void> {
+  const element = await target(call);
+  const kind = await element.evaluate((element) => {
+    if (element.matches(":disabled")) return "disabled";
+    const list = element.matches("option") && element.closest("select");
+    if (!list) return "plain";
+    // A closed list has no options on the screen to click.
+    element.selected = !list.multiple || !element.selected;
+    for (const type of ["input", "change"]) list.dispatchEvent(new Event(type, { bubbles: true }));
+    return "option";
+  });
+  if (kind === "disabled") fail(call, "is disabled");
+  if (kind === "option") return;
+  if (!await element.isVisible()) fail(call, "is not visible");
+  call.signal.throwIfAborted();
+  await element.click();
+}
+
+async function typeText(call: Call): Promise<void> {
+  const value = text(call, "text");
+  const element = await target(call);
+  const state = await element.evaluate((field, value) => {
+    if (!field.matches(":read-write")) return "unwritable";
+    field.focus();
+    if (field.getRootNode().activeElement !== field) return "unfocused";
+    if (/^(date|datetime-local|month|time|week)$/.test(field.type)) {
+      // Their keys depend on the locale, and their value does not.
+      field.value = value;
+      for (const type of ["input", "change"]) {
+        field.dispatchEvent(new Event(type, { bubbles: true }));
+      }
+      return field.value === value ? "filled" : "malformed";
+    }
+    if (field.select) field.select();
+    else field.ownerDocument.getSelection().selectAllChildren(field);
+    return "selected";
+  }, value);
+  if (state === "unwritable") fail(call, "is not a field that takes text");
+  if (state === "unfocused") fail(call, "cannot take the focus; it may be hidden");
+  if (state === "malformed") fail(call, "needs a date or time such as 2030-01-31 or 23:59");
+  if (state === "filled") return;
+  call.signal.throwIfAborted();
+  // Inserted, not keyed in: a line feed or a tab must not submit the form or move the focus.
+  await (value ? call.page.keyboard.sendCharacter(value) : call.page.keyboard.press("Delete"));
+}
+
+async function submitForm(call: Call): Promise<void> {
+  const why = await (await target(call)).evaluate((element) => {
+    const form = element.matches("form") ? element : element.form ?? element.closest("form");
+    if (!form) return "is not in a form";
+    const button = element.form && /^(submit|image)$/.test(element.type) ? element : undefined;
+    const invalid = !form.noValidate && !button?.formNoValidate && form.querySelector(":invalid");
+    if (invalid) {
+      return `was not submitted: ${invalid.name || invalid.id}: ${invalid.validationMessage}`;
+    }
+    // A field's name can hide the form's own method.
+    Object.getPrototypeOf(form).requestSubmit.call(form, button);
+  });
+  if (why) fail(call, String(why).slice(0, 300));
+}
+
+async function scroll(call: Call): Promise<Table<unknown>> {
+  if (text(call, "selector")) await (await target(call)).scrollIntoView();
+  const direction = text(call, "selector") ? "" : text(call, "direction") || "down";
+  return await call.page.$eval(":root", (root, direction) => {
+    const view = root.ownerDocument.defaultView;
+    const [screen, height] = [view.innerHeight, root.scrollHeight];
+    const steps: Table<number> = { down: screen, up: -screen, top: -height, bottom: height };
+    view.scrollBy({ top: steps[direction] ?? 0, behavior: "instant" });
+    const y = Math.round(view.scrollY);
+    return { scroll_y: y, page_height: height, at_bottom: y + screen >= height - 1 };
+  }, direction);
+}
+
+async function waitFor(call: Call): Promise<void> {
+  const [selector, hidden] = [text(call, "selector"), text(call, "state") === "hidden"];
+  // Waiting would take a malformed selector for one that does not match yet.
+  await call.page.$(selector).catch(explainSelector(selector));
+  await call.page.waitForSelector(selector, { visible: !hidden, hidden, signal: call.signal });
+}
+
+export const ACTIONS: Table<Command> = {
+  navigate,
+  go_back: goBack,
+  click,
+  type_text: typeText,
+  submit_form: submitForm,
+  scroll,
+  wait_for: waitFor,
+  async execute_js(call) {
+    const value = await call.page.evaluate(text(call, "expression"));
+    return { value: typeof value === "bigint" ? String(value) : value ?? null };
+  },
+};
