@@ -1,6 +1,6 @@
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import { SystemError } from "./interface.ts";
-import { type Guards, guards, systemError } from "./system_error.ts";
+import { type Guards, guards, notGranted, systemError } from "./system_error.ts";
 
 /** For errors that Deno gives no `code`. These numbers are the same on every POSIX system. */
 const BY_NUMBER: Readonly<Record<string, string>> = {
@@ -22,10 +22,7 @@ export function missingPermission(thrown: unknown): ToolCladError | undefined {
   const flag = /--allow-[a-z]+(?![^]*--allow-)/.exec(message)?.[0];
   if (!flag || !message.startsWith("Requires ")) return undefined;
   const access = /^Requires (\w+ access(?: to .*?)?), (?:run again|specify)/.exec(message)?.[1];
-  return new ToolCladError(
-    "permission_missing",
-    `Deno has not granted ${access ?? "a permission"}: run again with ${flag}`,
-  );
+  return notGranted(access ?? "a permission", flag);
 }
 
 export function translate(thrown: unknown, subject: string): Error {

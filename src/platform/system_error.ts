@@ -1,3 +1,4 @@
+import { ToolCladError } from "../core/errors.ts";
 import { SystemError } from "./interface.ts";
 
 /** One wording for each code, since the runtimes each have their own. */
@@ -42,6 +43,14 @@ const DESCRIPTIONS: Readonly<Record<string, string>> = {
 /** The error for `code` about a path or host. `detail` describes a code that has no wording. */
 export function systemError(code: string, subject: string, detail: string = code): SystemError {
   return new SystemError(code, `${DESCRIPTIONS[code] ?? detail}: ${subject}`);
+}
+
+/** The refusal for something that Deno's permissions do not cover. */
+export function notGranted(access: string, flag: string): ToolCladError {
+  return new ToolCladError(
+    "permission_missing",
+    `Deno has not granted ${access}: run again with ${flag}`,
+  );
 }
 
 export type Translate = (thrown: unknown, subject: string) => Error;
