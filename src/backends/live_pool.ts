@@ -218,7 +218,7 @@ export class LivePool<T extends Live> {
 
   #retireIfDead(slot: Slot<T>): void {
     if (slot.held?.live.alive() === false) {
-      this.#retire(slot, { status: "error", error: "its program ended" });
+      this.#retire(slot, { status: "error", error: "the session had ended" });
     }
   }
 

@@ -1,0 +1,86 @@
+import { startDeadline, untilAborted } from "../../core/async.ts";
+import type { McpRequest, Progress } from "../../core/call.ts";
+import { messageOf, ToolCladError } from "../../core/errors.ts";
+import { VERSION } from "../../version.ts";
+import { HttpTransport } from "./http_transport.ts";
+import { type CallToolResult, Client, ProtocolError, type Tool } from "./sdk.ts";
+import { StdioTransport } from "./stdio_transport.ts";
+
+/** How to reach a server: one of the two. */
+export type ServerAddress = Pick<McpRequest, "launch" | "remote">;
+
+/** Our own signals carry the deadlines; this only switches off the client's 60 seconds. */
+const NO_TIMEOUT = 2 ** 31 - 1;
+const PING_MS = 2000;
+const GOODBYE_MS = 1000;
+
+function transportTo(address: ServerAddress, evidenceRoot: string): StdioTransport | HttpTransport {
+  if (address.launch) return new StdioTransport(address.launch, evidenceRoot);
+  if (address.remote) return new HttpTransport(address.remote.url, address.remote.headers);
+  throw new ToolCladError("invalid_config", "an MCP server needs either 'exec' or 'url'");
+}
+
+/** A client of one server. It starts to connect at once. */
+export class Connection {
+  state: "connecting" | "open" | "closed" = "connecting";
+  // No capabilities: a server is given no roots, and may not sample or ask the user.
+  readonly #client = new Client({ name: "toolclad", version: VERSION });
+  readonly #transport: StdioTransport | HttpTransport;
+  readonly #ready: Promise<void>;
+  #closing: Promise<void> | undefined;
+
+  constructor(address: ServerAddress, evidenceRoot: string) {
+    this.#transport = transportTo(address, evidenceRoot);
+    this.#client.onclose = () => this.state = "closed";
+    this.#ready = this.#client.connect(this.#transport, { timeout: NO_TIMEOUT });
+    this.#ready.then(() => {
+      if (this.state === "connecting") this.state = "open";
+    }, () => this.close());
+  }
+
+  /** Sends the call once, whatever happens. */
+  async call(
+    { tool, args }: Pick<McpRequest, "tool" | "args">,
+    signal: AbortSignal,
+    onprogress?: (progress: Progress) => void,
+  ): Promise<CallToolResult> {
+    await untilAborted(this.#ready, signal);
+    // `callTool` would add the client's own checks and retries.
+    return await this.#client.request(
+      { method: "tools/call", params: { name: tool, arguments: args } },
+      { signal, timeout: NO_TIMEOUT, ...(onprogress && { onprogress }) },
+    ) as CallToolResult;
+  }
+
+  /** Every page of the server's tools. */
+  async tools(signal: AbortSignal): Promise<Tool[]> {
+    await untilAborted(this.#ready, signal);
+    if (!this.#client.getServerCapabilities()?.tools) return [];
+    return (await this.#client.listTools(undefined, { signal, timeout: NO_TIMEOUT })).tools;
+  }
+
+  /** Whether the server still answers, if only to say that it does not know `ping`. */
+  responds(): Promise<boolean> {
+    return this.#client.ping({ timeout: PING_MS })
+      .then(() => true, (thrown) => thrown instanceof ProtocolError);
+  }
+
+  /** Why a request failed, in the best words to be had. */
+  explain(thrown: unknown): string {
+    if (thrown instanceof ProtocolError) return `error ${thrown.code}: ${thrown.message}`;
+    const transport = this.#transport;
+    return transport instanceof StdioTransport && transport.failure || messageOf(thrown);
+  }
+
+  close(): Promise<void> {
+    this.state = "closed";
+    return this.#closing ??= this.#sayGoodbye().then(() => this.#transport.close());
+  }
+
+  async #sayGoodbye(): Promise<void> {
+    if (!(this.#transport instanceof HttpTransport)) return;
+    const patience = startDeadline(GOODBYE_MS);
+    await untilAborted(this.#transport.terminateSession(), patience.signal).catch(() => {});
+    patience.dispose();
+  }
+}

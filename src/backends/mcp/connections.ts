@@ -1,0 +1,85 @@
+import { untilAborted } from "../../core/async.ts";
+import type { McpRequest } from "../../core/call.ts";
+import { Connection } from "./connection.ts";
+
+/** A remote server can restart or forget us without a sign, so after a pause it is pinged. */
+const REMOTE_TRUST_MS = 5000;
+
+interface Entry {
+  readonly server: string;
+  readonly settings: string;
+  readonly connection: Connection;
+  calls: number;
+  /** When it must next be pinged before use. */
+  trustedUntil: number;
+  check?: Promise<void> | undefined;
+}
+
+/** One connection for each server's settings and confinement, replaced when it has died. */
+export class Connections {
+  readonly #entries = new Map<string, Entry>();
+  readonly #closing = new Set<Promise<void>>();
+
+  /** Runs `work` once on a connection that is believed to be sound. */
+  async use<T>(
+    request: McpRequest,
+    evidenceRoot: string,
+    signal: AbortSignal,
+    work: (connection: Connection) => Promise<T>,
+  ): Promise<T> {
+    const key = JSON.stringify([request.server, request.launch, request.remote]);
+    await untilAborted(this.#check(key), signal);
+    signal.throwIfAborted();
+    const entry = this.#entryFor(key, request, evidenceRoot);
+    entry.calls++;
+    try {
+      const result = await work(entry.connection);
+      entry.trustedUntil = request.remote ? performance.now() + REMOTE_TRUST_MS : Infinity;
+      return result;
+    } catch (thrown) {
+      entry.trustedUntil = 0;
+      throw thrown;
+    } finally {
+      // A start that no one is waiting for any more may never end.
+      if (--entry.calls === 0 && entry.connection.state !== "open") this.#drop(key, entry);
+    }
+  }
+
+  async close(): Promise<void> {
+    for (const [key, entry] of this.#entries) this.#drop(key, entry);
+    await Promise.all(this.#closing);
+  }
+
+  /** Drops a connection that is in doubt and does not answer. A busy server is left alone. */
+  #check(key: string): Promise<void> | undefined {
+    const entry = this.#entries.get(key);
+    if (entry?.connection.state !== "open" || entry.calls > 0) return undefined;
+    if (performance.now() < entry.trustedUntil) return undefined;
+    return entry.check ??= entry.connection.responds().then((responds) => {
+      entry.check = undefined;
+      if (!responds) this.#drop(key, entry);
+    });
+  }
+
+  #entryFor(key: string, request: McpRequest, evidenceRoot: string): Entry {
+    const known = this.#entries.get(key);
+    if (known && known.connection.state !== "closed") return known;
+    if (known) this.#drop(key, known);
+    const { server, launch, remote } = request;
+    const settings = JSON.stringify([launch?.argv, launch?.env, remote]);
+    for (const [otherKey, other] of this.#entries) {
+      const outdated = other.server === server && other.settings !== settings;
+      if (outdated && other.calls === 0) this.#drop(otherKey, other);
+    }
+    const connection = new Connection(request, evidenceRoot);
+    const entry = { server, settings, connection, calls: 0, trustedUntil: Infinity };
+    this.#entries.set(key, entry);
+    return entry;
+  }
+
+  #drop(key: string, entry: Entry): void {
+    if (this.#entries.get(key) === entry) this.#entries.delete(key);
+    const closing = entry.connection.close().finally(() => this.#closing.delete(closing));
+    this.#closing.add(closing);
+  }
+}

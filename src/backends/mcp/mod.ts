@@ -1,0 +1,52 @@
+/** The `[mcp]` backend: calls a tool of another MCP server. */
+import { anySignal, startDeadline } from "../../core/async.ts";
+import type { McpRequest, Outcome, Progress, StatefulBackend } from "../../core/call.ts";
+import { messageOf, ToolCladError } from "../../core/errors.ts";
+import { quoted } from "../../core/text.ts";
+import type { Connection } from "./connection.ts";
+import { Connections } from "./connections.ts";
+import { outcomeOf } from "./result.ts";
+
+export type { ServerAddress } from "./connection.ts";
+export { listServerTools, type ServerTool } from "./list_tools.ts";
+
+function failure(status: "error" | "timeout", error: string): Outcome {
+  return { status, error, output: new Uint8Array() };
+}
+
+export function createBackend(): StatefulBackend<McpRequest> {
+  const connections = new Connections();
+  const closed = new AbortController();
+  return {
+    async run({ plan }, { signal, onProgress }) {
+      const { request, timeoutMs } = plan;
+      const stop = anySignal(signal, closed.signal);
+      const deadline = startDeadline(timeoutMs, stop.signal);
+      const report = onProgress &&
+        (({ progress, total, message }: Progress) => onProgress({ progress, total, message }));
+      let used: Connection | undefined;
+      try {
+        const result = await connections.use(
+          request,
+          plan.evidenceRoot,
+          deadline.signal,
+          (connection) => (used = connection).call(request, deadline.signal, report),
+        );
+        return outcomeOf(result, plan.maxBytes);
+      } catch (thrown) {
+        if (thrown instanceof ToolCladError) throw thrown;
+        if (deadline.expired()) return failure("timeout", `timed out after ${timeoutMs / 1000}s`);
+        if (stop.signal.aborted) return failure("error", "cancelled");
+        const reason = used?.explain(thrown) ?? messageOf(thrown);
+        return failure("error", `MCP server ${quoted(request.server)}: ${reason}`);
+      } finally {
+        deadline.dispose();
+        stop.dispose();
+      }
+    },
+    close() {
+      closed.abort();
+      return connections.close();
+    },
+  };
+}

@@ -1,0 +1,117 @@
+/** The `[session]` backend: a program on a terminal that keeps its state between calls. */
+import { startDeadline } from "../../core/async.ts";
+import type { Outcome, Plan, SessionRequest, StatefulBackend } from "../../core/call.ts";
+import { ToolCladError } from "../../core/errors.ts";
+import type { SessionSection } from "../../core/manifest/types.ts";
+import { makeScratch } from "../../process/scratch.ts";
+import { MAX_LINE_BYTES } from "../../process/terminal.ts";
+import { lastLines } from "../excerpt.ts";
+import { type Failure, LivePool, type Turn } from "../live_pool.ts";
+import { Conversation } from "./conversation.ts";
+import { encodeResult } from "./result.ts";
+
+const MAX_SESSIONS = 64;
+/** A command may take this many times `output_wait_ms`. */
+const WAITS = 5;
+const RESYNCHRONISE_MS = 2000;
+
+type SessionPlan = Plan<SessionRequest>;
+
+/** Refuses what a terminal would not pass on as it is. */
+function checkLine(line: string): void {
+  const size = new TextEncoder().encode(line).length;
+  const message = size > MAX_LINE_BYTES
+    ? `is ${size} bytes long, and a terminal takes at most ${MAX_LINE_BYTES}; shorten it`
+    : /\p{Cc}/u.test(line) && "must not contain tabs or other control characters; use spaces";
+  if (!message) return;
+  const problems = [{ key: "command", message }];
+  throw new ToolCladError("invalid_arguments", `argument 'command' ${message}`, problems);
+}
+
+async function start(
+  plan: SessionPlan,
+  section: SessionSection,
+  id: string,
+  signal: AbortSignal,
+): Promise<Conversation> {
+  const conversation = new Conversation(section, makeScratch(plan.evidenceRoot, id));
+  try {
+    const { output, prompt } = await conversation.open(plan.request.launch, signal);
+    if (prompt !== undefined) return conversation;
+    const awaited = section.sentinel_command ? "ready_pattern and the sentinel" : "ready_pattern";
+    const reason = conversation.alive()
+      ? `still waiting for ${awaited}`
+      : `the program exited with code ${conversation.exitCode}`;
+    throw new Error(`${reason}${lastLines(output, "; it printed: ")}`);
+  } catch (thrown) {
+    await conversation.end();
+    throw thrown;
+  }
+}
+
+/** After a command that was given up: the prompt, or nothing if the session had to be ended. */
+async function recover(conversation: Conversation): Promise<string | undefined> {
+  const patience = startDeadline(RESYNCHRONISE_MS);
+  const prompt = conversation.alive()
+    ? await conversation.resynchronise(patience.signal)
+    : undefined;
+  patience.dispose();
+  if (prompt === undefined) await conversation.end();
+  return prompt;
+}
+
+async function converse(
+  plan: SessionPlan,
+  { interaction }: SessionSection,
+  turn: Turn<Conversation>,
+): Promise<Outcome> {
+  const { live, lost } = turn;
+  const waitMs = interaction.output_wait_ms * WAITS;
+  const caps = { output: interaction.output_max_bytes, total: plan.maxBytes };
+  const wait = startDeadline(waitMs, turn.signal);
+  const answer = await live.ask(plan.request.line, Math.min(caps.output, caps.total), wait.signal);
+  wait.dispose();
+
+  let { prompt } = answer;
+  let failure: Failure | undefined;
+  const { exitCode } = live;
+  if (prompt === undefined && wait.signal.aborted) {
+    const error = `timed out: no prompt within ${waitMs} ms (${WAITS} times output_wait_ms)`;
+    failure = wait.expired() ? { status: "timeout", error } : turn.interruption();
+    prompt = await recover(live);
+    const sequel = prompt === undefined ? "the session has ended" : "the command was interrupted";
+    failure = { ...failure, error: `${failure.error}; ${sequel}` };
+  } else if (prompt === undefined && exitCode !== 0) {
+    failure = { status: "error", error: `the program exited with code ${exitCode}` };
+  }
+  const result = encodeResult(
+    {
+      output: answer.output,
+      prompt: prompt ?? "",
+      session_state: prompt === undefined ? "ended" : lost ? "restarted" : "ready",
+      interaction_count: turn.interactionCount,
+      restart_reason: lost,
+    },
+    caps,
+    plan.secrets,
+  );
+  return { status: "success", ...failure, ...result, exitCode };
+}
+
+export function createBackend(): StatefulBackend<SessionRequest> {
+  const pool = new LivePool<Conversation>(MAX_SESSIONS);
+  return {
+    async run({ plan }, { signal }) {
+      checkLine(plan.request.line);
+      const section = plan.operation.contract.manifest.session!;
+      return await pool.run({
+        plan,
+        lifetime: section,
+        signal,
+        start: (id, starting) => start(plan, section, id, starting),
+        use: (turn) => converse(plan, section, turn),
+      });
+    },
+    close: () => pool.close(),
+  };
+}

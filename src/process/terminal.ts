@@ -1,0 +1,71 @@
+/** A program on a real terminal, under the same guards as any other. */
+import { startDeadline, untilAborted } from "../core/async.ts";
+import type { Launch } from "../core/call.ts";
+import { ToolCladError } from "../core/errors.ts";
+import { platform } from "../platform/mod.ts";
+import { join } from "../platform/path.ts";
+import { findSystemProgram } from "./program.ts";
+import { startProcess } from "./start.ts";
+import { onTerminal } from "./terminal_script.ts";
+import { graceMs } from "./terminate.ts";
+
+/** A terminal in line mode silently drops what follows this many bytes. */
+export const MAX_LINE_BYTES = 4095;
+
+/** How long the keeper has, past the grace period, before it is stopped too. */
+const KEEPER_MARGIN_MS = 3000;
+
+/** Left to itself, readline may take the bytes of a non-ASCII character for editing keys. */
+const INPUTRC = `set input-meta on
+set output-meta on
+set convert-meta off
+set disable-completion on
+set enable-bracketed-paste off
+`;
+
+export interface TerminalOptions {
+  readonly scratchDir: string;
+  /** Whether the terminal shows what is typed. */
+  readonly echo: boolean;
+  /** The program's stdout and stderr, as the terminal merges them. */
+  readonly onOutput: (chunk: Uint8Array) => void;
+}
+
+export interface Terminal {
+  /** The exit code (128 + n after a signal), once all output has been delivered. */
+  readonly ended: Promise<number>;
+  type(keys: string): void;
+  /** Hangs up, and after the grace period kills whatever is left on the terminal. */
+  close(): Promise<void>;
+}
+
+export async function openTerminal(launch: Launch, options: TerminalOptions): Promise<Terminal> {
+  const script = platform.os === "linux" ? findSystemProgram("script") : undefined;
+  if (!script) {
+    const message = "a session needs Linux and util-linux's 'script' (Debian: bsdutils)";
+    throw new ToolCladError("guard_unavailable", message);
+  }
+  const { scratchDir, echo, onOutput } = options;
+  const inputrc = join(scratchDir, ".inputrc");
+  platform.files.create(inputrc, INPUTRC);
+  const env = { TERM: "dumb", PAGER: "cat", LC_ALL: "C.UTF-8", INPUTRC: inputrc, ...launch.env };
+  const child = await startProcess({ ...launch, env }, {
+    scratchDir,
+    stdin: "piped",
+    onStdout: onOutput,
+    // Only the wrappers write here, to say why there is no terminal.
+    onStderr: onOutput,
+    wrap: (argv) => onTerminal(argv, { script, echo, graceMs: graceMs() }),
+  });
+  return {
+    ended: child.drained.then(() => child.exited).then(({ code }) => code ?? -1),
+    type: (keys) => void child.write(new TextEncoder().encode(keys)),
+    async close() {
+      child.closeStdin();
+      const patience = startDeadline(graceMs() + KEEPER_MARGIN_MS);
+      await untilAborted(child.exited, patience.signal).catch(() => {});
+      patience.dispose();
+      await child.stop();
+    },
+  };
+}
