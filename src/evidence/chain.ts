@@ -11,6 +11,7 @@ export interface Fault {
     | "removed"
     | "reordered"
     | "inserted"
+    | "leftover"
     | "output_edited"
     | "output_removed"
     | "output_path"
@@ -154,5 +155,12 @@ export class Follower {
         chain.fault = earliest(chain.fault, { kind: "edited", seq: next.seq, message });
       }
     }
+    // Nothing vouches for records that lie ahead of a pruned stretch, so anyone could have made them.
+    const inner = this.#gaps.find((gap) => gap.from > 1);
+    if (!inner) return;
+    const seq = inner.from - 1;
+    const message = `record ${seq} was pruned, yet is there and is tied to nothing that follows; ` +
+      "a prune will remove it";
+    chain.fault ??= { kind: "leftover", seq, message };
   }
 }

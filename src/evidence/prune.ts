@@ -46,7 +46,7 @@ async function survey(
 
     const moved = listSegments(ledgerDir(root)).join() !== listing;
     if ((prunedThrough > pruned || moved) && round < 10) pruned = prunedThrough;
-    else if (fault) {
+    else if (fault && fault.kind !== "leftover") {
       throw new ToolCladError(
         "evidence_unavailable",
         `nothing was pruned, since that would hide a fault: ${fault.message}. ` +
@@ -99,7 +99,10 @@ async function cutSegment(dir: string, segment: number, through: number): Promis
     try {
       platform.files.create(copy, file.read(start, tail.end - start));
       await syncPath(copy);
-      platform.files.rename(copy, path);
+      // Another prune may have cut or removed it meanwhile, and its work must not be undone.
+      const unchanged = platform.files.lstat(path)?.inode === file.info().inode;
+      if (unchanged) platform.files.rename(copy, path);
+      else await cutSegment(dir, segment, through);
     } finally {
       removeIfThere(copy);
     }

@@ -152,6 +152,10 @@ export class Writer {
   }
 
   async #syncFolders(): Promise<void> {
-    await Promise.all([this.#dir, this.#root, dirname(this.#root)].map(syncPath));
+    await Promise.all([this.#dir, this.#root].map(syncPath));
+    // A folder that we may not read is not one in which we have just made the root.
+    await syncPath(dirname(this.#root)).catch((thrown) => {
+      if (!failedWith(thrown, "EACCES")) throw thrown;
+    });
   }
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { ToolCladError } from "../../src/core/errors.ts";
 import { bundleHead } from "../../src/evidence/bundle.ts";
 import { readRecord } from "../../src/evidence/read_record.ts";

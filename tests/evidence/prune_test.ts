@@ -140,3 +140,17 @@ Deno.test("prune deletes nothing outside the root, nor its neighbours in a share
   assert.deepEqual([...kept, own].map((path) => existsSync(path)), [true, true, true, false]);
   assert.equal((await ledger.verify()).fault, undefined);
 });
+
+Deno.test("records slipped into the pruned stretch fail, and the next prune removes them", async () => {
+  using ledger = tempLedger();
+  using forger = tempLedger();
+  await ledger.prune(await history(ledger));
+  const heads = [(await ledger.verify()).head];
+  await forger.append(refusal("forged"));
+  Deno.copyFileSync(forger.files()[0], ledger.path(".evidence/ledger/000000000001.jsonl"));
+  assert.equal((await ledger.verify({ heads })).fault?.kind, "leftover");
+  await ledger.prune(new Date(0));
+  assert.deepEqual([(await ledger.verify({ heads })).fault, await ids(ledger)], [undefined, [
+    "new1",
+  ]]);
+});

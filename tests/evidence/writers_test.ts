@@ -6,18 +6,30 @@ import { REPO } from "../support/project.ts";
 import { refusal } from "./entries.ts";
 import { laterMoment, tempLedger } from "./support.ts";
 
-/** Bundles a test program, so that Node can run it too. */
-async function bundle(ledger, name: string) {
-  const outfile = ledger.path(`${name}.mjs`);
-  const entryPoints = [join(REPO, "tests/evidence", `${name}.ts`)];
-  await build({ entryPoints, outfile, bundle: true, format: "esm", platform: "node" }).finally(
-    stop,
-  );
+const NODE_PLATFORM = {
+  name: "node-platform",
+  setup: (build) =>
+    build.onResolve(
+      { filter: /^\.\/deno\.ts$/ },
+      () => ({ path: join(REPO, "src/platform/node.ts") }),
+    ),
+};
+
+/** Bundles a test program, which then starts quickly, and on Node too. */
+async function bundle(ledger, name: string, runtime = "deno") {
+  const outfile = ledger.path(`${name}.${runtime}.mjs`);
+  await build({
+    entryPoints: [join(REPO, "tests/evidence", `${name}.ts`)],
+    outfile,
+    bundle: true,
+    format: "esm",
+    platform: "node",
+    plugins: runtime === "node" ? [NODE_PLATFORM] : [],
+  }).finally(stop);
   return outfile;
 }
 
 const deno = (program: string) => [Deno.execPath(), "run", "-A", "--no-config", program];
-const node = (program: string) => ["node", program];
 const hasNode = (Deno.env.get("PATH") ?? "").split(":").some((dir) => {
   try {
     return Deno.statSync(join(dir, "node")).isFile;
@@ -60,10 +72,13 @@ testUnless(
   "eight writers on Deno and Node, some killed, lose no call",
   async () => {
     using ledger = tempLedger();
-    const program = await bundle(ledger, "caller");
+    const programs = [deno(await bundle(ledger, "caller")), [
+      "node",
+      await bundle(ledger, "caller", "node"),
+    ]];
     const callers = await Promise.all(Array.from(
       { length: 8 },
-      (_, n) => startCaller([...(n % 2 ? node : deno)(program), ledger.root, `w${n}`, "100"]),
+      (_, n) => startCaller([...programs[n % 2], ledger.root, `w${n}`, "100"]),
     ));
     const returned = await Promise.all(
       callers.map((go, n) => go(n < 4 ? 1 + Math.floor(Math.random() * 60) : Infinity)),

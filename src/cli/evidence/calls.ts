@@ -55,6 +55,14 @@ export async function list(input: Input, [bundle]: readonly string[]): Promise<n
   return EXIT.ok;
 }
 
+function requirePrintable(value: unknown, depth = 0): void {
+  if (depth > 500) {
+    throw new ToolCladError("io_error", "the call's records nest too deeply to show");
+  }
+  if (typeof value !== "object" || value === null) return;
+  for (const inner of Object.values(value)) requirePrintable(inner, depth + 1);
+}
+
 export async function show(input: Input, [scanId, bundle]: readonly string[]): Promise<number> {
   const root = folderToRead(input, bundle);
   const { call, records, chain } = await findCall(root, scanId!, input.signal);
@@ -66,6 +74,7 @@ export async function show(input: Input, [scanId, bundle]: readonly string[]): P
       `no call ${quoted(scanId!)} is recorded in ${quoted(root)}${hint}`,
     );
   }
+  requirePrintable(records);
   const stored = records.find(hasOutput);
   const steps = stored && stepsOf(stored.output_path);
   const file = steps && reach(root, steps, "file");
