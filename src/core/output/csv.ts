@@ -68,7 +68,7 @@ export const parseCsv: Parser = (whole, { csv = {}, truncated }) => {
     ) {
       throw new Error(
         `row ${index + (header === true ? 2 : 1)} has ${cells.length} cells, but the header ` +
-          `names ${names.length}${index === 0 ? `; ${TITLE_HELP}` : ""}`,
+          `names ${names.length}; ${TITLE_HELP}`,
       );
     }
     const row = {};

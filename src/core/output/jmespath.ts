@@ -166,8 +166,14 @@ function structuredCopy(constant: unknown): unknown {
   return typeof constant === "object" ? structuredClone(constant) : constant;
 }
 
+/** After `(` or `,` the library's parser stops at `@`, and would read `f(@[0])` as `f(@, [0])`. */
+function withGuardedCurrent(text: string): string {
+  const quotedOrCurrent = /(["'`])(?:\\.|(?!\1)[^\\])*\1?|([(,]\s*)@/gs;
+  return text.replace(quotedOrCurrent, (match, _quote, before) => before ? `${before}(@)` : match);
+}
+
 /** Compiles a JMESPath expression, or throws an `Error` that says what is wrong with it. */
 export function compileQuery(text: string): Query {
-  const query = compile(library.compile(text));
+  const query = compile(library.compile(withGuardedCurrent(text)));
   return (value) => query(value ?? null);
 }

@@ -2,7 +2,7 @@ import { XMLParser } from "fast-xml-parser";
 import { decodeEntity, ENTITIES } from "./entities.ts";
 import { MAX_DEPTH, setOwn } from "./json_value.ts";
 import type { Parser } from "./parser.ts";
-import { checkWellFormed } from "./xml_check.ts";
+import { wellFormed } from "./xml_check.ts";
 
 type Element = Record<string, unknown>;
 /** The library's ordered form: `{ name: children, ":@": attributes }`, or `{ "#text": text }`. */
@@ -17,8 +17,6 @@ const library = new XMLParser({
   ignoreAttributes: false,
   attributeNamePrefix: "@",
   cdataPropName: "#cdata",
-  ignoreDeclaration: true,
-  ignorePiTags: true,
   parseTagValue: false,
   processEntities: false,
   trimValues: false,
@@ -70,6 +68,5 @@ function toElement(children: Node[], attributes: unknown, lists: ReadonlySet<str
 export const parseXml: Parser = (whole, options) => {
   if (!/\S/.test(whole)) return { raw_output: "" };
   const text = withoutDoctype(whole, options.allow_bare_doctype ?? false);
-  checkWellFormed(text);
-  return toElement(library.parse(text), undefined, new Set(options.xml_arrays));
+  return toElement(library.parse(wellFormed(text)), undefined, new Set(options.xml_arrays));
 };

@@ -10,11 +10,14 @@ const SECTIONS = [["<!--", "-->"], ["<![CDATA[", "]]>"], ["<?", "?>"]] as const;
 /**
  * Throws unless the text is one element with every tag closed in order. The library's parser
  * guesses its way through malformed input; its validator is slow and lets trailing text by.
+ * Returns the text without processing instructions, where a stray quote makes the library lose data.
  */
-export function checkWellFormed(text: string): void {
+export function wellFormed(text: string): string {
   const open: string[] = [];
   let hasRoot = false;
   let position = 0;
+  let kept = "";
+  let keptUpTo = 0;
 
   function fail(why: string): never {
     throw new Error(`line ${text.slice(0, position).split("\n").length}: ${why}`);
@@ -33,7 +36,9 @@ export function checkWellFormed(text: string): void {
     if (section[1] === "]]>" && open.length === 0) fail("there is text outside the root element");
     const end = text.indexOf(section[1], position + section[0].length);
     if (end < 0) fail(`${quoted(section[0])} is never closed`);
-    position = end + section[1].length;
+    const after = end + section[1].length;
+    if (section[0] === "<?") [kept, keptUpTo] = [kept + text.slice(keptUpTo, position), after];
+    position = after;
   }
 
   function skipAttributes(): void {
@@ -77,4 +82,5 @@ export function checkWellFormed(text: string): void {
   }
   if (open.length > 0) fail(`${quoted(open.at(-1)!)} is never closed`);
   if (!hasRoot) fail("there is no element");
+  return kept + text.slice(keptUpTo);
 }

@@ -45,6 +45,10 @@ Deno.test("numbers are ordered by value, and strings can be compared", () => {
   assert.deepEqual(query(DATA), [[1, 2, 10], 1, null]);
 });
 
+Deno.test("an argument or a group may start with @", () => {
+  assert.deepEqual(compileQuery("[length(@[0]), (@[1]), '(@']")(["ab", 1]), [2, 1, "(@"]);
+});
+
 Deno.test("long lists can be flattened and searched", () => {
   const long = [Array.from({ length: 300_000 }, (_, index) => index)];
   assert.deepEqual(compileQuery("[length([]), max([]), min([])]")(long), [300_000, 299_999, 0]);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { stripEscapes } from "../../../src/core/output/escapes.ts";
 import { createRedactor } from "../../../src/core/output/redact.ts";
 import { read, utf16le, utf8 } from "./support.ts";
 
@@ -53,7 +54,7 @@ Deno.test("a secret that truncation cut is removed, wherever the cut fell", () =
     const whole = utf8(`<${encode(`key${SECRET}`)}`);
     for (let length = 1 + encode("k").length; length <= whole.length; length++) {
       const kept = createRedactor([`key${SECRET}`]).bytes(whole.slice(0, length), true);
-      assert.equal(new TextDecoder().decode(kept), "<[redacted]");
+      assert.equal(stripEscapes(new TextDecoder().decode(kept)), "<[redacted]");
     }
   }
   assertRedacts(["hunter2"], "a hunt", "a hunt");

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { assertUnreadable, latin1, results, utf16le } from "./support.ts";
 
 Deno.test("elements hold attributes, trimmed text and children", async () => {
-  const xml = `<?xml version="1.0"?>\n<!-- note --><r a=" 02 "> x <?pi y?><b>1</b><b/><c/>y </r>\n`;
+  const xml =
+    `<?xml version="1.0"?>\n<!-- note --><r a=" 02 "> x <?pi it's?><b>1</b><?pi it's?><b/><c/>y </r>\n`;
   assert.deepEqual(await results("xml", xml), {
     r: { "@a": " 02 ", b: [{ "#text": "1" }, {}], c: {}, "#text": "x y" },
   });
