@@ -1,0 +1,67 @@
+import { platform } from "../platform/mod.ts";
+import { resolve } from "../platform/path.ts";
+import { authority, parseAddress } from "../server/address.ts";
+import { CLIENT_NAMES, type ClientName, httpConfig, stdioConfig } from "../server/client_config.ts";
+import { type Command, EXIT, type Input, usageError } from "./command.ts";
+import { openCliToolbox } from "./operator.ts";
+import { printJson } from "./print.ts";
+import { choice, SERVE_FLAGS, serveSettings } from "./serve_flags.ts";
+
+/** A flag's value as it must be written for a program that starts in another folder. */
+function portable(flag: string, value: string): string {
+  if (flag === "policies") return resolve(value);
+  return flag === "root" ? value.replace(/=([^]*)/, (_, dir) => `=${resolve(dir)}`) : value;
+}
+
+async function clientConfig(client: ClientName, input: Input, dir: string): Promise<object> {
+  const http = input.text("http");
+  if (http !== undefined) {
+    const { hostname, port } = parseAddress(http);
+    if (port === 0) throw usageError("--print-config needs a fixed port");
+    const bound = hostname === "0.0.0.0" || hostname === "::" ? "localhost" : authority(hostname);
+    const url = `http://${input.all("allow-host")[0] ?? bound}:${port}/mcp`;
+    return httpConfig(client, url, !input.has("no-auth"));
+  }
+  // A mistake is easier to read here than in a client's log.
+  serveSettings(input);
+  await (await openCliToolbox(input, { dir })).close();
+  const flags = Object.entries(SERVE_FLAGS).flatMap(([flag, { value }]) => {
+    if (flag === "print-config" || !input.has(flag)) return [];
+    if (value === undefined) return [`--${flag}`];
+    return input.all(flag).map((given) => `--${flag}=${portable(flag, given)}`);
+  });
+  const evidence = platform.env("TOOLCLAD_EVIDENCE_DIR");
+  const env = evidence ? { TOOLCLAD_EVIDENCE_DIR: resolve(evidence) } : undefined;
+  return stdioConfig(client, [...platform.selfCommand(), "serve", dir, ...flags], env);
+}
+
+const command: Command = {
+  usage: ["serve [DIR] [options]"],
+  description: "Serves the tools in DIR (./tools by default) over MCP, on stdio or HTTP.",
+  flags: SERVE_FLAGS,
+  examples: [
+    "toolclad serve --print-config claude",
+    "toolclad serve ./tools --watch --except 'msf*'",
+    "toolclad serve --http 8080 --token-file tokens.toml --approvals queue",
+  ],
+  async run(input) {
+    if (input.positionals.length + input.rest.length > 1) {
+      throw usageError("serve takes one folder");
+    }
+    const dir = resolve(input.positionals[0] ?? input.rest[0] ?? "tools");
+    const client = choice(input, "print-config", CLIENT_NAMES);
+    if (client) {
+      printJson(await clientConfig(client, input, dir));
+      return EXIT.ok;
+    }
+    const settings = serveSettings(input);
+    const [{ serve }, toolbox] = await Promise.all([
+      import("../server/serve.ts"),
+      openCliToolbox(input, { dir, ledger: true }),
+    ]);
+    await serve(toolbox, settings, input.signal);
+    return EXIT.ok;
+  },
+};
+
+export default command;

@@ -1,0 +1,122 @@
+import { quoted } from "../core/text.ts";
+import { platform } from "../platform/mod.ts";
+import { resolve } from "../platform/path.ts";
+import { canonicalHost, isLoopback, parseAddress } from "../server/address.ts";
+import { DEFAULT_LIMITS, type HttpSettings, type Settings } from "../server/settings.ts";
+import {
+  bearerAuthentication,
+  readTokenFile,
+  singleCaller,
+  TOKEN_VARIABLE,
+} from "../server/tokens.ts";
+import { type Flag, type Input, usageError } from "./command.ts";
+import { OPERATOR_FLAGS, PRINCIPAL_FLAG } from "./operator.ts";
+
+const { jobAfterSeconds, maxResultBytes, maxRequestBytes, maxConcurrent, maxQueue } =
+  DEFAULT_LIMITS;
+
+export const SERVE_FLAGS: Readonly<Record<string, Flag>> = {
+  "only": { value: "GLOB", multiple: true, help: "Serve only the tools that match" },
+  "except": { value: "GLOB", multiple: true, help: "Leave out the tools that match" },
+  "watch": { help: "Reload manifests, types, scope and policies when they change" },
+  "approvals": {
+    value: "elicit|queue",
+    help: "Ask the client's user (the default), or wait for 'toolclad approvals grant'",
+  },
+  "http": { value: "[HOST:]PORT", help: "Serve at /mcp instead of on stdio; loopback by default" },
+  "token-file": { value: "FILE", help: `Callers and their tokens, in place of ${TOKEN_VARIABLE}` },
+  "no-auth": { help: "Require no token; on loopback only" },
+  "allow-host": { value: "NAME", multiple: true, help: "Accept this name in Host and Origin" },
+  "job-after": { value: "SECONDS", help: `When a call becomes a job (${jobAfterSeconds})` },
+  "max-result-bytes": { value: "N", help: `Send a handle for a larger result (${maxResultBytes})` },
+  "max-request-bytes": { value: "N", help: `Refuse a larger request (${maxRequestBytes})` },
+  "max-concurrent": { value: "N", help: `Calls that run at once (${maxConcurrent})` },
+  "max-queue": { value: "N", help: `Calls that may wait for their turn (${maxQueue})` },
+  "print-config": { value: "claude|cursor|vscode", help: "Print that client's entry and exit" },
+  ...PRINCIPAL_FLAG,
+  ...OPERATOR_FLAGS,
+};
+
+/** The value of a flag that takes one of a few words. */
+export function choice<Word extends string>(
+  input: Input,
+  flag: string,
+  words: readonly Word[],
+): Word | undefined {
+  const given = input.text(flag);
+  if (given === undefined || words.includes(given as Word)) return given as Word | undefined;
+  throw usageError(`--${flag} takes one of ${words.join(", ")}, not ${quoted(given)}`);
+}
+
+function whole(input: Input, flag: string, least: number): number | undefined {
+  const given = input.text(flag);
+  if (given === undefined) return undefined;
+  if (/^\d{1,9}$/.test(given) && Number(given) >= least) return Number(given);
+  throw usageError(
+    `--${flag} takes a whole number from ${least} to 999999999, not ${quoted(given)}`,
+  );
+}
+
+function seconds(input: Input, flag: string): number | undefined {
+  const given = input.text(flag);
+  if (given === undefined) return undefined;
+  if (/^\d{1,6}(\.\d+)?$/.test(given) && Number(given) > 0) return Number(given);
+  throw usageError(`--${flag} takes seconds, above 0 and below 1000000, not ${quoted(given)}`);
+}
+
+function globs(input: Input, flag: string): string[] {
+  return input.all(flag).flatMap((given) => given.split(",")).map((glob) => glob.trim());
+}
+
+function authentication(
+  input: Input,
+  host: string,
+  principal: string,
+): HttpSettings["authenticate"] {
+  const file = input.text("token-file");
+  if (input.has("no-auth")) {
+    if (file !== undefined) throw usageError("--no-auth and --token-file exclude each other");
+    if (isLoopback(host)) return () => principal;
+    throw usageError(`--no-auth is accepted on loopback only, and ${quoted(host)} is not`);
+  }
+  if (file !== undefined) return bearerAuthentication(readTokenFile(resolve(file)));
+  const token = platform.env(TOKEN_VARIABLE);
+  if (token) return bearerAuthentication(singleCaller(token, principal));
+  throw usageError(
+    `--http needs a token: set ${TOKEN_VARIABLE} or give --token-file (or, on loopback, --no-auth)`,
+  );
+}
+
+function httpSettings(input: Input, principal: string): HttpSettings | undefined {
+  const given = input.text("http");
+  if (given === undefined) {
+    const stray = ["token-file", "no-auth", "allow-host"].find((flag) => input.has(flag));
+    if (stray) throw usageError(`--${stray} applies only with --http`);
+    return undefined;
+  }
+  const address = parseAddress(given);
+  const allowedHosts = input.all("allow-host").map((name) => {
+    const host = canonicalHost(name);
+    if (host) return host;
+    throw usageError(`--allow-host takes a name with no scheme or port, not ${quoted(name)}`);
+  });
+  const authenticate = authentication(input, address.hostname, principal);
+  return { ...address, allowedHosts, authenticate };
+}
+
+export function serveSettings(input: Input): Settings {
+  const principal = input.text("principal") ?? "local";
+  return {
+    only: globs(input, "only"),
+    except: globs(input, "except"),
+    watch: input.has("watch"),
+    approvals: choice(input, "approvals", ["elicit", "queue"]) ?? "elicit",
+    jobAfterSeconds: seconds(input, "job-after") ?? jobAfterSeconds,
+    maxResultBytes: whole(input, "max-result-bytes", 2048) ?? maxResultBytes,
+    maxRequestBytes: whole(input, "max-request-bytes", 1024) ?? maxRequestBytes,
+    maxConcurrent: whole(input, "max-concurrent", 1) ?? maxConcurrent,
+    maxQueue: whole(input, "max-queue", 0) ?? maxQueue,
+    principal,
+    http: httpSettings(input, principal),
+  };
+}

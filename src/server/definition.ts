@@ -1,0 +1,54 @@
+/** A tool as `tools/list` shows it. */
+import { STATUSES } from "../core/envelope.ts";
+import type { JsonSchema, Table, ToolSection } from "../core/manifest/types.ts";
+import { envelopeSchema } from "../core/schema/envelope.ts";
+import { portableInputSchema } from "../core/schema/portable.ts";
+import type { Tool } from "../runtime/types.ts";
+import { JOB_STATUSES } from "./job.ts";
+import type { ToolDefinition } from "./sdk.ts";
+
+const HINTS = {
+  read_only: "readOnlyHint",
+  destructive: "destructiveHint",
+  idempotent: "idempotentHint",
+  network_egress: "openWorldHint",
+} as const;
+
+/** Only what the manifest declares: a client's own defaults are the cautious ones. */
+function annotationsOf(section: ToolSection): Table<boolean> | undefined {
+  const declared = Object.entries(HINTS)
+    .map(([key, hint]) => [hint, section[key as keyof typeof HINTS]])
+    .filter(([, value]) => value !== undefined);
+  return declared.length > 0 ? Object.fromEntries(declared) : undefined;
+}
+
+/**
+ * Admits an envelope, an envelope with a handle in place of `results`, and a job. Clients show it
+ * to a model once for each tool, so it names only the fields that a model acts on.
+ */
+function replySchema(resultsSchema: JsonSchema | undefined): JsonSchema {
+  const { scan_id, exit_code, http_status, stderr, error, results } =
+    envelopeSchema(resultsSchema).properties;
+  return {
+    type: "object",
+    properties: {
+      status: { type: "string", enum: [...STATUSES, ...JOB_STATUSES] },
+      ...{ scan_id, exit_code, http_status, stderr, error, results },
+      preview: { type: "object" },
+      result_handle: { type: "string" },
+      job_handle: { type: "string" },
+    },
+    required: ["status"],
+  };
+}
+
+export function definitionOf(name: string, { manifest, schema }: Tool): ToolDefinition {
+  const annotations = annotationsOf(manifest.tool);
+  return {
+    name,
+    description: schema.description,
+    inputSchema: portableInputSchema(schema.inputSchema) as ToolDefinition["inputSchema"],
+    outputSchema: replySchema(manifest.output?.schema),
+    ...annotations && { annotations },
+  };
+}

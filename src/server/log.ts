@@ -1,0 +1,34 @@
+import { openOutlet } from "../platform/outlet.ts";
+
+type Fields = Readonly<Record<string, unknown>>;
+
+export interface Log
+  extends Record<"info" | "warn" | "error", (event: string, of?: Fields) => void> {
+  flushed(): Promise<void>;
+}
+
+/** Past this, nobody is reading: lines are counted and dropped, so that the server goes on. */
+const MOST_BACKLOG = 1024 * 1024;
+const MOST_CHARACTERS = 4000;
+
+function clip(_key: string, value: unknown): unknown {
+  const long = typeof value === "string" && value.length > MOST_CHARACTERS;
+  return long ? `${value.slice(0, MOST_CHARACTERS)}...` : value;
+}
+
+/** JSON lines on stderr, in ASCII, so that no caller's text can disguise a line on a terminal. */
+export function openLog(): Log {
+  const outlet = openOutlet("stderr");
+  let dropped: number | undefined;
+  const at = (level: string) => (event: string, fields?: Fields): void => {
+    if (outlet.backlog() > MOST_BACKLOG) return void (dropped = (dropped ?? 0) + 1);
+    const entry = { time: new Date().toISOString(), level, event, ...fields, dropped };
+    dropped = undefined;
+    const line = JSON.stringify(entry, clip).replace(
+      /[^ -~]/g,
+      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    );
+    outlet.write(`${line}\n`);
+  };
+  return { info: at("info"), warn: at("warn"), error: at("error"), flushed: outlet.flushed };
+}

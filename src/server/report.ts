@@ -1,0 +1,48 @@
+import { messageOf } from "../core/errors.ts";
+import { formatProblem } from "../core/problems.ts";
+import { quoted } from "../core/text.ts";
+import { evidenceRoot } from "../evidence/root.ts";
+import { platform } from "../platform/mod.ts";
+import { isInside } from "../platform/path.ts";
+import type { OpenToolbox } from "../runtime/toolbox.ts";
+import { type Catalog, namesOf } from "./catalog.ts";
+import type { Log } from "./log.ts";
+
+/** Logs what an operator should know about the files that have just been loaded. */
+export function reportLoad(toolbox: OpenToolbox, catalog: Catalog, log: Log): void {
+  const warn = (message: string): void => log.warn("warning", { message });
+  for (const { file, error } of toolbox.failures()) {
+    log.error("load_failed", { file, message: error.message });
+  }
+  for (const fault of catalog.faults) log.error("load_failed", fault);
+
+  const project = toolbox.project();
+  try {
+    project.scope();
+  } catch (thrown) {
+    log.error("load_failed", { file: project.scopeFile, message: messageOf(thrown) });
+  }
+
+  const tools = [...catalog.tools.values()];
+  for (const { warnings } of new Set(tools.map(({ name }) => toolbox.operation(name).contract))) {
+    for (const warning of warnings) warn(formatProblem(warning));
+  }
+  for (const name of catalog.callbacks) {
+    warn(
+      `${quoted(name)} is not served: a callback tool needs a handler, given through the library`,
+    );
+  }
+  for (const glob of catalog.idleGlobs) warn(`the filter ${quoted(glob)} matches no tool`);
+  for (const name of Object.keys(project.config.serve?.calls_per_minute ?? {})) {
+    if (toolbox.list().some((tool) => namesOf(tool).includes(name))) continue;
+    warn(`[serve] calls_per_minute names ${quoted(name)}, and there is no such tool`);
+  }
+
+  const root = evidenceRoot(project.config);
+  if (isInside(platform.tempDir(), root)) {
+    warn(
+      `the ledger and the stored output are in the temporary folder (${root}), where they may ` +
+        "be deleted: set [evidence] dir in toolclad.toml",
+    );
+  }
+}

@@ -1,0 +1,26 @@
+/** The parts of the official MCP server library that toolclad uses. */
+export {
+  type CallToolResult,
+  CLIENT_CAPABILITIES_META_KEY,
+  type ClientCapabilities,
+  createMcpHandler,
+  type ElicitRequestFormParams,
+  hostHeaderValidationResponse,
+  inputRequired,
+  type InputRequiredResult,
+  INVALID_REQUEST,
+  isInitializeRequest,
+  isLegacyRequest,
+  type JSONRPCMessage,
+  localhostAllowedHostnames,
+  originValidationResponse,
+  PARSE_ERROR,
+  parseJSONRPCMessage,
+  readRequestBody,
+  Server,
+  type ServerContext,
+  type Tool as ToolDefinition,
+  type Transport,
+  WebStandardStreamableHTTPServerTransport,
+} from "@modelcontextprotocol/server";
+export { serveStdio } from "@modelcontextprotocol/server/stdio";

@@ -1,0 +1,68 @@
+/** A server's life, from the first load to the last child. */
+import { deferred, startDeadline, untilAborted } from "../core/async.ts";
+import { messageOf } from "../core/errors.ts";
+import { platform } from "../platform/mod.ts";
+import { stampOf, watch } from "../project/watch.ts";
+import type { OpenToolbox } from "../runtime/toolbox.ts";
+import { VERSION } from "../version.ts";
+import { type Log, openLog } from "./log.ts";
+import type { Endpoint } from "./protocol.ts";
+import { reportLoad } from "./report.ts";
+import { Service } from "./service.ts";
+import type { Settings } from "./settings.ts";
+
+/** How long a client that is not reading may delay the exit. */
+const LAST_WORDS_MS = 2000;
+
+async function briefly(work: Promise<void>): Promise<void> {
+  const deadline = startDeadline(LAST_WORDS_MS);
+  await untilAborted(work, deadline.signal).catch(() => {});
+  deadline.dispose();
+}
+
+async function reload(
+  toolbox: OpenToolbox,
+  service: Service,
+  endpoint: Endpoint,
+  log: Log,
+): Promise<void> {
+  try {
+    const changed = await service.reload();
+    if (changed) endpoint.announce();
+    reportLoad(toolbox, service.catalog, log);
+    log.info("reloaded", { tools: service.catalog.tools.size, changed });
+  } catch (thrown) {
+    log.error("load_failed", { message: messageOf(thrown) });
+  }
+}
+
+/** Serves the toolbox until the signal fires or a client on stdio leaves, then closes it. */
+export async function serve(
+  toolbox: OpenToolbox,
+  settings: Settings,
+  signal: AbortSignal,
+): Promise<void> {
+  const log = openLog();
+  const service = new Service(toolbox, settings, log);
+  const clientLeft = deferred();
+  const { http, maxRequestBytes } = settings;
+  const endpoint = http
+    ? await (await import("./http.ts")).openHttp(service, http, maxRequestBytes, log)
+    : (await import("./stdio.ts")).openStdio(service, settings, log, clientLeft.resolve);
+  const watcher = settings.watch
+    ? watch(() => stampOf(toolbox.watchPaths()), () => reload(toolbox, service, endpoint, log))
+    : undefined;
+  reportLoad(toolbox, service.catalog, log);
+  const { runtime, pid } = platform;
+  const tools = service.catalog.tools.size;
+  log.info("ready", { version: VERSION, runtime, pid, dir: toolbox.dir, tools, url: endpoint.url });
+
+  await untilAborted(clientLeft.promise, signal).catch(() => {});
+  log.info("stopping");
+  await Promise.all([service.stop(), watcher?.stop()]);
+  await toolbox.close();
+  // The replies of the calls that have just ended are still on their way to the transport.
+  await new Promise((resolve) => setTimeout(resolve));
+  await briefly(endpoint.close());
+  await briefly(log.flushed());
+}

@@ -1,0 +1,136 @@
+import { messageOf, ToolCladError } from "../core/errors.ts";
+import { quoted, suggestion } from "../core/text.ts";
+import type { OpenToolbox } from "../runtime/toolbox.ts";
+import type { RawArgs, Tool } from "../runtime/types.ts";
+import { Admission } from "./admission.ts";
+import { BUILTIN_DEFINITIONS, callBuiltin } from "./builtins.ts";
+import { buildCatalog, type Catalog, namesOf } from "./catalog.ts";
+import { definitionOf } from "./definition.ts";
+import { Question } from "./elicit.ts";
+import type { Exchange } from "./exchange.ts";
+import { HandleStore } from "./handles.ts";
+import type { Job, Reply } from "./job.ts";
+import { Jobs } from "./jobs.ts";
+import type { Log } from "./log.ts";
+import { present, type Shelf } from "./present.ts";
+import { refusalReply } from "./replies.ts";
+import type { ToolDefinition } from "./sdk.ts";
+import type { Settings } from "./settings.ts";
+import type { StoredResult } from "./stored_result.ts";
+
+/** Room for calls that wait for a look-up or a person, and so are in neither a slot nor the queue. */
+const MOST_UNADMITTED = 1024;
+
+/** What the server does, whatever the transport: it lists tools and answers calls. */
+export class Service {
+  stopping = false;
+  catalog: Catalog;
+  #definitions: ToolDefinition[] | undefined;
+  readonly #results = new HandleStore<StoredResult>({
+    count: 256,
+    bytes: 64 * 1024 * 1024,
+    lifetimeMs: 60 * 60_000,
+  });
+  readonly #jobs: Jobs;
+  readonly #admission: Admission;
+  readonly #toolbox: OpenToolbox;
+  readonly #settings: Settings;
+  readonly #log: Log;
+
+  constructor(toolbox: OpenToolbox, settings: Settings, log: Log) {
+    this.#toolbox = toolbox;
+    this.#settings = settings;
+    this.#log = log;
+    this.#jobs = new Jobs(settings.jobAfterSeconds * 1000);
+    this.#admission = new Admission(settings, () => toolbox.project().config, log);
+    this.catalog = buildCatalog(toolbox.list(), settings);
+  }
+
+  definitions(): ToolDefinition[] {
+    return this.#definitions ??= [
+      ...[...this.catalog.tools].map(([name, tool]) => definitionOf(name, tool)),
+      ...BUILTIN_DEFINITIONS,
+    ];
+  }
+
+  /** Resolves to whether the list of tools changed. */
+  async reload(): Promise<boolean> {
+    const changed = await this.#toolbox.reload();
+    this.catalog = buildCatalog(this.#toolbox.list(), this.#settings);
+    this.#definitions = undefined;
+    return changed;
+  }
+
+  /** Never rejects: whatever goes wrong is a reply that the model can read. */
+  async call(name: string, args: RawArgs, exchange: Exchange): Promise<Reply> {
+    const { principal } = exchange;
+    const shelf = { store: this.#results, owner: principal, budget: this.#settings.maxResultBytes };
+    try {
+      const builtin = callBuiltin(name, args, { exchange, jobs: this.#jobs, shelf });
+      if (builtin) return await builtin;
+      const tool = this.catalog.tools.get(name);
+      const refusal = tool ? this.#overload() : this.#unknown(name);
+      if (refusal) {
+        await this.#toolbox.refuse(tool?.name ?? name, args, principal, refusal);
+        throw refusal;
+      }
+      return await this.#jobs.start(
+        tool!.name,
+        exchange,
+        (job) => this.#run(job, tool!, args, exchange, shelf),
+      );
+    } catch (thrown) {
+      return this.#refuse(thrown, name, principal);
+    }
+  }
+
+  /** Takes no more calls, and ends those under way. */
+  stop(): Promise<void> {
+    this.stopping = true;
+    return this.#jobs.cancelAll();
+  }
+
+  async #run(
+    job: Job,
+    tool: Tool,
+    args: RawArgs,
+    exchange: Exchange,
+    shelf: Shelf,
+  ): Promise<Reply> {
+    const { owner: principal, signal } = job;
+    try {
+      const envelope = await this.#toolbox.call(tool.name, args, {
+        principal,
+        signal,
+        gate: this.#admission.gateFor(job, namesOf(tool), exchange),
+        onStart: (scanId) => job.scanId = scanId,
+        onProgress: (progress) => job.report(progress),
+      }).finally(() => this.#admission.leave(job));
+      const { status, scan_id, duration_ms } = envelope;
+      this.#log.info("call", { tool: tool.name, principal, status, scan_id, duration_ms });
+      return await present(envelope, shelf);
+    } catch (thrown) {
+      return thrown instanceof Question ? thrown.reply : this.#refuse(thrown, tool.name, principal);
+    }
+  }
+
+  #overload(): ToolCladError | undefined {
+    if (this.stopping) return new ToolCladError("busy", "the server is stopping");
+    const { maxConcurrent, maxQueue } = this.#settings;
+    if (this.#jobs.size < maxConcurrent + maxQueue + MOST_UNADMITTED) return undefined;
+    return new ToolCladError("busy", "the server has too many calls under way: try again later");
+  }
+
+  #unknown(name: string): ToolCladError {
+    const hint = suggestion(name, this.catalog.tools.keys()) ?? "list the tools again";
+    return new ToolCladError("unknown_tool", `no tool ${quoted(name)} is served: ${hint}`);
+  }
+
+  #refuse(thrown: unknown, tool: string, principal: string): Reply {
+    if (thrown instanceof ToolCladError) {
+      // The message can quote arguments, so it is left to the ledger.
+      this.#log.info("refusal", { tool, principal, code: thrown.code });
+    } else this.#log.error("internal_error", { tool, principal, message: messageOf(thrown) });
+    return refusalReply(thrown, this.#settings.maxResultBytes);
+  }
+}

@@ -1,0 +1,52 @@
+import assert from "node:assert/strict";
+import { Rates } from "../../src/server/rates.ts";
+import { Slots } from "../../src/server/slots.ts";
+
+const never = new AbortController().signal;
+
+Deno.test("slots go to the queue in order, and a full queue refuses at once", async () => {
+  const slots = new Slots(1, 2);
+  const order = [];
+  assert.equal(slots.take(never), undefined);
+  const waiting = [1, 2].map((n) => slots.take(never).then(() => order.push(n)));
+  assert.throws(() => slots.take(never), { code: "busy" });
+  slots.release();
+  await waiting[0];
+  assert.deepEqual(order, [1]);
+  slots.release();
+  await waiting[1];
+  slots.release();
+  assert.equal(slots.take(never), undefined);
+});
+
+Deno.test("a cancelled call gives up its place in the queue and takes no slot", async () => {
+  const slots = new Slots(1, 1);
+  const stop = new AbortController();
+  slots.take(never);
+  const queued = slots.take(stop.signal);
+  stop.abort();
+  await assert.rejects(queued, { code: "cancelled" });
+  slots.release();
+  assert.throws(() => slots.take(stop.signal), { code: "cancelled" });
+  assert.equal(slots.take(never), undefined);
+});
+
+Deno.test("a rate limit slides, says how long to wait and counts only what was counted", () => {
+  let now = 0;
+  const rates = new Rates(() => ({ scan: 2 }), () => now);
+  rates.check(["scan", "scan"])();
+  now = 20_000;
+  rates.check(["scan"]);
+  rates.check(["scan"])();
+  assert.throws(() => rates.check(["scan"]), /limited to 2 calls a minute: try again in 40 s/);
+  rates.check(["constructor"])();
+  now = 60_000;
+  rates.check(["scan"])();
+  assert.throws(() => rates.check(["scan"]), /try again in 20 s/);
+});
+
+Deno.test("a manifest's limit covers its commands together", () => {
+  const rates = new Rates(() => ({ psql: 1 }), () => 0);
+  rates.check(["psql.select", "psql"])();
+  assert.throws(() => rates.check(["psql.drop", "psql"]), { code: "busy" });
+});
