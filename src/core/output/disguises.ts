@@ -39,4 +39,4 @@ export const ESCAPE_START: RegExp = /[%+\\&"\x1b]/;
 
 /** Matches what is left of an escaped character when the text ends in the middle of it. */
 export const CUT_ESCAPE: RegExp =
-  /(?:(?:%[89a-f][\da-f]){0,3}(?:%[\da-f]?)?|(?:\\ud[89ab][\da-f]{2})?(?:\\(?:u[\da-f]{0,3})?)?|&#?\w{0,9}|\x1b[[\d;]{0,20})$/i;
+  /(?:(?:%[89a-f][\da-f]){0,3}(?:%[\da-f]?)?|(?:\\ud[89ab][\da-f]{2})?(?:\\(?:u[\da-f]{0,3})?)?|&#?\w{0,9}|\x1b)$/i;

@@ -1,6 +1,7 @@
 // deno-lint-ignore-file no-control-regex
 
-const CONTROL_SEQUENCE = /\x1b\[[0-?]*[ -/]*[@-~]/;
+// The end of the text closes one that truncation cut short.
+const CONTROL_SEQUENCE = /\x1b\[[0-?]*[ -/]*(?:[@-~]|$)/;
 // Titles and hyperlinks. One that is never closed must not swallow the lines after it.
 const CONTROL_STRING = /\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)/;
 const SHORT_ESCAPE = /\x1b[ -/]*[0-~]/;
