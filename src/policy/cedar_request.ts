@@ -59,6 +59,12 @@ export function pageAttributes({ contract }: Operation): Attributes | undefined 
   return new Map(declared.map(([name, type]) => [name, { type, list: false, required: true }]));
 }
 
+/** An empty default stands for "nothing", which only a string can say. */
+function isGiven(values: Table<unknown>, name: string, { type, list }: Attribute): boolean {
+  if (!Object.hasOwn(values, name)) return false;
+  return values[name] !== "" || (!list && FORMS[type].type === "String");
+}
+
 // It equals nothing that a policy can write, which is the truth, and any other use of it is a
 // type error, which denies. Leaving the value out would let it slip past `has` in a forbid.
 function standIn(text: string): CedarValue {
@@ -72,7 +78,7 @@ export function buildRequest(
   const inexact = new Set<string>();
   const record = (attributes: Attributes, values: Table<unknown>): CedarValue =>
     Object.fromEntries(
-      [...attributes].filter(([name]) => Object.hasOwn(values, name)).map(([name, { type }]) => {
+      [...attributes].filter((entry) => isGiven(values, ...entry)).map(([name, { type }]) => {
         const convert = (item: unknown): CedarValue => {
           const text = String(item);
           const exact = isCedarText(text) ? FORMS[type].convert(text) : undefined;

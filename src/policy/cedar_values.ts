@@ -1,6 +1,8 @@
 /** How each type of argument looks to a policy: its Cedar type and its values, side by side. */
 import type { TypeName } from "../core/args/spec.ts";
 import type { Scalar } from "../core/manifest/types.ts";
+import { requireHost } from "../core/net/host.ts";
+import type { Range } from "../core/net/range.ts";
 
 export type CedarValue = Scalar | CedarValue[] | { [key: string]: CedarValue };
 
@@ -54,25 +56,21 @@ function duration(text: string): CedarValue | undefined {
   return fits64Bits(ms) ? extension("duration", `${ms}ms`) : undefined;
 }
 
-/** An address or a range. IPv4 mapped into IPv6 is IPv4, so that one rule covers both spellings. */
-function ip(text: string): CedarValue {
-  const [address = "", prefix] = text.split("/");
-  const bits = Number(prefix ?? (address.includes(":") ? 128 : 32));
-  if (!address.includes(":")) return extension("ip", `${address}/${bits}`);
-  // Cedar takes no dotted quad inside IPv6; the URL parser writes every spelling in short hex.
-  const hex = new URL(`http://[${address}]`).hostname.slice(1, -1);
-  const mapped = /^::ffff:(\w+):(\w+)$/.exec(hex);
-  if (!mapped || bits < 96) return extension("ip", `${hex}/${bits}`);
-  const groups = mapped.slice(1).map((group) => parseInt(group, 16));
-  const octets = groups.flatMap((group) => [group >> 8, group & 0xff]);
-  return extension("ip", `${octets.join(".")}/${bits - 96}`);
+/** In one spelling: without host bits, and IPv4 mapped into IPv6 as IPv4. */
+function ip({ first, last }: Range): CedarValue {
+  const hostBits = (last - first + 1n).toString(2).length - 1;
+  const hex = first.toString(16).padStart(32, "0");
+  if (first >> 32n !== 0xffffn) {
+    return extension("ip", `${hex.match(/.{4}/g)!.join(":")}/${128 - hostBits}`);
+  }
+  const octets = hex.slice(-8).match(/../g)!.map((octet) => parseInt(octet, 16));
+  return extension("ip", `${octets.join(".")}/${32 - hostBits}`);
 }
 
 /** A name has no `ip`: what it resolves to can change between the decision and the call. */
 function host(text: string): Record<string, CedarValue> {
-  return /:|^[\d./]+$/.test(text)
-    ? { ip: ip(text) }
-    : { name: text.toLowerCase().replace(/\.$/, "") };
+  const parsed = requireHost(text);
+  return parsed.kind === "name" ? { name: parsed.name } : { ip: ip(parsed.range) };
 }
 
 function url(text: string): CedarValue {
@@ -85,7 +83,7 @@ function url(text: string): CedarValue {
 
 const STRING: CedarForm = { type: "String", convert: (text) => text };
 const LONG: CedarForm = { type: "Long", convert: long };
-const IP: CedarForm = { type: "ipaddr", convert: ip };
+const IP: CedarForm = { type: "ipaddr", convert: (text) => host(text).ip };
 
 export const FORMS: Readonly<Record<TypeName, CedarForm>> = {
   integer: LONG,
