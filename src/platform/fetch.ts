@@ -75,7 +75,8 @@ function failure(thrown: unknown, url: URL, route: Route): Error {
   return systemError(code, subject, `request failed (${text.replace(/\s+/g, " ").trim()})`);
 }
 
-function privateCa({ env, files }: Platform): string | undefined {
+/** The PEM certificates in `TOOLCLAD_CA_FILE`, if it is set. */
+export function privateCa({ env, files }: Platform): string | undefined {
   const path = env("TOOLCLAD_CA_FILE");
   if (!path) return undefined;
   try {
