@@ -3,7 +3,7 @@ import { build, type BuildOptions, type Metafile, type Plugin, transform } from 
 import { basename, join } from "node:path";
 import { hotPath } from "./hot_path.ts";
 import { emptyDir, inRepo } from "./repo.ts";
-import { type Runtime, substitutes } from "./substitutes.ts";
+import { LATE_REQUIRE, type Runtime, substitutes } from "./substitutes.ts";
 
 export interface Bundle {
   /** The file that starts the CLI. */
@@ -51,6 +51,7 @@ async function toCommonJs(code: string): Promise<string> {
   const result = await transform(code.replaceAll("import.meta.url", ownUrl), {
     ...COMPACT,
     format: "cjs",
+    define: { [LATE_REQUIRE]: "require" },
     target: "es2022",
     supported: { "dynamic-import": false },
   });
@@ -99,7 +100,7 @@ export async function bundle(runtime: "deno" | "node", dir: string): Promise<Bun
   // The worker shares no memory with the rest, so it gains nothing from sharing chunks.
   const rest = await bundleEntries(runtime, dir, {
     parse_worker: "src/runtime/parse_worker.ts",
-    ...(runtime === "deno" && DENO_SUPPORT),
+    ...(runtime === "deno" ? DENO_SUPPORT : { re2js: "re2js" }),
   });
   Object.assign(metafile.inputs, rest.inputs);
   Object.assign(metafile.outputs, rest.outputs);

@@ -4,17 +4,29 @@ import { inRepo } from "./repo.ts";
 
 export type Runtime = "deno" | "node" | "web";
 
-/** Cedar's Node build reads its WebAssembly from beside itself; a bundle has to carry it. */
-const CEDAR = `
-  import { initSync } from "@cedar-policy/cedar-wasm/web";
-  import wasm from "./node_modules/@cedar-policy/cedar-wasm/web/cedar_wasm_bg.wasm";
-  export * from "@cedar-policy/cedar-wasm/web";
-  const bytes = Uint8Array.fromBase64?.(wasm) ?? Buffer.from(wasm, "base64");
-  initSync({ module: bytes });
-`;
+/** Becomes `require` once a chunk is CommonJS; esbuild would otherwise follow it. */
+export const LATE_REQUIRE = "__lateRequire";
+
+/** Source that takes the place of a package, by the name that it is imported under. */
+function packages(runtime: Runtime): Record<string, string> {
+  const re2js = runtime === "node" ? `${LATE_REQUIRE}("./re2js.cjs")` : `require("re2js")`;
+  return {
+    // Cedar's Node build reads its WebAssembly from beside itself; a bundle has to carry it.
+    "@cedar-policy/cedar-wasm/nodejs": `
+      import { initSync } from "@cedar-policy/cedar-wasm/web";
+      import wasm from "./node_modules/@cedar-policy/cedar-wasm/web/cedar_wasm_bg.wasm";
+      export * from "@cedar-policy/cedar-wasm/web";
+      initSync({ module: Uint8Array.fromBase64?.(wasm) ?? Buffer.from(wasm, "base64") });`,
+    // Patterns compile synchronously, so the source cannot use `import()`; most tools have none.
+    "re2js": `export const RE2JS = { compile: (...args) => ${re2js}.RE2JS.compile(...args) };`,
+    // With DEBUG set, puppeteer would print all that is typed into a page, passwords included.
+    "debug": "export default () => () => {};",
+  };
+}
 
 /** Puts the right parts in place for a runtime. */
 export function substitutes(runtime: Runtime): Plugin {
+  const standIns = packages(runtime);
   return {
     name: "substitutes",
     setup(build) {
@@ -27,19 +39,18 @@ export function substitutes(runtime: Runtime): Plugin {
           .replace("parse_worker.ts", runtime === "node" ? "parse_worker.cjs" : "parse_worker.js"),
         loader: "ts",
       }));
-
-      build.onResolve({ filter: /^@cedar-policy\/cedar-wasm\/nodejs$/ }, () => ({
-        path: "cedar",
-        namespace: "cedar",
-      }));
-      build.onLoad({ filter: /^/, namespace: "cedar" }, () => ({
-        contents: CEDAR,
+      build.onLoad({ filter: /^/, namespace: "stand-in" }, ({ path }) => ({
+        contents: standIns[path]!,
         resolveDir: inRepo(),
       }));
-
-      build.onResolve({ filter: /^(node:)?[a-z_0-9/]+$/ }, ({ path, importer }) => {
-        if (runtime === "deno" && importer === inRepo("src/platform/path.ts")) {
-          if (path === "node:path") return { path: inRepo("src/platform/deno_path.ts") };
+      build.onResolve({ filter: /^[^.]/ }, ({ path, importer, namespace, kind }) => {
+        if (Object.hasOwn(standIns, path) && namespace !== "stand-in" && kind !== "entry-point") {
+          return { path, namespace: "stand-in" };
+        }
+        if (
+          runtime === "deno" && path === "node:path" && importer === inRepo("src/platform/path.ts")
+        ) {
+          return { path: inRepo("src/platform/deno_path.ts") };
         }
         if (!path.startsWith("node:") && !isBuiltin(path)) return undefined;
         return { path: path.replace(/^(node:)?/, "node:"), external: true, sideEffects: false };
