@@ -1,4 +1,4 @@
-import type { Problem } from "../core/errors.ts";
+import type { Problem, ToolCladError } from "../core/errors.ts";
 import { formatProblem } from "../core/problems.ts";
 import { visible, visibleLines } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
@@ -51,4 +51,9 @@ export function warn(warning: string | Problem): void {
 
 export function printError(message: string): void {
   platform.writeStderr(`${paint("red", "Error:", "stderr")} ${visibleLines(message)}\n`);
+}
+
+/** A refusal as `--json` gives it. */
+export function errorJson({ code, message, problems }: ToolCladError): object {
+  return { code, message, ...problems.length > 0 && { problems } };
 }

@@ -16,6 +16,8 @@ export type Resolver = (host: string) => readonly string[] | Promise<readonly st
 export interface ValidArgs {
   readonly [stage]: "validate";
   readonly values: ArgValues;
+  /** For each network argument, the address that was checked for each of its values. */
+  readonly addresses: ReadonlyMap<string, readonly string[]>;
 }
 
 /** What a confined program may see. Every path is absolute and real. */
@@ -153,8 +155,11 @@ export interface Outcome {
   /** Set when the backend wrote the output itself; it replaces the manifest's parser. */
   readonly format?: OutputFormat | undefined;
   readonly charset?: string | undefined;
+  /** Set when the backend took out a sensitive value of an earlier call. */
+  readonly redacted?: boolean | undefined;
   readonly exitCode?: number | undefined;
   readonly stderr?: Uint8Array | undefined;
+  readonly stderrTruncated?: boolean | undefined;
   readonly httpStatus?: number | undefined;
   readonly location?: string | undefined;
   readonly sessionId?: string | undefined;

@@ -19,6 +19,7 @@ export type ErrorCode =
   | "busy"
   | "cancelled"
   | "io_error"
+  | "internal"
   | "usage";
 
 /** One fault in a file or in a call's arguments. */

@@ -3,6 +3,8 @@ import type { Scope } from "../core/net/scope.ts";
 
 /** The operator's files, as they were found from one folder. */
 export interface Project {
+  /** The folder that the search began in. */
+  readonly dir: string;
   /** The folder of `toolclad.toml`, else the caller's. */
   readonly root: string;
   readonly config: Config;

@@ -1,4 +1,4 @@
-import type { ArgValues } from "../core/args/spec.ts";
+import type { Handler } from "../backends/callback.ts";
 import type { Progress, Resolver } from "../core/call.ts";
 import type { DryRun, Envelope } from "../core/envelope.ts";
 import type { ToolCladError } from "../core/errors.ts";
@@ -38,12 +38,6 @@ export interface CallOptions {
   /** Receives the progress that a proxied MCP server reports. */
   readonly onProgress?: ((progress: Progress) => void) | undefined;
 }
-
-/** Carries out a callback tool. What it returns becomes the envelope's `results`. */
-export type Handler = (
-  args: ArgValues,
-  context: { readonly signal: AbortSignal; readonly principal: string },
-) => unknown;
 
 /** The options of `openToolbox`. */
 export interface ToolboxOptions extends OperatorOptions {

@@ -20,17 +20,23 @@ export type TypeName =
   | "regex_match"
   | "literal_text";
 
-/** An argument, compiled. */
-export interface ArgSpec {
+/** An argument as it was declared, with its type looked up. */
+export interface DeclaredArg {
   readonly name: string;
   /** The built-in type; for a custom type, its base. */
   readonly type: TypeName;
   /** The argument's keys, with a custom type's constraints laid over them. */
   readonly definition: ArgDefinition;
   readonly pattern?: Pattern | undefined;
+}
+
+/** An argument, with the rules that follow from where its value goes. */
+export interface ArgSpec extends DeclaredArg {
+  /** Whether `""` satisfies `required`. Never in argv, where it would drop a token. */
+  readonly allowEmpty: boolean;
   /** Whether `allow_whitespace` is set and the backend honours it. */
   readonly whitespace: boolean;
-  /** Whether a leading `-` or `+` is refused: it is allowed, or can never start a token. */
+  /** Whether a leading `-` or `+` is refused. */
   readonly refuseLeadingDash: boolean;
   /** Whether the program would read a file named by a leading `@`. */
   readonly refuseLeadingAt: boolean;

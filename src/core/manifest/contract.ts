@@ -20,6 +20,8 @@ export interface Source {
   /** Absolute; absent for a manifest that was given as a string or an object. */
   readonly file?: string | undefined;
   readonly text: string;
+  /** The file as it was read, before decoding. */
+  readonly bytes?: Uint8Array | undefined;
 }
 
 /** A manifest, checked and compiled once: the result of the load stage. */
@@ -27,9 +29,13 @@ export interface Contract {
   readonly manifest: Manifest;
   readonly source: Source;
   readonly backend: BackendKind;
+  /** The manifest's own `[args]`, in `position` order. */
+  readonly args: ReadonlyMap<string, ArgSpec>;
   /** One, or for a session or a browser one for each command. */
   readonly operations: readonly Operation[];
   readonly warnings: readonly Problem[];
+  /** What upstream's runtimes would refuse. */
+  readonly extensions: readonly KeyPath[];
   /** The custom types that its arguments use. */
   readonly customTypes: CustomTypes;
   /** Whether the tool is known or declared to reach the network. */

@@ -1,0 +1,8 @@
+/**
+ * The `toolclad` command.
+ *
+ * @module
+ */
+import { main } from "./src/cli/main.ts";
+
+main();

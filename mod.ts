@@ -1,0 +1,64 @@
+/**
+ * Lets an AI agent use real tools without writing a shell command.
+ *
+ * ```ts
+ * import { execute, loadManifest } from "@toolclad/cli/mod";
+ *
+ * const whois = loadManifest("tools/whois_lookup.clad.toml");
+ * const envelope = await execute(whois, { target: "example.com" });
+ * console.log(envelope.status, envelope.results);
+ * ```
+ *
+ * @module
+ */
+export {
+  buildCommand,
+  buildCommandArgv,
+  type BuiltCommand,
+  execute,
+  executeHttp,
+  executeMcp,
+  type ExecuteOptions,
+  injectTemplateVars,
+  openToolbox,
+} from "./src/library/execute.ts";
+export {
+  discoverCustomTypes,
+  discoverScope,
+  loadCustomTypes,
+  loadManifest,
+  loadManifestFromString,
+  loadManifestWithOptions,
+  loadScopeFile,
+} from "./src/library/load.ts";
+export {
+  validateArg,
+  validateArgAsync,
+  validateArgIn,
+  validateArgInAsync,
+  validateArgs,
+  validateArgsAsync,
+  validateArgWithCustomTypes,
+  validateArgWithCustomTypesAsync,
+} from "./src/library/validate.ts";
+export { checkInjection, checkScope, generateMcpSchema } from "./src/core/library.ts";
+export { validateJsonSchema } from "./src/core/output/schema.ts";
+export { tokenizeTemplate } from "./src/core/template/tokenize.ts";
+export { type ErrorCode, PolicyGateError, type Problem, ToolCladError } from "./src/core/errors.ts";
+export {
+  approveGate,
+  defaultGate,
+  type Gate,
+  type GateContext,
+  GateDecision,
+} from "./src/policy/gate.ts";
+
+export type { Handler } from "./src/backends/callback.ts";
+export type { ArgValue, ArgValues } from "./src/core/args/spec.ts";
+export type { Resolver } from "./src/core/call.ts";
+export type { DryRun, Envelope, Status } from "./src/core/envelope.ts";
+export type { ArgDefinition, CustomTypes, Manifest } from "./src/core/manifest/types.ts";
+export type { Scope } from "./src/core/net/scope.ts";
+export type { McpSchema } from "./src/core/schema/mcp.ts";
+export type { LoadOptions } from "./src/runtime/load.ts";
+export type { CallOptions, Tool, Toolbox, ToolboxOptions } from "./src/runtime/types.ts";

@@ -1,0 +1,50 @@
+import type { Command } from "./command.ts";
+
+interface Entry {
+  readonly summary: string;
+  load(): Promise<{ default: Command }>;
+}
+
+/** The subcommands, in the order that help lists them. Only the one that is used is loaded. */
+export const COMMANDS: Readonly<Record<string, Entry>> = {
+  run: {
+    summary: "Run a tool and print its envelope",
+    load: () => import("./run.ts"),
+  },
+  test: {
+    summary: "Show what a call would do, without running it",
+    load: () => import("./test.ts"),
+  },
+  validate: {
+    summary: "Check manifests",
+    load: () => import("./validate.ts"),
+  },
+  list: {
+    summary: "List the tools in a folder",
+    load: () => import("./list.ts"),
+  },
+  schema: {
+    summary: "Print a tool's schema",
+    load: () => import("./schema.ts"),
+  },
+  serve: {
+    summary: "Serve a folder of tools over MCP",
+    load: () => import("./serve.ts"),
+  },
+  session: {
+    summary: "Drive a terminal or browser tool by hand",
+    load: () => import("./session.ts"),
+  },
+  policy: {
+    summary: "Generate and check Cedar policies",
+    load: () => import("./policy.ts"),
+  },
+  approvals: {
+    summary: "List, grant and deny waiting calls",
+    load: () => import("./approvals.ts"),
+  },
+  evidence: {
+    summary: "Read, verify, prune and export the ledger",
+    load: () => import("./evidence.ts"),
+  },
+};

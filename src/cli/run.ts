@@ -1,0 +1,72 @@
+import type { Envelope } from "../core/envelope.ts";
+import { platform } from "../platform/mod.ts";
+import type { Gate } from "../policy/gate.ts";
+import { Backends } from "../runtime/backends.ts";
+import { callOperation, oneShot } from "../runtime/call.ts";
+import { ARG_FLAGS, callArgs } from "./call_args.ts";
+import { type Command, EXIT, type Input } from "./command.ts";
+import { OPERATOR_FLAGS, PRINCIPAL_FLAG, TOOLS_FLAG } from "./operator.ts";
+import { printJson } from "./print.ts";
+import { loadTarget } from "./target.ts";
+
+const CLEAR_LINE = "\r\x1b[K";
+
+/** Shows elapsed time on a terminal, from the first full second. Returns a function that stops. */
+function showElapsed(tool: string): () => void {
+  if (!platform.isTerminal("stderr")) return () => {};
+  let seconds = 0;
+  const timer = setInterval(
+    () => platform.writeStderr(`${CLEAR_LINE}${tool}: running for ${++seconds} s`),
+    1000,
+  );
+  return () => {
+    clearInterval(timer);
+    if (seconds > 0) platform.writeStderr(CLEAR_LINE);
+  };
+}
+
+async function gateFor(input: Input): Promise<Gate | undefined> {
+  const canAsk = !input.has("approve") && input.text("args-json") !== "-" &&
+    platform.isTerminal("stdin") && platform.isTerminal("stderr");
+  return canAsk ? (await import("./ask.ts")).terminalGate : undefined;
+}
+
+const command: Command = {
+  usage: ["run FILE|NAME [--arg NAME=VALUE]... [--approve]"],
+  description: "Validates the arguments, runs the tool, and prints its evidence envelope as JSON.",
+  flags: {
+    ...ARG_FLAGS,
+    approve: { help: "Approve a tool that needs it, without being asked" },
+    ...TOOLS_FLAG,
+    ...PRINCIPAL_FLAG,
+    ...OPERATOR_FLAGS,
+  },
+  examples: [
+    "toolclad run tools/whois_lookup.clad.toml --arg target=example.com",
+    "toolclad run git_log --root workspace=. --arg max_count=5",
+    `echo '{"target":"example.com"}' | toolclad run whois_lookup --args-json -`,
+  ],
+  async run(input) {
+    const { contract, setting } = await loadTarget(input, { ledger: true });
+    const operation = oneShot(contract);
+    const args = await callArgs(input, operation);
+    const backends = new Backends();
+    let stopShowing = (): void => {};
+    const envelope = await callOperation(operation, args, setting, backends, {
+      approve: input.has("approve"),
+      gate: await gateFor(input),
+      principal: input.text("principal"),
+      signal: input.signal,
+      onStart: () => stopShowing = showElapsed(operation.name),
+    }).finally(() => {
+      stopShowing();
+      return backends.close();
+    }) as Envelope;
+    printJson(envelope);
+    return envelope.status === "success" || envelope.status === "delegation_preview"
+      ? EXIT.ok
+      : EXIT.toolFailed;
+  },
+};
+
+export default command;

@@ -1,0 +1,59 @@
+import { own } from "../core/data.ts";
+import { contractSchema, type McpSchema, operationSchema } from "../core/schema/mcp.ts";
+import { portableInputSchema } from "../core/schema/portable.ts";
+import { quoted } from "../core/text.ts";
+import { type Command, EXIT, type Input, usageError } from "./command.ts";
+import { openCliToolbox, TOOLS_FLAG } from "./operator.ts";
+import { printJson, warn } from "./print.ts";
+import { loadTarget } from "./target.ts";
+
+/** The model APIs allow no dot in a name. */
+const apiName = (name: string): string => name.replaceAll(".", "__");
+
+const FORMATS: Readonly<Record<string, (schema: McpSchema) => unknown>> = {
+  mcp: (schema) => schema,
+  openai: ({ name, description, inputSchema }) => ({
+    type: "function",
+    function: { name: apiName(name), description, parameters: portableInputSchema(inputSchema) },
+  }),
+  anthropic: ({ name, description, inputSchema }) => ({
+    name: apiName(name),
+    description,
+    input_schema: portableInputSchema(inputSchema),
+  }),
+};
+
+async function definitions(input: Input): Promise<unknown> {
+  const name = input.text("format") ?? "mcp";
+  const format = own(FORMATS, name);
+  if (!format) {
+    throw usageError(`--format takes ${Object.keys(FORMATS).join(", ")}, not ${quoted(name)}`);
+  }
+  if (input.positionals.length === 0) {
+    const toolbox = await openCliToolbox(input);
+    for (const { file, error } of toolbox.failures()) {
+      warn(`${file} did not load: ${error.message}`);
+    }
+    return toolbox.list().map(({ schema }) => format(schema));
+  }
+  const { contract, command } = await loadTarget(input);
+  const schema = command ? operationSchema(command) : contractSchema(contract);
+  return name !== "mcp" && schema.commands ? schema.commands.map(format) : format(schema);
+}
+
+const command: Command = {
+  usage: ["schema [FILE|NAME] [--format mcp|openai|anthropic]", "schema --manifest"],
+  description:
+    "Prints a tool's definition as JSON; with no tool named, a list of all in the tools folder.",
+  flags: {
+    format: { value: "FORMAT", help: "mcp (the default), openai or anthropic" },
+    ...TOOLS_FLAG,
+  },
+  examples: ["toolclad schema tools/whois_lookup.clad.toml", "toolclad schema --format anthropic"],
+  async run(input) {
+    printJson(await definitions(input));
+    return EXIT.ok;
+  },
+};
+
+export default command;

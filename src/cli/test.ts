@@ -1,0 +1,111 @@
+import type { Resolver } from "../core/call.ts";
+import type { DryRun } from "../core/envelope.ts";
+import type { Contract } from "../core/manifest/contract.ts";
+import { parseAddress } from "../core/net/range.ts";
+import { quoted, visible } from "../core/text.ts";
+import { platform } from "../platform/mod.ts";
+import { Backends } from "../runtime/backends.ts";
+import { callOperation, oneShot } from "../runtime/call.ts";
+import { ARG_FLAGS, callArgs } from "./call_args.ts";
+import { type Command, EXIT, type Input, usageError } from "./command.ts";
+import { OPERATOR_FLAGS, pairs, PRINCIPAL_FLAG, TOOLS_FLAG } from "./operator.ts";
+import { print, printJson } from "./print.ts";
+import { loadTarget } from "./target.ts";
+
+function resolverFor(input: Input): Resolver {
+  const given = pairs(input, "resolve", "HOST=IP");
+  for (const [, address] of given) {
+    if (!parseAddress(address)) {
+      throw usageError(`--resolve takes HOST=IP, and ${quoted(address)} is not an address`);
+    }
+  }
+  return (name) => {
+    const addresses = given.filter(([host]) => host.toLowerCase() === name).map(([, address]) =>
+      address
+    );
+    return addresses.length > 0 ? addresses : platform.resolveHost(name);
+  };
+}
+
+function cedarLine(
+  { authorization: { decision, reason, policies } }: DryRun,
+  { manifest }: Contract,
+): string {
+  const { cedar } = manifest.tool;
+  const names = cedar ? `${cedar.resource} / ${cedar.action}; ` : "";
+  if (!policies) return `${names}no policies`;
+  return decision === "deny"
+    ? `${names}deny: ${reason}`
+    : `${names}permitted by ${policies.join(", ")}`;
+}
+
+function describe(dryRun: DryRun, contract: Contract): string {
+  const { confinement, authorization: { decision, reason } } = dryRun;
+  const json = (value: unknown): string | undefined =>
+    value === undefined ? undefined : JSON.stringify(value);
+  const lines: Record<string, string | undefined> = {
+    Manifest: contract.source.file,
+    Tool: dryRun.tool,
+    Arguments: json(dryRun.resolvedArgs),
+    Command: dryRun.command,
+    Argv: json(dryRun.argv),
+    Folder: dryRun.cwd,
+    Stdin: json(dryRun.stdin),
+    Env: json(dryRun.env),
+    URL: dryRun.http_url,
+    Headers: json(dryRun.http_headers),
+    Body: dryRun.http_body,
+    "Sent as": json(dryRun.mapped_args),
+    Sandbox: confinement.sandbox === "none"
+      ? "none"
+      : `bubblewrap; ${confinement.network ? "" : "no "}network; read ${
+        json(confinement.read)
+      }; write ${json(confinement.write)}`,
+    Cedar: cedarLine(dryRun, contract),
+    Timeout: `${dryRun.timeout_seconds}s`,
+    "Risk tier": dryRun.risk_tier,
+    Approval: decision === "needs_approval"
+      ? `required: ${reason}`
+      : decision === "deny"
+      ? "would not help"
+      : "not required",
+  };
+  const shown = Object.entries(lines).filter(([, value]) => value !== undefined);
+  return shown.map(([label, value]) => `${`${label}:`.padEnd(11)}${visible(value!)}`).join("\n");
+}
+
+const command: Command = {
+  usage: ["test FILE|NAME [--arg NAME=VALUE]... [--resolve HOST=IP]..."],
+  description:
+    "Checks a call as run would, and shows what would run. Nothing is run, asked or recorded.",
+  flags: {
+    ...ARG_FLAGS,
+    resolve: { value: "HOST=IP", multiple: true, help: "Answer for a host name, in place of DNS" },
+    ...TOOLS_FLAG,
+    ...PRINCIPAL_FLAG,
+    ...OPERATOR_FLAGS,
+  },
+  examples: [
+    "toolclad test tools/whois_lookup.clad.toml --arg target=example.com",
+    "toolclad test curl_fetch --arg url=https://example.com/ --resolve example.com=93.184.215.14 --json",
+  ],
+  async run(input) {
+    const { contract, command, setting } = await loadTarget(input, {
+      resolver: resolverFor(input),
+    });
+    const operation = command ?? oneShot(contract);
+    const options = { dryRun: true, principal: input.text("principal") };
+    const dryRun = await callOperation(
+      operation,
+      await callArgs(input, operation),
+      setting,
+      new Backends(),
+      options,
+    ) as DryRun;
+    if (input.json) printJson(dryRun);
+    else print(`${describe(dryRun, contract)}\n\n[dry run -- command not executed]`);
+    return EXIT.ok;
+  },
+};
+
+export default command;

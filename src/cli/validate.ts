@@ -1,0 +1,110 @@
+import { type Problem, ToolCladError } from "../core/errors.ts";
+import type { Contract } from "../core/manifest/contract.ts";
+import { portabilityProblems } from "../core/manifest/portability.ts";
+import { refusal } from "../core/problems.ts";
+import { visible, visibleLines } from "../core/text.ts";
+import { platform } from "../platform/mod.ts";
+import { join, relative, resolve } from "../platform/path.ts";
+import { asRefusal } from "../project/as_refusal.ts";
+import { loadVerified } from "../runtime/load.ts";
+import { readShelf, type ShelfOptions } from "../runtime/shelf.ts";
+import { toolsFolder } from "../project/manifest_files.ts";
+import { type Command, EXIT, type Input } from "./command.ts";
+import { OPERATOR_FLAGS, operatorOptions } from "./operator.ts";
+import { errorJson, paint, printJson, warn } from "./print.ts";
+
+interface Verdict {
+  readonly file: string;
+  readonly contract?: Contract;
+  readonly warnings: readonly Problem[];
+  readonly error?: ToolCladError;
+}
+
+async function loadFolder(path: string, options: ShelfOptions): Promise<Verdict[]> {
+  const shown = (file: string): string => join(path, relative(resolve(platform.cwd(), path), file));
+  const { manifests, failures } = await readShelf(toolsFolder(path), options);
+  if (manifests.size + failures.length === 0) {
+    throw new ToolCladError("not_found", "there is no *.clad.toml in this folder or beneath it");
+  }
+  return [
+    ...[...manifests].map(([file, { contract, warnings }]) => ({
+      file: shown(file),
+      contract,
+      warnings,
+    })),
+    ...failures.map(({ file, error }) => ({ file: shown(file), warnings: [], error })),
+  ];
+}
+
+async function load(path: string, options: ShelfOptions): Promise<Verdict[]> {
+  try {
+    if (platform.files.stat(path)?.kind === "dir") return await loadFolder(path, options);
+    const { contract, warnings } = await loadVerified(path, options);
+    return [{ file: path, contract, warnings }];
+  } catch (thrown) {
+    return [{ file: path, warnings: [], error: asRefusal(thrown) }];
+  }
+}
+
+function judge(verdict: Verdict, input: Input): Verdict {
+  const { contract } = verdict;
+  if (!contract) return verdict;
+  const warnings = [...verdict.warnings];
+  const faults = input.has("portable") ? portabilityProblems(contract) : [];
+  if (input.has("strict")) faults.push(...warnings.splice(0));
+  return {
+    ...verdict,
+    warnings,
+    ...faults.length > 0 && { error: refusal("invalid_manifest", faults) },
+  };
+}
+
+function show({ file, contract, warnings, error }: Verdict): void {
+  warnings.forEach(warn);
+  if (error) {
+    platform.writeStderr(
+      `${visible(file)}  ${paint("red", "ERROR:", "stderr")} ${visibleLines(error.message)}\n`,
+    );
+  } else {platform.writeStdout(
+      `${visible(file)}  ${paint("green", "OK")}  (tool: ${contract!.manifest.tool.name})\n`,
+    );}
+}
+
+const command: Command = {
+  usage: ["validate [FILE|DIR]... [--strict] [--portable] [--allow-unknown-keys]"],
+  description:
+    "Checks manifests (default ./tools), and warns of those that load but are likely wrong.",
+  flags: {
+    strict: { help: "Fail on warnings" },
+    portable: { help: "Fail on whatever upstream's runtimes would refuse" },
+    "allow-unknown-keys": { help: "Warn of unknown keys instead of failing" },
+    "require-signatures": OPERATOR_FLAGS["require-signatures"]!,
+  },
+  examples: ["toolclad validate", "toolclad validate tools/whois_lookup.clad.toml --strict"],
+  async run(input) {
+    const options = {
+      ...operatorOptions(input),
+      allowUnknownKeys: input.has("allow-unknown-keys"),
+    };
+    const paths = [...input.positionals, ...input.rest];
+    const verdicts: Verdict[] = [];
+    for (const path of paths.length > 0 ? paths : ["tools"]) {
+      verdicts.push(...(await load(path, options)).map((verdict) => judge(verdict, input)));
+    }
+    const failed = verdicts.find(({ error }) => error)?.error;
+    if (!input.json) verdicts.forEach(show);
+    else {
+      const files = verdicts.map(({ file, contract, warnings, error }) => ({
+        file,
+        ok: !error,
+        tool: contract?.manifest.tool.name,
+        warnings,
+        error: error && errorJson(error),
+      }));
+      printJson({ ok: !failed, files, error: failed && errorJson(failed) });
+    }
+    return failed ? EXIT.refused : EXIT.ok;
+  },
+};
+
+export default command;

@@ -1,0 +1,144 @@
+/** Turns `[args.NAME]` into an `ArgSpec`, and reports what is wrong with it. */
+import { itemsOf, own } from "../data.ts";
+import { messageOf } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
+import type { KeyPath, Report } from "../manifest/contract.ts";
+import type { ArgDefinition, CustomTypes } from "../manifest/types.ts";
+import { DANGEROUS_SCHEMES } from "../net/url.ts";
+import { compilePattern, type Pattern } from "../pattern.ts";
+import { Rejection } from "../rejection.ts";
+import { quoted, suggestion } from "../text.ts";
+import type { ArgSpec, DeclaredArg, TypeName } from "./spec.ts";
+import { ARG_TYPES, isNetworkType, isPathType, isTypeName } from "./types.ts";
+import { describeAccepted, listItems, parseItem } from "./value.ts";
+
+/** Where an argument's value goes. */
+export interface Usage {
+  readonly whitespaceHonoured: boolean;
+  readonly inArgv: boolean;
+  readonly startsToken: boolean;
+  /** The program reads a file for a value that starts with `@`. */
+  readonly readsAtFiles: boolean;
+}
+
+const isText = (type: TypeName): boolean => !ARG_TYPES[type].bare && type !== "enum";
+
+/** Keys that would promise a check that other types do not make. */
+const TYPED_KEYS: readonly (readonly [keyof ArgDefinition, (type: TypeName) => boolean, string])[] =
+  [
+    ["scope_check", isNetworkType, "scope_target, url, ip_address or cidr"],
+    ["root", isPathType, "path or credential_file"],
+    ["kind", isPathType, "path or credential_file"],
+    ["multiline", (type) => type === "literal_text", "literal_text"],
+    ["allow_query", (type) => type === "url", "url"],
+    ["max_length", isText, "a type of text"],
+  ];
+
+/** Compiles a manifest's pattern, or reports why it cannot be. */
+export function declarePattern(source: string, at: KeyPath, report: Report): Pattern | undefined {
+  try {
+    if (source.length <= LIMITS.patternLength) return compilePattern(source);
+    report(at, `${at.join(".")} is over the limit of ${LIMITS.patternLength} characters`);
+  } catch (thrown) {
+    const help = "patterns use RE2 syntax, which has no look-around and no back-references";
+    report(at, `${at.join(".")} is an invalid pattern: ${messageOf(thrown)}`, help);
+  }
+  return undefined;
+}
+
+function checkConstraints(
+  { name, type, definition }: DeclaredArg,
+  at: KeyPath,
+  report: Report,
+): void {
+  const fault = (key: string, rule: string, help: string): void =>
+    report([...at, key], `argument ${quoted(name)} ${rule}`, help);
+  for (const [key, applies, types] of TYPED_KEYS) {
+    const custom = key === "scope_check" && type !== definition.type;
+    if (!definition[key] || (applies(type) && !custom)) continue;
+    const message = `${key} is not supported for type ${quoted(definition.type)} (argument ${
+      quoted(name)
+    })`;
+    report([...at, key], message, `use ${types}, or remove ${key}`);
+  }
+  if ((type === "enum" || definition.allowed) && !definition.allowed?.length) {
+    fault("allowed", "has no allowed values", 'add allowed = ["a", "b"]');
+  }
+  if (type === "regex_match" && definition.pattern === undefined) {
+    fault("type", "is a regex_match, which requires a pattern", "add pattern = '...'");
+  }
+  const { min, max, min_float = min, max_float = max } = definition;
+  if ((min_float ?? -Infinity) > (max_float ?? Infinity)) {
+    fault("min", "has a minimum above its maximum", "swap them");
+  }
+  if (definition.schemes?.every((scheme) => DANGEROUS_SCHEMES.includes(scheme.toLowerCase()))) {
+    fault("schemes", "lists no scheme that can be allowed", "list one, or remove schemes");
+  }
+  if (definition.list && definition.max_items === undefined) {
+    fault("list", "is a list, which requires max_items", "add max_items = 20, or another bound");
+  }
+  for (const key of ["max_items", "join"] as const) {
+    if (!definition.list && definition[key] !== undefined) {
+      fault(key, `sets ${key} but is not a list`, "add list = true");
+    }
+  }
+  if (definition.join === "") fault("join", "has an empty separator", 'write join = ","');
+  if (definition.sensitive && definition.default !== undefined) {
+    fault("default", "is sensitive, but schemas would show its default", "use a secret instead");
+  }
+}
+
+/** Looks up an argument's type and checks its keys against each other. */
+export function declareArg(
+  name: string,
+  written: ArgDefinition,
+  customTypes: CustomTypes,
+  at: KeyPath,
+  report: Report,
+): DeclaredArg {
+  const custom = isTypeName(written.type) ? undefined : own(customTypes, written.type);
+  const { base: type, ...constraints } = custom ?? { base: written.type };
+  if (!isTypeName(type)) {
+    const known = [...Object.keys(ARG_TYPES), ...Object.keys(customTypes)];
+    const help = suggestion(type, known) ??
+      `use one of ${known.join(", ")}, or define it under [types] in toolclad.toml`;
+    report([...at, "type"], `unknown type ${quoted(type)} for argument ${quoted(name)}`, help);
+    return { name, type: "string", definition: { type } };
+  }
+  const definition = { ...written, ...constraints };
+  const pattern = definition.pattern === undefined
+    ? undefined
+    : declarePattern(definition.pattern, [...at, "pattern"], report);
+  const declared = { name, type, definition, pattern };
+  checkConstraints(declared, at, report);
+  return declared;
+}
+
+export function specFor(declared: DeclaredArg, usage: Usage): ArgSpec {
+  const { type, definition } = declared;
+  const literal = type === "literal_text";
+  return {
+    ...declared,
+    allowEmpty: literal && !usage.inArgv,
+    whitespace: usage.whitespaceHonoured && definition.allow_whitespace === true,
+    refuseLeadingDash: !definition.allow_leading_dash && (!literal || usage.startsToken),
+    refuseLeadingAt: !definition.allow_leading_at && usage.readsAtFiles && usage.inArgv,
+  };
+}
+
+/** Checks the shape of a default. Scope, DNS and files are checked at each call that uses it. */
+export function checkDefault(spec: ArgSpec, at: KeyPath, report: Report): void {
+  const { default: value, list } = spec.definition;
+  if (value === undefined) return;
+  if (value === "" && !list && (spec.type === "string" || spec.type === "literal_text")) return;
+  try {
+    if (value === "") throw new Rejection("must not be empty");
+    for (const item of list ? listItems(itemsOf(value), spec) : [value]) parseItem(item, spec);
+  } catch (thrown) {
+    if (!(thrown instanceof Rejection)) throw thrown;
+    const message = `${at.join(".")}.default is invalid: ${
+      thrown.forbidden ? "" : "it "
+    }${thrown.message}`;
+    report([...at, "default"], message, `remove it, or give ${describeAccepted(spec)}`);
+  }
+}

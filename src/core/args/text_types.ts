@@ -1,0 +1,102 @@
+/** The types whose values are text. */
+import { LIMITS } from "../limits.ts";
+import { Rejection } from "../rejection.ts";
+import type { ArgType } from "./arg_type.ts";
+import { checkHygiene, checkStart, describeHygiene, refuseBrokenUnicode } from "./hygiene.ts";
+import type { ArgSpec } from "./spec.ts";
+
+const DURATION = /^(?:\d+|(?:\d+h)?(?:\d+m)?(?:\d+s)?(?:\d+ms)?)$/;
+const MSF_OPTION = /^(?:set +)?[A-Z][A-Z0-9_]* +\S/;
+
+function requireMatch(text: string, { pattern }: ArgSpec): string {
+  if (pattern && !pattern.matches(text)) throw new Rejection("does not match the pattern");
+  return text;
+}
+
+function matching({ pattern }: ArgSpec): string {
+  return pattern ? ` that matches ${pattern.source} as a whole` : "";
+}
+
+function patternSchema({ pattern }: ArgSpec): Record<string, unknown> {
+  return { type: "string", ...pattern && { pattern: anchored(pattern.source) } };
+}
+
+/** A pattern for JSON Schema, where an unanchored one would match anywhere. */
+function anchored(source: string): string {
+  const bare = source.replace(/^\^/, "").replace(/(?<!\\)((?:\\\\)*)\$$/, "$1");
+  return `^(?:${bare.replaceAll("(?P<", "(?<")})$`;
+}
+
+export const string: ArgType = {
+  usesPattern: true,
+  parse(text, spec) {
+    checkHygiene(text, spec);
+    return requireMatch(text, spec);
+  },
+  accepts: (spec) => `text${matching(spec)}, with ${describeHygiene(spec)}`,
+  schema: patternSchema,
+};
+
+export const literalText: ArgType = {
+  usesPattern: true,
+  parse(text, spec) {
+    const forbidden = spec.definition.multiline ? /[^\P{Cc}\t\r\n]/u : /[^\P{Cc}\t]/u;
+    const found = forbidden.exec(text)?.[0];
+    if (found === "\n" || found === "\r") throw new Rejection("must be a single line");
+    if (found !== undefined) throw new Rejection("must not contain control characters");
+    refuseBrokenUnicode(text);
+    checkStart(text, spec);
+    return requireMatch(text, spec);
+  },
+  accepts(spec) {
+    const { multiline, max_length = LIMITS.valueBytes } = spec.definition;
+    const start = spec.refuseLeadingDash ? ", not starting with - or +" : "";
+    return `${multiline ? "text" : "one line of text"}${
+      matching(spec)
+    }, up to ${max_length} bytes${start}`;
+  },
+  schema: patternSchema,
+};
+
+export const path: ArgType = {
+  parse(text, spec) {
+    checkHygiene(text, spec);
+    if (text.startsWith("/") || text[1] === ":") {
+      throw new Rejection("must be a relative path, not an absolute one");
+    }
+    if (text.split("/").includes("..")) {
+      throw new Rejection("must not contain a '..' component (path traversal)");
+    }
+    return text;
+  },
+  accepts(spec) {
+    const { root, kind = spec.type === "credential_file" ? "file" : undefined } = spec.definition;
+    const what = kind ? `the path of an existing ${kind === "dir" ? "folder" : "file"}` : "a path";
+    const from = root ? `relative to the root '${root}'` : "relative";
+    return `${what}, ${from}, without '..', with ${describeHygiene(spec)}`;
+  },
+  schema: () => ({ type: "string" }),
+};
+
+export const duration: ArgType = {
+  parse(text, spec) {
+    checkHygiene(text, spec);
+    if (text === "" || !DURATION.test(text)) throw new Rejection("is not a valid duration");
+    return text;
+  },
+  accepts: () => "seconds, or h, m, s and ms parts in that order, such as 30, 5m or 1h30m",
+  schema: () => ({ type: "string", minLength: 1, pattern: DURATION.source }),
+};
+
+export const msfOptions: ArgType = {
+  parse(text, spec) {
+    checkHygiene(text, { ...spec, whitespace: true }, (all) => all.replaceAll(";", ""));
+    const options = text.split(";").map((option) => option.trim()).filter(Boolean);
+    if (options.length === 0 || !options.every((option) => MSF_OPTION.test(option))) {
+      throw new Rejection("is not a list of KEY VALUE options");
+    }
+    return text;
+  },
+  accepts: () => "'KEY VALUE' or 'set KEY VALUE' pairs with upper-case keys, separated by ;",
+  schema: () => ({ type: "string" }),
+};

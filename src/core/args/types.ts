@@ -1,0 +1,37 @@
+import type { ArgType } from "./arg_type.ts";
+import { cidr, ipAddress, scopeTarget, url } from "./network_types.ts";
+import { boolean, enumeration, integer, number, port } from "./scalar_types.ts";
+import type { TypeName } from "./spec.ts";
+import { duration, literalText, msfOptions, path, string } from "./text_types.ts";
+
+/** The one table of argument types. */
+export const ARG_TYPES: Readonly<Record<TypeName, ArgType>> = {
+  string,
+  integer,
+  number,
+  port,
+  boolean,
+  enum: enumeration,
+  scope_target: scopeTarget,
+  url,
+  path,
+  ip_address: ipAddress,
+  cidr,
+  msf_options: msfOptions,
+  credential_file: path,
+  duration,
+  regex_match: string,
+  literal_text: literalText,
+};
+
+export function isTypeName(name: string): name is TypeName {
+  return Object.hasOwn(ARG_TYPES, name);
+}
+
+export function isNetworkType(type: TypeName): boolean {
+  return ARG_TYPES[type].host !== undefined;
+}
+
+export function isPathType(type: TypeName): boolean {
+  return ARG_TYPES[type] === path;
+}

@@ -1,0 +1,38 @@
+/** Whether a value is a plain table, as against a list, a date or a scalar. */
+export function isTable(value: unknown): value is Record<string, unknown> {
+  return Object.prototype.toString.call(value) === "[object Object]";
+}
+
+/** A table's own entry: never `constructor` or anything else that objects inherit. */
+export function own<Value>(
+  table: Readonly<Record<string, Value>> | undefined,
+  key: string,
+): Value | undefined {
+  return table !== undefined && Object.hasOwn(table, key) ? table[key] : undefined;
+}
+
+export function mapValues<From, To>(
+  table: Readonly<Record<string, From>>,
+  change: (value: From, key: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(table).map(([key, value]) => [key, change(value, key)]));
+}
+
+export function deepFreeze<Value>(value: Value): Value {
+  if (typeof value === "object" && value !== null) {
+    for (const inner of Object.values(value)) deepFreeze(inner);
+    Object.freeze(value);
+  }
+  return value;
+}
+
+/** A value as a list: a list's own items, or one item, or none. */
+export function itemsOf<Item>(value: Item | readonly Item[] | undefined): readonly Item[] {
+  return value === undefined ? [] : Array.isArray(value) ? value : [value as Item];
+}
+
+/** Computes a value on first use. A failure is not remembered. */
+export function lazy<Value>(compute: () => Value): () => Value {
+  let computed: { value: Value } | undefined;
+  return () => (computed ??= { value: compute() }).value;
+}

@@ -1,0 +1,18 @@
+/** Bounds far above real use, past which input is refused at once. The docs list them. */
+export const LIMITS = {
+  /** A manifest, scope, configuration, secrets or policy file. */
+  fileBytes: 1024 * 1024,
+  /** Tables and lists within each other in such a file. */
+  nesting: 64,
+  /** Arguments that one tool declares, or that one call sends. */
+  args: 256,
+  /** One value, unless `max_length` says otherwise. */
+  valueBytes: 32_768,
+  /** The most that `max_length` and `max_items` may say. */
+  maxLength: 4 * 1024 * 1024,
+  maxItems: 10_000,
+  /** A pattern's own text. */
+  patternLength: 8192,
+  /** Any timeout: timers cannot count much further. */
+  seconds: 2_000_000,
+} as const;

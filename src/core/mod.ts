@@ -1,0 +1,20 @@
+/**
+ * Loading from a string, validation and schemas, with no I/O: for workers, browsers and callback
+ * dispatch.
+ *
+ * @module
+ */
+export {
+  generateMcpSchema,
+  loadManifestFromString,
+  validateArgs,
+  validateArgsAsync,
+  type ValidateOptions,
+} from "./library.ts";
+export { validateJsonSchema } from "./output/schema.ts";
+export { type ErrorCode, type Problem, ToolCladError } from "./errors.ts";
+export type { ArgValue, ArgValues } from "./args/spec.ts";
+export type { Resolver } from "./call.ts";
+export type { ArgDefinition, CustomTypes, Manifest } from "./manifest/types.ts";
+export type { Scope } from "./net/scope.ts";
+export type { McpSchema } from "./schema/mcp.ts";

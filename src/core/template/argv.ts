@@ -1,0 +1,117 @@
+/** Fills a compiled command with one call's values. */
+import type { ValidArgs } from "../call.ts";
+import { itemsOf, own } from "../data.ts";
+import { refusal } from "../problems.ts";
+import type { CommandTemplate } from "./command.ts";
+import { holds } from "./condition.ts";
+import { fill, lonePlaceholder, placeholderNames } from "./placeholders.ts";
+import type { Token } from "./tokens.ts";
+import { absentValue, joined } from "./values.ts";
+
+/** The values that come from the call itself. */
+export interface CallValues {
+  builtIn(name: string): string;
+  root(name: string): string;
+}
+
+interface Filling {
+  readonly template: CommandTemplate;
+  readonly args: ValidArgs;
+  readonly call: CallValues;
+  readonly argv: string[];
+}
+
+type Value = string | readonly string[] | undefined;
+
+function plainValue(name: string, { template, args }: Filling): unknown {
+  return own(args.values, name) ?? own(template.section.defaults, name);
+}
+
+function slotValue(name: string, filling: Filling): Value {
+  const slot = filling.template.slots.get(name)!;
+  if (slot.kind === "built-in") return filling.call.builtIn(name);
+  if (slot.kind === "root") return filling.call.root(slot.root);
+  if (slot.kind === "address") {
+    const { arg } = slot;
+    if (own(filling.args.values, arg.name) === undefined) return undefined;
+    const checked = filling.args.addresses.get(arg.name) ?? [`{${name}}`];
+    // Wherever a URL's address goes, a port may follow.
+    const addresses = checked.map((ip) => arg.type === "url" && ip.includes(":") ? `[${ip}]` : ip);
+    return arg.definition.list ? joined(arg, addresses) as Value : addresses[0];
+  }
+  const value = plainValue(name, filling);
+  if (Array.isArray(value) && slot.kind === "arg") {
+    return joined(slot.arg, value.map(String)) as Value;
+  }
+  return value === undefined ? undefined : String(value);
+}
+
+function addText(token: Token & { kind: "text" }, filling: Filling): void {
+  const lone = lonePlaceholder(token.parts);
+  if (lone !== undefined) {
+    const value = slotValue(lone, filling);
+    if (typeof value === "object") filling.argv.push(...value);
+    else if (value) filling.argv.push(value);
+    return;
+  }
+  const names = placeholderNames(token.parts);
+  const values = names.map((name) => slotValue(name, filling));
+  if (values.every((value) => !value)) return;
+  const absent = names[values.indexOf(undefined)];
+  if (absent !== undefined) {
+    const slot = filling.template.slots.get(absent)!;
+    const place = `the token '${fill(token.parts, (name) => `{${name}}`)}'`;
+    throw absentValue("arg" in slot ? slot.arg.name : absent, place);
+  }
+  const count = values.find((value) => typeof value === "object")?.length ?? 1;
+  for (let item = 0; item < count; item++) {
+    filling.argv.push(fill(token.parts, (name) => {
+      const value = values[names.indexOf(name)]!;
+      return typeof value === "string" ? value : value[item] ?? value[0]!;
+    }));
+  }
+}
+
+function addMapped({ arg, flags }: Token & { kind: "mapping" }, filling: Filling): void {
+  for (const value of itemsOf(plainValue(arg, filling))) {
+    const tokens = flags.get(String(value));
+    if (tokens) filling.argv.push(...tokens);
+    else if (value !== "") {
+      throw refusal("invalid_arguments", [{
+        key: arg,
+        message: `no mapping for argument '${arg}' with this value`,
+        help: `expected one of: ${[...flags.keys()].join(", ")}`,
+      }]);
+    }
+  }
+}
+
+function add(token: Token, filling: Filling): void {
+  if (token.kind === "literal") filling.argv.push(token.text);
+  else if (token.kind === "text") addText(token, filling);
+  else if (token.kind === "mapping") addMapped(token, filling);
+  else if (holds(token.when, (name) => String(plainValue(name, filling) ?? ""))) {
+    for (const inner of token.tokens) add(inner, filling);
+  }
+}
+
+/** Whether a token is one argument and nothing else: `end_of_options` goes before the first. */
+export function isWholeArg(token: Token, template: CommandTemplate): boolean {
+  return token.kind === "text" &&
+    template.slots.get(lonePlaceholder(token.parts) ?? "")?.kind === "arg";
+}
+
+export function buildArgv(template: CommandTemplate, args: ValidArgs, call: CallValues): string[] {
+  const argv = [template.program];
+  const filling = { template, args, call, argv };
+  let marker = template.section.end_of_options;
+  for (const token of template.tokens) {
+    const start = argv.length;
+    add(token, filling);
+    if (marker && argv.length > start && isWholeArg(token, template)) {
+      argv.splice(start, 0, marker);
+      marker = undefined;
+    }
+  }
+  return argv;
+}

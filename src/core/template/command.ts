@@ -1,0 +1,136 @@
+/** Compiles `[command]`, and the start-up command of `[session]`. */
+import type { DeclaredArg } from "../args/spec.ts";
+import type { KeyPath, Report } from "../manifest/contract.ts";
+import type { CommandSection, SessionSection } from "../manifest/types.ts";
+import { compileEnvironment } from "./environment.ts";
+import { lonePlaceholder, type Parts, splitPlaceholders } from "./placeholders.ts";
+import {
+  BUILT_INS,
+  compileToken,
+  declareSplices,
+  type Slot,
+  type Token,
+  tokensOf,
+  type Vocabulary,
+} from "./tokens.ts";
+
+export interface CommandTemplate {
+  /** Which key gave the argv. */
+  readonly form: "exec" | "template" | "executor" | "startup_command";
+  readonly at: KeyPath;
+  /** argv[0]; empty if the section is broken. */
+  readonly program: string;
+  readonly tokens: readonly Token[];
+  /** Every single-value placeholder in the tokens and the conditionals. */
+  readonly slots: ReadonlyMap<string, Slot>;
+  readonly section: CommandSection;
+  /** The argument that is fed to the program. */
+  readonly stdin: DeclaredArg | undefined;
+  readonly env: readonly (readonly [name: string, value: Parts])[];
+}
+
+function compileArgv(
+  texts: readonly string[] | undefined,
+  at: KeyPath,
+  names: Vocabulary,
+): Pick<CommandTemplate, "at" | "program" | "tokens" | "slots" | "section"> {
+  const [first = "", ...rest] = texts ?? [];
+  const head = splitPlaceholders(first);
+  const literal = head.every((part) => typeof part === "string");
+  if (texts && (first === "" || !literal)) {
+    names.report(
+      at,
+      "argv[0] must be a program's name, with no placeholder",
+      "name the program itself",
+    );
+  }
+  const tokens = rest.map((text) => compileToken(text, at, names));
+  return {
+    at,
+    program: literal ? head.join("") : "",
+    tokens,
+    slots: names.slots,
+    section: names.section,
+  };
+}
+
+function stdinArg({ section, args, report }: Vocabulary): DeclaredArg | undefined {
+  if (section.stdin === undefined) return undefined;
+  const arg = args.get(lonePlaceholder(splitPlaceholders(section.stdin)) ?? "");
+  if (!arg) {
+    report(
+      ["command", "stdin"],
+      "command.stdin must be one declared argument",
+      'write stdin = "{name}"',
+    );
+  }
+  return arg;
+}
+
+export function compileCommand(
+  section: CommandSection,
+  args: ReadonlyMap<string, DeclaredArg>,
+  report: Report,
+): CommandTemplate {
+  const names = {
+    args,
+    section,
+    builtIns: BUILT_INS,
+    splices: new Map(),
+    slots: new Map(),
+    report,
+  };
+  declareSplices(names);
+  const form = (["executor", "exec", "template"] as const).find((key) =>
+    section[key] !== undefined
+  );
+  if (!form) {
+    report(
+      ["command", "exec"],
+      "[command] must have template, exec, or executor",
+      'add exec = ["program", "{arg}"]',
+    );
+  }
+  const at = ["command", form ?? "exec"];
+  const texts = form === "executor"
+    ? [section.executor!]
+    : form === "template"
+    ? tokensOf(section.template!, at, report)
+    : section.exec;
+  return {
+    form: form ?? "exec",
+    ...compileArgv(texts, at, names),
+    stdin: stdinArg(names),
+    env: compileEnvironment(section.env ?? {}, ["command", "env"], report),
+  };
+}
+
+export function compileStartup(session: SessionSection, report: Report): CommandTemplate {
+  const at = ["session", "startup_command"];
+  const section = session.cwd === undefined ? {} : { cwd: session.cwd };
+  const names = {
+    args: new Map(),
+    section,
+    builtIns: [],
+    splices: new Map(),
+    slots: new Map(),
+    report,
+  };
+  return {
+    form: "startup_command",
+    ...compileArgv(tokensOf(session.startup_command, at, report), at, names),
+    stdin: undefined,
+    env: compileEnvironment(session.env ?? {}, ["session", "env"], report),
+  };
+}
+
+/** The tokens that hold placeholders, those inside conditionals included. */
+export function textTokens(tokens: readonly Token[]): Parts[] {
+  return tokens.flatMap((token) =>
+    token.kind === "text"
+      ? [token.parts]
+      : token.kind === "conditional"
+      ? textTokens(token.tokens)
+      : []
+  );
+}

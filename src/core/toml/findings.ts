@@ -1,0 +1,53 @@
+import { lazy } from "../data.ts";
+import type { ErrorCode, Problem } from "../errors.ts";
+import type { KeyPath, Report, Source } from "../manifest/contract.ts";
+import { refusal } from "../problems.ts";
+import { keyLocator } from "./locate.ts";
+
+/** Makes problems that point at keys of one document. */
+export function problemMaker(
+  source: Source,
+): (path: KeyPath, message: string, help?: string) => Problem {
+  const lines = lazy(() => source.text.replace(/^\ufeff/, "").split(/\r\n?|\n/));
+  const locator = lazy(() => keyLocator(lines()));
+  return (path, message, help) => {
+    const line = locator()(path);
+    const excerpt = line === undefined ? undefined : lines()[line - 1]?.trim().slice(0, 200);
+    return { message, help, key: path.join("."), file: source.file, line, excerpt };
+  };
+}
+
+/** The errors and warnings of one document. */
+export interface Findings {
+  readonly error: Report;
+  /** An error after which the key holds a stand-in: what follows from that is not reported. */
+  readonly reject: Report;
+  readonly warn: Report;
+  readonly warnings: readonly Problem[];
+  /** Throws if there was any error. */
+  settle(code: ErrorCode): void;
+}
+
+export function collectFindings(source: Source): Findings {
+  const problem = problemMaker(source);
+  const errors = new Map<string, Problem>();
+  const warnings: Problem[] = [];
+  const rejected = new Set<string>();
+  const error: Report = (path, message, help) => {
+    if (path.some((_, index) => rejected.has(path.slice(0, index + 1).join("\0")))) return;
+    errors.set(`${path.join("\0")}\n${message}`, problem(path, message, help));
+  };
+  return {
+    error,
+    reject(path, message, help) {
+      error(path, message, help);
+      rejected.add(path.join("\0"));
+    },
+    warn: (path, message, help) => void warnings.push(problem(path, message, help)),
+    warnings,
+    settle(code) {
+      if (errors.size === 0) return;
+      throw refusal(code, [...errors.values()].sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
+    },
+  };
+}

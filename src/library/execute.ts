@@ -1,0 +1,182 @@
+import { argsForDisplay, resolveArgsSync } from "../core/args/resolve.ts";
+import type { ArgValues } from "../core/args/spec.ts";
+import { checkArgs } from "../core/args/validate.ts";
+import type { CommandRequest } from "../core/call.ts";
+import type { DryRun, Envelope } from "../core/envelope.ts";
+import { ToolCladError } from "../core/errors.ts";
+import type { BackendKind } from "../core/manifest/contract.ts";
+import type { Manifest } from "../core/manifest/types.ts";
+import { createRedactor } from "../core/output/redact.ts";
+import { expandSecrets, splitPlaceholders } from "../core/template/placeholders.ts";
+import { platform } from "../platform/mod.ts";
+import { askGate, permit, rule } from "../policy/authorize.ts";
+import { readSecret } from "../project/secrets.ts";
+import { Backends, DELEGATION_PREVIEW } from "../runtime/backends.ts";
+import { callOperation, gateOf, oneShot } from "../runtime/call.ts";
+import { dryRunOf, shownCommand } from "../runtime/describe.ts";
+import { newIdentity, planCall } from "../runtime/plan.ts";
+import { buildEnvelope } from "../runtime/seal.ts";
+import { settingOf } from "../runtime/setting.ts";
+import { openToolbox as open } from "../runtime/toolbox.ts";
+import type {
+  CallOptions,
+  OperatorOptions,
+  RawArgs,
+  Toolbox,
+  ToolboxOptions,
+} from "../runtime/types.ts";
+import { bindingOf, refusing } from "./load.ts";
+
+/** The options of {@link execute}. */
+export interface ExecuteOptions extends CallOptions, OperatorOptions {}
+
+/** What {@link buildCommand} gives. */
+export interface BuiltCommand {
+  /** The argv, quoted for pasting, with sensitive values redacted. */
+  command: string;
+  argv: string[];
+  resolvedArgs: ArgValues;
+  isExecutor: boolean;
+  scanId: string;
+  paths: { evidenceDir: string; outputDir: string; outputFile: string };
+}
+
+function bindingFor(manifest: Manifest, backend: BackendKind): ReturnType<typeof bindingOf> {
+  const binding = refusing(() => bindingOf(manifest));
+  if (binding.contract.backend === backend) return binding;
+  const message =
+    `'${binding.contract.manifest.tool.name}' is not run by a [${backend}] section; use execute`;
+  throw new ToolCladError("not_executable", message);
+}
+
+/** Reports what a call would do, asks no one and runs nothing. */
+export function execute(
+  manifest: Manifest,
+  args: RawArgs | undefined,
+  options: ExecuteOptions & { dryRun: true },
+): Promise<DryRun>;
+/**
+ * Validates, authorises and runs one call. A refusal throws a `ToolCladError`; a tool that ran gives
+ * an envelope, whatever its status.
+ */
+export function execute(
+  manifest: Manifest,
+  args?: RawArgs,
+  options?: ExecuteOptions & { dryRun?: false },
+): Promise<Envelope>;
+/** For a `dryRun` that is not known until run time. */
+export function execute(
+  manifest: Manifest,
+  args?: RawArgs,
+  options?: ExecuteOptions,
+): Promise<Envelope | DryRun>;
+export async function execute(
+  manifest: Manifest,
+  args?: RawArgs,
+  options: ExecuteOptions = {},
+): Promise<Envelope | DryRun> {
+  const { contract, project } = refusing(() => bindingOf(manifest));
+  const backends = new Backends();
+  try {
+    return await callOperation(
+      oneShot(contract),
+      args,
+      refusing(() => settingOf(project, options)),
+      backends,
+      options,
+    );
+  } finally {
+    if (contract.backend === "mcp") await backends.close();
+  }
+}
+
+/** {@link execute}, for `[http]` manifests alone. */
+export const executeHttp: typeof execute =
+  (async (manifest: Manifest, args?: RawArgs, options?: ExecuteOptions) => {
+    bindingFor(manifest, "http");
+    return await execute(manifest, args, options);
+  }) as typeof execute;
+
+/**
+ * Validates and maps an `[mcp]` call and returns its `delegation_preview`. It never calls the server
+ * and asks no Cedar policy, and its gate must answer at once; {@link execute} makes the real call.
+ */
+export function executeMcp(
+  manifest: Manifest,
+  args?: RawArgs,
+  options: Pick<ExecuteOptions, "gate" | "approve" | "roots"> = {},
+): Envelope {
+  const { contract, project } = bindingFor(manifest, "mcp");
+  const setting = settingOf({ ...project, config: { ...project.config, mcp: {} } }, options);
+  const operation = oneShot(contract);
+  const plan = planCall(
+    operation,
+    resolveArgsSync(checkArgs(operation, args, setting)),
+    setting,
+    newIdentity(),
+  );
+  const ruling = rule(plan);
+  const preview = (): DryRun => dryRunOf(plan, ruling.authorization);
+  permit(plan, ruling, askGate(plan, ruling, gateOf(options), { preview, signal: undefined }));
+  const reading = {
+    status: DELEGATION_PREVIEW.status,
+    results: { raw_output: "" },
+    hash: platform.sha256(""),
+  };
+  return buildEnvelope(
+    plan,
+    DELEGATION_PREVIEW,
+    reading,
+    { startedAt: Date.now(), durationMs: 0 },
+    createRedactor(plan.secrets),
+  );
+}
+
+/**
+ * Validates the arguments and builds the argv. It resolves no name and asks no gate or policy, so it
+ * authorises nothing: only {@link execute} does.
+ */
+export function buildCommand(
+  manifest: Manifest,
+  args?: RawArgs,
+  options: Pick<ExecuteOptions, "roots"> = {},
+): BuiltCommand {
+  const { contract, project } = bindingFor(manifest, "command");
+  // The environment is no part of the result, so its secrets need not be set.
+  const setting = settingOf(Object.create(project, { secret: { value: () => "" } }), options);
+  const operation = oneShot(contract);
+  const plan = planCall(
+    operation,
+    argsForDisplay(checkArgs(operation, args, setting)),
+    setting,
+    newIdentity(),
+  );
+  return {
+    command: shownCommand(plan, createRedactor(plan.secrets)).command,
+    argv: [...(plan.request as CommandRequest).launch.argv],
+    resolvedArgs: plan.args.values,
+    isExecutor: contract.command!.form === "executor",
+    scanId: plan.scanId,
+    paths: {
+      evidenceDir: plan.evidenceRoot,
+      outputDir: plan.outputPath.dir,
+      outputFile: plan.outputPath.file,
+    },
+  };
+}
+
+/** The same as {@link buildCommand}, whose result has `argv` too. */
+export const buildCommandArgv: typeof buildCommand = buildCommand;
+
+/** Fills each `{_secret:name}` in a text, and leaves the rest as it is. */
+export function injectTemplateVars(text: string): string {
+  return expandSecrets(splitPlaceholders(text, { json: true }), readSecret);
+}
+
+/**
+ * Loads every `*.clad.toml` in a folder and beneath it; a project's folder stands for its `tools/`.
+ * A broken file is listed in `failures()`, and the others still load.
+ */
+export function openToolbox(dir = "tools", options: ToolboxOptions = {}): Promise<Toolbox> {
+  return open(dir, options);
+}

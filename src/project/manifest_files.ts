@@ -1,0 +1,90 @@
+/** Finds the manifests in a folder and beneath it. */
+import { ToolCladError } from "../core/errors.ts";
+import type { CustomTypes } from "../core/manifest/types.ts";
+import { visible } from "../core/text.ts";
+import { platform } from "../platform/mod.ts";
+import { basename, join, resolve } from "../platform/path.ts";
+import { asRefusal } from "./as_refusal.ts";
+import {
+  CONFIG_FILE,
+  holdsPolicies,
+  isFileLike,
+  POLICIES_DIR,
+  readConfig,
+  SCOPE_FILE,
+} from "./discover.ts";
+
+export const MANIFEST_SUFFIX = ".clad.toml";
+
+/** A manifest with the types that it may use, or a file or folder with what keeps it from loading. */
+export type ManifestFile =
+  & { readonly file: string }
+  & ({ readonly types: CustomTypes | undefined } | { readonly error: ToolCladError });
+
+type Inherited = { readonly types: CustomTypes | undefined } | { readonly error: ToolCladError };
+
+/** `dir` itself, or its `tools/` if it is a project's folder. */
+export function toolsFolder(dir: string): string {
+  const folder = resolve(platform.cwd(), dir);
+  if (platform.files.stat(folder)?.kind !== "dir") {
+    const fix = "name the folder of manifests, or run toolclad init to make one";
+    throw new ToolCladError("not_found", `there is no tools folder at ${visible(folder)}: ${fix}`);
+  }
+  const inner = join(folder, "tools");
+  const isProject = basename(folder) !== "tools" && platform.files.stat(inner)?.kind === "dir" &&
+    !platform.files.list(folder).some(({ name }) => name.endsWith(MANIFEST_SUFFIX));
+  return isProject ? inner : folder;
+}
+
+/** A vendor's folder may bring types, and nothing that would replace the operator's rules. */
+function enter(dir: string, above: Inherited): Inherited {
+  if ("error" in above) return above;
+  const refuse = (path: string, rule: string): never => {
+    const message = `${
+      visible(path)
+    } lies beneath the tools folder, ${rule}; move it to the project's root`;
+    throw new ToolCladError("invalid_config", message);
+  };
+  try {
+    const [scope, policies, file] = [SCOPE_FILE, POLICIES_DIR, CONFIG_FILE].map((name) =>
+      join(dir, name)
+    );
+    if (isFileLike(scope!)) refuse(scope!, "where a scope file is not allowed");
+    if (holdsPolicies(policies!)) refuse(policies!, "where policies are not allowed");
+    if (!isFileLike(file!)) return above;
+    const { types, version: _, ...rest } = readConfig({ file: file!, walked: true });
+    if (Object.keys(rest).length > 0) refuse(file!, "where it may hold only [types]");
+    return { types: { ...above.types, ...types } };
+  } catch (thrown) {
+    return { error: asRefusal(thrown) };
+  }
+}
+
+/** Hidden entries, which editors leave behind, and `node_modules` are passed over. */
+export function findManifests(top: string, types: CustomTypes | undefined): ManifestFile[] {
+  const found: ManifestFile[] = [];
+  const visited = new Set<string>();
+  const walk = (dir: string, inherited: Inherited): void => {
+    const real = platform.files.realPath(dir);
+    if (visited.has(real)) return;
+    visited.add(real);
+    for (
+      const { name, kind } of platform.files.list(dir).sort((a, b) => a.name < b.name ? -1 : 1)
+    ) {
+      if (name.startsWith(".") || name === "node_modules") continue;
+      const file = join(dir, name);
+      try {
+        if (name.endsWith(MANIFEST_SUFFIX)) found.push({ file, ...inherited });
+        else if (
+          kind === "dir" || (kind === "symlink" && platform.files.stat(file)?.kind === "dir")
+        ) {
+          walk(file, enter(file, inherited));
+        }
+      } catch (thrown) {
+        found.push({ file, error: asRefusal(thrown) });
+      }
+    }
+  };
+  walk(top, { types });
+  return found;
+}

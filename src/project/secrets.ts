@@ -1,0 +1,55 @@
+import { own } from "../core/data.ts";
+import { ToolCladError } from "../core/errors.ts";
+import { refusal } from "../core/problems.ts";
+import { quoted, visible } from "../core/text.ts";
+import { parseToml } from "../core/toml/parse.ts";
+import { platform } from "../platform/mod.ts";
+import { resolve } from "../platform/path.ts";
+import { readSource } from "./files.ts";
+
+let cached: { stamp: string; secrets: Record<string, unknown> } | undefined;
+
+export function secretsFile(): string | undefined {
+  const named = platform.env("TOOLCLAD_SECRETS_FILE");
+  return named ? resolve(platform.cwd(), named) : undefined;
+}
+
+/** Read again when the file changes, so that a rotated token needs no restart. */
+function secretsIn(file: string): Record<string, unknown> {
+  const stamp = JSON.stringify([file, platform.files.stat(file)]);
+  if (cached?.stamp === stamp) return cached.secrets;
+  const source = readSource(file, "invalid_config", ({ mode = 0 }) => {
+    if ((mode & 0o077) === 0) return;
+    const message = `the secrets file ${visible(file)} is open to other users; run chmod 600 on it`;
+    throw new ToolCladError("invalid_config", message);
+  });
+  const secrets = parseToml(source, "invalid_config", { secret: true });
+  const problems = Object.keys(secrets).filter((key) => typeof secrets[key] !== "string").map((
+    key,
+  ) => ({
+    message: `the secret ${quoted(key)} must be a string`,
+    help: 'write name = "value" on each line, with no tables',
+    file,
+  }));
+  if (problems.length > 0) throw refusal("invalid_config", problems);
+  cached = { stamp, secrets };
+  return secrets;
+}
+
+/** The variable that holds a secret when the secrets file does not. */
+export function secretVariable(name: string): string {
+  return `TOOLCLAD_SECRET_${name.toUpperCase().replace(/\W/g, "_")}`;
+}
+
+/** A secret from the secrets file, else from the environment. */
+export function readSecret(name: string): string {
+  const file = secretsFile();
+  const variable = secretVariable(name);
+  const value = (file && own(secretsIn(file), name) as string | undefined) ||
+    platform.env(variable);
+  if (value) return value;
+  const fix = `set ${variable}, or add it to ${
+    file ? visible(file) : "the file named by TOOLCLAD_SECRETS_FILE"
+  }`;
+  throw new ToolCladError("missing_secret", `the secret '${name}' is not set: ${fix}`);
+}

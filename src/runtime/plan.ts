@@ -1,0 +1,69 @@
+/** The plan stage: the only maker of a `Plan`. */
+import type { ArgSpec } from "../core/args/spec.ts";
+import type { Plan, ValidArgs } from "../core/call.ts";
+import { itemsOf, own } from "../core/data.ts";
+import type { Operation } from "../core/manifest/contract.ts";
+import { DEFAULT_MAX_BYTES } from "../core/manifest/keys.ts";
+import { evidenceRoot } from "../evidence/root.ts";
+import { outputPathFor } from "../evidence/store.ts";
+import { platform } from "../platform/mod.ts";
+import { basename, dirname, join } from "../platform/path.ts";
+import { realForm } from "../project/roots.ts";
+import { isConfined } from "./confinement.ts";
+import { REQUEST_BUILDERS } from "./requests.ts";
+import type { Setting } from "./setting.ts";
+
+/** Who is calling, and which call it is. */
+export interface Identity {
+  readonly principal: string;
+  readonly scanId: string;
+}
+
+export function newIdentity(principal = "local"): Identity {
+  return { principal, scanId: `${Math.floor(Date.now() / 1000)}-${platform.randomHex(16)}` };
+}
+
+export function sensitiveArgs({ args, line }: Operation): ArgSpec[] {
+  return [...args.values(), ...line?.groups.values() ?? []].filter(({ definition }) =>
+    definition.sensitive
+  );
+}
+
+export function planCall(
+  operation: Operation,
+  args: ValidArgs,
+  setting: Setting,
+  identity: Identity,
+): Plan {
+  const { contract } = operation;
+  const { tool, output, session } = contract.manifest;
+  const { scanId, principal } = identity;
+  const named = evidenceRoot(setting.project.config);
+  // A sandbox shows folders at their real paths. The last part stays, so that a link is refused.
+  const root = isConfined(contract, setting)
+    ? join(realForm(dirname(named)), basename(named))
+    : named;
+  const outputPath = outputPathFor(operation, root, scanId);
+  const secrets = sensitiveArgs(operation).flatMap(({ name }) =>
+    itemsOf(own(args.values, name)).map(String)
+  );
+  const secret = (name: string): string => {
+    const value = setting.project.secret(name);
+    secrets.push(value);
+    return value;
+  };
+  const draft = { contract, args, setting, scanId, evidenceRoot: root, outputPath, secret };
+  const plan: Omit<Plan, symbol> = {
+    operation,
+    principal,
+    scanId,
+    args,
+    request: REQUEST_BUILDERS[contract.backend](draft),
+    timeoutMs: tool.timeout_seconds * 1000,
+    maxBytes: output?.max_bytes ?? session?.interaction.output_max_bytes ?? DEFAULT_MAX_BYTES,
+    evidenceRoot: root,
+    outputPath,
+    secrets,
+  };
+  return plan as Plan;
+}
