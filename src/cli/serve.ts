@@ -57,7 +57,7 @@ const command: Command = {
     const settings = serveSettings(input);
     const [{ serve }, toolbox] = await Promise.all([
       import("../server/serve.ts"),
-      openCliToolbox(input, { dir, ledger: true }),
+      openCliToolbox(input, { dir, ledger: true, secretFiles: input.all("token-file") }),
     ]);
     await serve(toolbox, settings, input.signal);
     return EXIT.ok;

@@ -47,7 +47,7 @@ export function definitionOf(name: string, { manifest, schema }: Tool): ToolDefi
   return {
     name,
     description: schema.description,
-    inputSchema: portableInputSchema(schema.inputSchema) as ToolDefinition["inputSchema"],
+    inputSchema: { ...portableInputSchema(schema.inputSchema) } as ToolDefinition["inputSchema"],
     outputSchema: replySchema(manifest.output?.schema),
     ...annotations && { annotations },
   };

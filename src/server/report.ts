@@ -1,4 +1,3 @@
-import { messageOf } from "../core/errors.ts";
 import { formatProblem } from "../core/problems.ts";
 import { quoted } from "../core/text.ts";
 import { evidenceRoot } from "../evidence/root.ts";
@@ -17,14 +16,7 @@ export function reportLoad(toolbox: OpenToolbox, catalog: Catalog, log: Log): vo
   for (const fault of catalog.faults) log.error("load_failed", fault);
 
   const project = toolbox.project();
-  try {
-    project.scope();
-  } catch (thrown) {
-    log.error("load_failed", { file: project.scopeFile, message: messageOf(thrown) });
-  }
-
-  const tools = [...catalog.tools.values()];
-  for (const { warnings } of new Set(tools.map(({ name }) => toolbox.operation(name).contract))) {
+  for (const { warnings } of toolbox.shelf().manifests.values()) {
     for (const warning of warnings) warn(formatProblem(warning));
   }
   for (const name of catalog.callbacks) {
