@@ -1,7 +1,5 @@
 import { quoted, suggestion, visible } from "../core/text.ts";
-import { evidenceRoot } from "../evidence/root.ts";
 import { platform } from "../platform/mod.ts";
-import { resolve } from "../platform/path.ts";
 import {
   answerRequest,
   type Approval,
@@ -11,8 +9,8 @@ import {
 } from "../policy/approval_desk.ts";
 import { ApprovalStore } from "../policy/approval_store.ts";
 import { describePlan } from "../policy/describe.ts";
-import { discoverProject } from "../project/discover.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
+import { projectEvidence } from "./evidence/options.ts";
 import { TOOLS_FLAG } from "./operator.ts";
 import { print, printJson, printTable } from "./print.ts";
 
@@ -76,7 +74,7 @@ const command: Command = {
   examples: ["toolclad approvals list", "toolclad approvals grant 3f9c2a71d0b4"],
   run(input) {
     const { action, id } = parseAction(input);
-    const root = evidenceRoot(discoverProject(resolve(input.text("tools") ?? "tools")).config);
+    const { root } = projectEvidence(input);
     const store = new ApprovalStore(root, { create: false });
     if (action === "list") list(input, store, root);
     else if (action === "show") show(input, findApproval(store, id));

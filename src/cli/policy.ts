@@ -61,7 +61,7 @@ const command: Command = {
   ],
   description: "Prints Cedar policies made from the tools' risk tiers, prints the Cedar schema " +
     "of the tools, or validates the project's policies against that schema.",
-  flags: { ...TOOLS_FLAG, ...OPERATOR_FLAGS },
+  flags: { ...TOOLS_FLAG, policies: OPERATOR_FLAGS.policies! },
   examples: ["toolclad policy generate > policies/tools.cedar", "toolclad policy check"],
   async run(input) {
     const [name = "", extra] = [...input.positionals, ...input.rest];
@@ -73,13 +73,15 @@ const command: Command = {
     if (extra !== undefined) {
       throw usageError(`unexpected ${quoted(extra)}: name folders with --tools or --policies`);
     }
-    const toolbox = await openCliToolbox(input, {});
+    const toolbox = await openCliToolbox(input);
     try {
-      // With a tool missing, each of the three answers would be wrong.
-      const [failure] = toolbox.failures();
+      const folder = toolbox.shelf().setting.policyFolder;
+      // With a tool missing, each of the three answers would be wrong. Broken policies are for
+      // `check` to report, and the other two help to mend them.
+      const failure = toolbox.failures().find(({ file }) => file !== folder?.dir);
       if (failure) throw failure.error;
       const operations = toolbox.list().map((tool) => toolbox.operation(tool.name));
-      return await action(input, operations, toolbox.project().policies);
+      return await action(input, operations, folder);
     } finally {
       await toolbox.close();
     }

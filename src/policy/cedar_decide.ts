@@ -42,6 +42,16 @@ function denial(policies: string[], reason: string): PolicyDecision {
   return { allowed: false, policies, reason };
 }
 
+/** Most of the engine's messages quote a value, not always in a form that redaction would find. */
+function causeOf(message: string, { operation: { args, line } }: PolicyQuestion): string {
+  const specs = [...args.values(), ...line?.groups.values() ?? []];
+  const quotesNoValue = /^(type error|record does not have the attribute)/.test(message);
+  if (!quotesNoValue && specs.some(({ definition }) => definition.sensitive)) {
+    return "the cause is redacted, since it may quote a sensitive argument";
+  }
+  return visible(message.length > 300 ? `${message.slice(0, 297)}...` : message);
+}
+
 function evaluate(
   cedar: Cedar,
   { slot, policies }: Prepared,
@@ -57,7 +67,7 @@ function evaluate(
   if (diagnostics.errors.length > 0) {
     const errors = diagnostics.errors.sort((a, b) => a.policyId < b.policyId ? -1 : 1);
     const causes = errors.map(({ policyId, error }) =>
-      `Cedar ${named(policyId)} could not be evaluated: ${visible(error.message)}`
+      `Cedar ${named(policyId)} could not be evaluated: ${causeOf(error.message, question)}`
     );
     const advice = inexact.length > 0
       ? `Cedar cannot hold the value of ${inexact.map(quoted).join(", ")} exactly ` +
