@@ -1,4 +1,5 @@
 /** The stored outputs that records name. A record's path is never trusted. */
+import { RESERVED_FOLDERS } from "../core/manifest/output_dir.ts";
 import { quoted } from "../core/text.ts";
 import { failedWith } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
@@ -7,7 +8,7 @@ import type { Fault } from "./chain.ts";
 import type { LedgerRecord } from "./record.ts";
 
 export const BUNDLE_FILE = "bundle.json";
-const RESERVED = ["ledger", "approvals", BUNDLE_FILE];
+const RESERVED = [...RESERVED_FOLDERS, BUNDLE_FILE];
 
 export type Stored = Extract<LedgerRecord, { kind: "result" }> & { readonly output_path: string };
 

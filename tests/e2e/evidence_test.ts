@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { generateKeyPairSync } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { cli, startCli } from "../support/cli.ts";
+import { connectStdio } from "../support/mcp_client.ts";
 import { eventually, REPO, tempProject } from "../support/project.ts";
 
 const manifest = (name: string, exec: string[], args: string) => `
@@ -90,7 +92,13 @@ Deno.test("a signed ledger is pruned, exported, and verified somewhere else", as
     ...TOOLS,
     "toolclad.toml": '[evidence]\nsync = true\nsigning_key = "keys/private.pem"\n',
   });
-  assert.equal((await cli(project, ["keygen", "--out", "keys"])).code, 0);
+  const pair = generateKeyPairSync("ec", {
+    namedCurve: "P-256",
+    privateKeyEncoding: { type: "pkcs8", format: "pem" },
+    publicKeyEncoding: { type: "spki", format: "pem" },
+  });
+  project.write("keys/private.pem", pair.privateKey, 0o600);
+  project.write("keys/public.pem", pair.publicKey);
   const old = (await say(project, "old")).json;
   assert.match((await evidence(project, "prune", "--older-than", "1d")).stdout, /^no call/);
   assert.match((await evidence(project, "prune", "--older-than", "0s")).stdout, /^pruned 1 call /);
@@ -130,6 +138,37 @@ Deno.test("a killed call shows as unfinished, among calls made at once", async (
   const statuses = (await calls(project)).map((call) => call.status);
   assert.deepEqual(statuses, ["unfinished", "success", "success", "success", "success"]);
   assert.equal((await evidence(project, "verify")).code, 0);
+});
+
+Deno.test("eight servers make 100 calls each, some are killed, and no returned call is lost", async () => {
+  using project = tempProject(TOOLS);
+  const servers = await Promise.all(
+    Array.from({ length: 8 }, () => connectStdio(project, ["tools"])),
+  );
+  const returned: string[] = [];
+  await Promise.all(servers.map(async (started, index) => {
+    await using server = started;
+    const fatal = index < 3 ? Math.floor(Math.random() * 100) : undefined;
+    for (let n = 0; n < 100; n++) {
+      const call = server.call("say", { word: `w${index}n${n}` });
+      const noted = call.then(({ data }) => returned.push(data.scan_id));
+      if (n === fatal) {
+        const settled = noted.catch(() => {});
+        await new Promise((resolve) => setTimeout(resolve, Math.random() * 20));
+        Deno.kill(server.pid, "SIGKILL");
+        return await settled;
+      }
+      await noted;
+    }
+  }));
+
+  assert.ok(returned.length >= 500);
+  assert.equal((await say(project, "afterwards")).code, 0);
+  const verified = await evidence(project, "verify");
+  assert.equal(verified.code, 0, verified.stdout);
+  const finished = await calls(project, "--status", "success", "--limit", "1000");
+  const ids = new Set(finished.map((call) => call.scan_id));
+  assert.deepEqual(returned.filter((id) => !ids.has(id)), []);
 });
 
 Deno.test("a call whose intent cannot be written does not run", async () => {
