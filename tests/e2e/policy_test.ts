@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { cli } from "../support/cli.ts";
-import { tempProject } from "../support/project.ts";
+import { connectStdio } from "../support/mcp_client.ts";
+import { eventually, tempProject } from "../support/project.ts";
 
 function echo(name: string, tool = "") {
   return `[tool]
@@ -107,4 +108,15 @@ Deno.test("faults in policies are shown with their lines, and deny", async () =>
   assert.match(typo.stderr, /args\.targt[^]*a\.cedar:2/);
   assert.deepEqual([missing.code, /nowhere/.test(missing.stderr)], [1, true]);
   assert.deepEqual([usage.code, /did you mean 'check'/.test(usage.stderr)], [2, true]);
+});
+
+Deno.test("serve --watch denies while a policy is broken", async () => {
+  using project = tempProject({ ...TOOLS, "policies/lab.cedar": LAB_ONLY });
+  await using server = await connectStdio(project, ["--watch", "--principal", "scanner"]);
+  const scan = async () => server.finish(await server.call("scan", { target: "10.0.1.7" }));
+  assert.equal((await scan()).data.status, "success");
+  project.write("policies/lab.cedar", `${LAB_ONLY}forbid (`);
+  await eventually(async () => /cannot be used[^]*lab\.cedar:8/.test((await scan()).text));
+  project.write("policies/lab.cedar", LAB_ONLY);
+  await eventually(async () => (await scan()).data?.status === "success");
 });
