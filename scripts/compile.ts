@@ -41,7 +41,7 @@ const dir = out ? resolve(out) : inRepo("dist");
 const name = target ? `toolclad-${target}${target.includes("windows") ? ".exe" : ""}` : "toolclad";
 // Outside the checkout, or Deno would embed node_modules.
 const stage = Deno.makeTempDirSync({ prefix: "toolclad-compile-" });
-const { cli, worker, metafile } = await bundle("deno", stage);
+const { cli, metafile } = await bundle("deno", stage);
 Deno.mkdirSync(dir, { recursive: true });
 
 const compiled = await succeeds([
@@ -49,7 +49,8 @@ const compiled = await succeeds([
   ...["compile", "--quiet", "--allow-all", "--no-check", "--no-config", "--no-lock"],
   ...(offline ? OLD_FLAGS : []),
   ...(target ? ["--target", target] : []),
-  ...["--include", worker, "--output", join(dir, name), cli],
+  ...[...Deno.readDirSync(stage)].flatMap((file) => ["--include", join(stage, file.name)]),
+  ...["--output", join(dir, name), cli],
 ], { cwd: stage, env: offline ? { DENORT_BIN: deno } : {} });
 Deno.removeSync(stage, { recursive: true });
 if (!compiled) {
@@ -57,6 +58,9 @@ if (!compiled) {
     `deno compile failed${offline ? "" : "; if it could not download its runtime, try --offline"}`,
   );
 }
+
+// The old Deno leaves its output writable by everyone.
+if (offline) Deno.chmodSync(join(dir, name), 0o755);
 
 const runtime = "\nThe binary also contains Deno (MIT): https://github.com/denoland/deno\n";
 Deno.copyFileSync(inRepo("LICENSE"), join(dir, "LICENSE"));

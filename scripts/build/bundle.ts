@@ -3,14 +3,13 @@ import { build, type BuildOptions, type Metafile, type Plugin, transform } from 
 import { basename, join } from "node:path";
 import { hotPath } from "./hot_path.ts";
 import { emptyDir, inRepo } from "./repo.ts";
-import { LATE_REQUIRE, type Runtime, substitutes } from "./substitutes.ts";
+import { LATE_PACKAGES, LATE_REQUIRE, type Runtime, substitutes } from "./substitutes.ts";
 
 export interface Bundle {
   /** The file that starts the CLI. */
   readonly cli: string;
   /** The library's entry file. */
   readonly library: string;
-  readonly worker: string;
   /** What went in and what came out. */
   readonly metafile: Metafile;
 }
@@ -60,7 +59,9 @@ async function toCommonJs(code: string): Promise<string> {
 
 function forDeno(code: string, isProgram: boolean): string {
   const needsRequire = code.includes("Dynamic require of");
-  return (needsRequire ? DENO_REQUIRE : "") + (isProgram ? OLD_RUNTIME : "") + code;
+  const whole = (needsRequire ? DENO_REQUIRE : "") + (isProgram ? OLD_RUNTIME : "") + code;
+  // Before it starts, Deno reads every file that an `import()` spells out.
+  return whole.replace(/\bimport\(("\.\/[\w-]+\.js")\)/g, "import(String($1))");
 }
 
 /** Bundles entry points, named by their output files, into `dir`. */
@@ -84,6 +85,12 @@ export async function bundleEntries(
   return metafile;
 }
 
+async function bundleLatePackages(dir: string): Promise<Metafile["outputs"]> {
+  const entries = Object.fromEntries(LATE_PACKAGES.map((name) => [name, name]));
+  const alone = { format: "cjs", splitting: false, outdir: dir, write: true } as const;
+  return (await build({ ...options("node", entries, []), ...alone })).metafile.outputs;
+}
+
 /** What every program that is bundled for Deno needs beside it. */
 export const DENO_SUPPORT = { old_runtime: "src/platform/deno_old_runtime.ts" };
 
@@ -100,12 +107,12 @@ export async function bundle(runtime: "deno" | "node", dir: string): Promise<Bun
   // The worker shares no memory with the rest, so it gains nothing from sharing chunks.
   const rest = await bundleEntries(runtime, dir, {
     parse_worker: "src/runtime/parse_worker.ts",
-    ...(runtime === "deno" ? DENO_SUPPORT : { re2js: "re2js" }),
+    ...(runtime === "deno" && DENO_SUPPORT),
   });
-  Object.assign(metafile.inputs, rest.inputs);
   Object.assign(metafile.outputs, rest.outputs);
+  if (runtime === "node") Object.assign(metafile.outputs, await bundleLatePackages(dir));
   const file = (name: string): string => join(dir, `${name}.${runtime === "node" ? "cjs" : "js"}`);
-  return { cli: file("cli"), library: file("mod"), worker: file("parse_worker"), metafile };
+  return { cli: file("cli"), library: file("mod"), metafile };
 }
 
 /** Builds both bundles, in `dir/deno` and `dir/node`. */

@@ -6,7 +6,7 @@ import type { Metafile, Plugin } from "esbuild";
 import { inRepo } from "./repo.ts";
 
 /** What a plain `run` loads, besides the static imports of these. */
-const ROOTS = ["src/cli/main.ts", "src/cli/run.ts", "src/backends/command.ts"];
+const ROOTS = ["src/cli/main.ts", "src/cli/run.ts"];
 const HOT = "toolclad:hot";
 
 /** These files of a build, and all that they import statically. */
@@ -26,7 +26,7 @@ export function hotPath(survey: Metafile): Plugin {
   const entries = new Map(
     Object.values(survey.outputs)
       // The core stays apart: it must load nothing that does I/O.
-      .filter(({ entryPoint }) => /^(src\/(?!core\/).*|mod|cli)\.ts$/.test(entryPoint ?? ""))
+      .filter(({ entryPoint }) => /^(src\/(?!core\/mod\.).*|mod|cli)\.ts$/.test(entryPoint ?? ""))
       .map(({ entryPoint, exports }) => [inRepo(entryPoint!), exports]),
   );
   return {

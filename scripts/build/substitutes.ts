@@ -7,9 +7,17 @@ export type Runtime = "deno" | "node" | "web";
 /** Becomes `require` once a chunk is CommonJS; esbuild would otherwise follow it. */
 export const LATE_REQUIRE = "__lateRequire";
 
+/** Libraries that most runs never call, but whose callers are synchronous and cannot `import()`. */
+export const LATE_PACKAGES = ["re2js", "jmespath", "ipaddr.js"];
+
+/** An object that loads a package when one of its properties is first read. */
+function late(runtime: Runtime, name: string, member = ""): string {
+  const load = runtime === "node" ? `${LATE_REQUIRE}("./${name}.cjs")` : `require("${name}")`;
+  return `new Proxy({}, { get: (seen, key) => seen[key] ??= ${load}${member}[key] })`;
+}
+
 /** Source that takes the place of a package, by the name that it is imported under. */
 function packages(runtime: Runtime): Record<string, string> {
-  const re2js = runtime === "node" ? `${LATE_REQUIRE}("./re2js.cjs")` : `require("re2js")`;
   return {
     // Cedar's Node build reads its WebAssembly from beside itself; a bundle has to carry it.
     "@cedar-policy/cedar-wasm/nodejs": `
@@ -17,8 +25,9 @@ function packages(runtime: Runtime): Record<string, string> {
       import wasm from "./node_modules/@cedar-policy/cedar-wasm/web/cedar_wasm_bg.wasm";
       export * from "@cedar-policy/cedar-wasm/web";
       initSync({ module: Uint8Array.fromBase64?.(wasm) ?? Buffer.from(wasm, "base64") });`,
-    // Patterns compile synchronously, so the source cannot use `import()`; most tools have none.
-    "re2js": `export const RE2JS = { compile: (...args) => ${re2js}.RE2JS.compile(...args) };`,
+    "re2js": `export const RE2JS = ${late(runtime, "re2js", ".RE2JS")};`,
+    "jmespath": `export default ${late(runtime, "jmespath")};`,
+    "ipaddr.js": `export default ${late(runtime, "ipaddr.js")};`,
     // With DEBUG set, puppeteer would print all that is typed into a page, passwords included.
     "debug": "export default () => () => {};",
   };
