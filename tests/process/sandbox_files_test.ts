@@ -131,6 +131,8 @@ testWith(["bwrap"], "a layout that could not be kept is refused", async () => {
   const cases = [
     [{ read: [path("policies/sub")], hide: [path("policies")] }, /no tool may see/],
     [{ write: [path("work")], hide: [path("work/x"), path("work/secrets")] }, /replace the link/],
+    [{ system: [path("swapped/sub/f")], hide: [path("policies")] }, /no tool may see/],
+    [{ write: [path("work")], system: [path("work/secrets")] }, /replace the link/],
     [{ read: [path("swapped")] }, /replaced by a link/],
     [{ write: [path("absent")] }, /is gone/],
   ] as const;

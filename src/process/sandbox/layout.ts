@@ -66,16 +66,20 @@ function maskWritable(mounts: Mounts, found: Trace, releases: (() => void)[]): v
   mask(mounts, place);
 }
 
-function hide(mounts: Mounts, found: Trace, roots: string[], releases: (() => void)[]): void {
-  const root = roots.find((path) => isInside(found.path, path));
-  if (root) throw refusal(`the root ${root} lies in ${found.path}, which no tool may see`);
-  const link = found.links.find(({ path }) => mounts.accessTo(path) === "write");
-  if (link) {
-    throw refusal(
-      `it could replace the link ${link.path}, which leads to one of the operator's files; ` +
-        "put the file itself there, or choose a narrower writable root",
-    );
-  }
+/** Nothing can be mounted over a link, so one in a writable root cannot be protected. */
+function refuseReplaceableLink(mounts: Mounts, { links }: Trace): void {
+  const link = links.find(({ path }) => mounts.accessTo(path) === "write");
+  if (!link) return;
+  throw refusal(
+    `it could replace the link ${link.path}, which leads to a protected file; ` +
+      "put the file itself there, or choose a narrower writable root",
+  );
+}
+
+function hide(mounts: Mounts, found: Trace, granted: string[], releases: (() => void)[]): void {
+  const exposed = granted.find((path) => isInside(found.path, path));
+  if (exposed) throw refusal(`${exposed} lies in ${found.path}, which no tool may see`);
+  refuseReplaceableLink(mounts, found);
   if (mounts.accessTo(found.path) === "write") maskWritable(mounts, found, releases);
   else if (found.kind && mounts.shows(found.path)) mask(mounts, found);
 }
@@ -83,19 +87,18 @@ function hide(mounts: Mounts, found: Trace, roots: string[], releases: (() => vo
 /** Lays out the sandbox's file system. Refuses if something cannot be shown or hidden. */
 export function layOut(confinement: Confinement, needs: Needs): Layout {
   const mounts = new Mounts();
-  const roots = [...confinement.read, ...confinement.write];
-  for (const { path, links } of systemPaths(needs.program, confinement.network)) {
+  const system = confinement.system.flatMap((path) => trace(path) ?? []).filter(({ kind }) => kind);
+  for (const { path, links } of [...systemPaths(needs.program, confinement.network), ...system]) {
     mounts.set(path, "read", links);
   }
-  for (const path of [...confinement.system, ...needs.extraPath, needs.program]) {
-    show(mounts, path, "read");
-  }
+  for (const path of [...needs.extraPath, needs.program]) show(mounts, path, "read");
   for (const path of confinement.read) showRoot(mounts, path, "read");
   for (const path of confinement.write) showRoot(mounts, path, "write");
+  for (const found of system) refuseReplaceableLink(mounts, found);
 
-  const named = [...roots, ...confinement.system];
-  for (const found of privatePaths(named)) {
-    if (mounts.shows(found.path) && !named.includes(found.path)) mask(mounts, found);
+  const granted = [...confinement.read, ...confinement.write, ...system.map(({ path }) => path)];
+  for (const found of privatePaths(granted)) {
+    if (mounts.shows(found.path) && !granted.includes(found.path)) mask(mounts, found);
   }
   const releases: (() => void)[] = [];
   const release = (): void => releases.splice(0).forEach((undo) => undo());
@@ -103,7 +106,7 @@ export function layOut(confinement: Confinement, needs: Needs): Layout {
     // Outer paths go first, so that nothing is done for a path inside a hidden one.
     for (const path of [...confinement.hide].sort((a, b) => a.length - b.length)) {
       const found = trace(path);
-      if (found) hide(mounts, found, roots, releases);
+      if (found) hide(mounts, found, granted, releases);
     }
     for (const path of needs.own) show(mounts, path, "write");
     return { args: mounts.toArguments(), release };

@@ -1,0 +1,28 @@
+/** What the host offers. A lack is a problem only for a tool that asks for the guard. */
+import { platform } from "../../platform/mod.ts";
+import { limitPrefix } from "../../process/limits.ts";
+import { workingBubblewrap } from "../../process/sandbox/bubblewrap.ts";
+import { asRefusal } from "../../project/as_refusal.ts";
+import type { Check, Findings } from "./findings.ts";
+
+async function offer(
+  findings: Findings,
+  check: Check,
+  describe: () => string | Promise<string>,
+): Promise<void> {
+  try {
+    findings.pass(check, await describe());
+  } catch (thrown) {
+    const { message } = asRefusal(thrown);
+    const reported = findings.all().some((finding) => finding.message === message);
+    if (!reported) findings.add(check, "warning", message);
+  }
+}
+
+export async function checkHost(findings: Findings): Promise<void> {
+  await offer(findings, "sandbox", async () => `${await workingBubblewrap()} can confine tools`);
+  await offer(findings, "limits", () => {
+    const [prlimit] = limitPrefix({ nofile: 1 });
+    return `${prlimit} can apply limits${platform.uid() === 0 ? ", except nproc for root" : ""}`;
+  });
+}

@@ -1,0 +1,49 @@
+/** What every call of a tool needs, whatever its arguments. */
+import type { ArgSpec } from "../../core/args/spec.ts";
+import type { McpServerConfig } from "../../core/config/types.ts";
+import type { Contract } from "../../core/manifest/contract.ts";
+import {
+  placeholderNames,
+  secretName,
+  splitPlaceholders,
+} from "../../core/template/placeholders.ts";
+import { installedBrowser } from "../../process/browser_program.ts";
+import type { ProgramPlaces } from "../../process/program.ts";
+import { DEFAULT_ROOT } from "../../project/roots.ts";
+import { rootsOf } from "../confinement.ts";
+import type { Setting } from "../setting.ts";
+
+export function allArgs({ operations }: Contract): ArgSpec[] {
+  return operations.flatMap(({ args, line }) => [...args.values(), ...line?.groups.values() ?? []]);
+}
+
+export function rootsNeeded(contract: Contract, { roots }: Setting): string[] {
+  const ofArgs = allArgs(contract).flatMap(({ type, definition: { root, kind } }) =>
+    root ?? (kind && type === "path" ? DEFAULT_ROOT : [])
+  );
+  return [...rootsOf(contract, roots), ...ofArgs];
+}
+
+export function secretsNeeded(contract: Contract, server: McpServerConfig = {}): string[] {
+  const { exec = [], env = {}, url = "", headers = {} } = server;
+  const serverTexts = [...exec, ...Object.values(env), url, ...Object.values(headers)];
+  return [
+    ...contract.request?.used ?? [],
+    ...contract.command?.env.flatMap(([, parts]) => placeholderNames(parts)) ?? [],
+    ...serverTexts.flatMap((text) => placeholderNames(splitPlaceholders(text))),
+  ].flatMap((name) => secretName(name) ?? []);
+}
+
+/** The program that a tool starts, if it starts one. */
+export function programNeeded(
+  { backend, command }: Contract,
+  server: McpServerConfig | undefined,
+  { project }: Setting,
+  places: ProgramPlaces,
+): string | undefined {
+  if (backend === "mcp") return server?.exec?.[0];
+  if (backend === "browser") return project.config.browser?.executable ?? installedBrowser(places);
+  if (backend !== "command" && backend !== "session") return undefined;
+  const { form, program } = command!;
+  return form === "executor" && !program.includes("/") ? `./${program}` : program;
+}
