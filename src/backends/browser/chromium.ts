@@ -10,7 +10,7 @@ import { findProgram } from "../../process/program.ts";
 import { startProcess } from "../../process/start.ts";
 import { messageReader } from "./messages.ts";
 import { type Browser, connect, type ConnectionTransport } from "./puppeteer.ts";
-import { FLAGS, PREFERENCES } from "./settings.ts";
+import { FLAGS, preferences } from "./settings.ts";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome-stable", "google-chrome"];
 /** What Chromium and its distributions' launchers read, beyond what any program does. */
@@ -125,7 +125,7 @@ export async function startChromium(options: ChromiumOptions): Promise<Chromium>
   const launch = chromiumLaunch(options);
   const profile = join(options.scratchDir, "profile", "Default");
   platform.files.makeDir(profile, { recursive: true });
-  platform.files.create(join(profile, "Preferences"), JSON.stringify(PREFERENCES));
+  platform.files.create(join(profile, "Preferences"), preferences());
   const withoutOwnSandbox = { ...launch, argv: [...launch.argv, "--no-sandbox"] };
   // Chromium's own sandbox does not start as root, nor on some hosts inside ours.
   if (platform.uid() === 0) return await attempt(withoutOwnSandbox, options);

@@ -1,9 +1,6 @@
 /** Finds the element that a `selector` argument means. */
 import { quoted } from "../../core/text.ts";
-import type { ElementHandle, Page, SerializedAXNode } from "./puppeteer.ts";
-
-/** The library's nodes carry these, though its types do not say so. */
-type Node = SerializedAXNode & { loaderId?: string; backendNodeId?: number };
+import type { ElementHandle, Node, Page } from "./puppeteer.ts";
 
 const ADDRESS = /^\s*ref=\d+\s*$/;
 
@@ -29,7 +26,7 @@ export class Elements {
   /** Every match, and at least one. */
   async findAll(page: Page, selector: string): Promise<ElementHandle[]> {
     if (ADDRESS.test(selector)) return [await this.find(page, selector)];
-    const found = await page.$$(selector).catch(explainSelector(selector));
+    const found = await page.$$(selector, { isolate: false }).catch(explainSelector(selector));
     return found.length > 0 ? found : noMatch(selector);
   }
 

@@ -1,5 +1,6 @@
-/** puppeteer-core's portable build: it has no launcher, and needs nothing of Node. */
-import type { Browser, ConnectionTransport } from "puppeteer-core";
+/** Only puppeteer-core's CDP client: its launcher, downloader and WebSockets are never needed. */
+import type { Browser, ConnectionTransport, SerializedAXNode } from "puppeteer-core";
+import { _connectToCdpBrowser } from "puppeteer-core/internal/cdp/BrowserConnector.js";
 
 export type {
   Browser,
@@ -9,14 +10,14 @@ export type {
   ElementHandle,
   HTTPRequest,
   Page,
-  SerializedAXNode,
 } from "puppeteer-core";
+
+/** A node of the accessibility tree. The library's own type leaves out what identifies it. */
+export type Node = SerializedAXNode & { loaderId?: string; backendNodeId?: number };
 
 /** Takes control of the browser at the far end of `transport`. */
 export async function connect(transport: ConnectionTransport): Promise<Browser> {
-  const portable = await import("puppeteer-core/lib/esm/puppeteer/puppeteer-core-browser.js");
-  const puppeteer = portable as unknown as Pick<typeof import("puppeteer-core"), "connect">;
   // Each call has its own deadline, so no message needs one.
-  const defaultViewport = { width: 1280, height: 800 };
-  return await puppeteer.connect({ transport, defaultViewport, protocolTimeout: 0 });
+  const options = { defaultViewport: { width: 1280, height: 800 }, protocolTimeout: 0 };
+  return await _connectToCdpBrowser(transport, "", options) as unknown as Browser;
 }

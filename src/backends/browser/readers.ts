@@ -1,11 +1,12 @@
 /** The commands that only look at the page. */
 import type { ExtractMode, Table } from "../../core/manifest/types.ts";
 import { type Call, type Command, text } from "./command.ts";
-import type { ElementHandle } from "./puppeteer.ts";
+import type { ElementHandle, Node, Page } from "./puppeteer.ts";
 import { outline } from "./snapshot.ts";
 
 /** Text is cut in the page only well past the limit, so that no secret is cut before redaction. */
 const MARGIN = 65536;
+const MOST_MATCHES = 10_000;
 /** Each is tried until the image fits. */
 const ENCODINGS = [
   { type: "png" },
@@ -15,42 +16,72 @@ const ENCODINGS = [
 /** Room beside an image for the rest of its result. */
 const BESIDE_IMAGE = 4096;
 
+interface Readable {
+  readonly outerHTML: string;
+  readonly innerText?: string;
+  readonly textContent: string;
+}
+
 async function chosen(call: Call): Promise<ElementHandle | undefined> {
   const selector = text(call, "selector");
   return selector ? await call.elements.find(call.page, selector) : undefined;
 }
 
-async function tree({ page, elements }: Call, root: ElementHandle | undefined): Promise<string> {
-  const { accessibility } = root?.frame as unknown as typeof page ?? page;
-  const options = { interestingOnly: false, includeIframes: true, ...root && { root } };
-  return outline(await accessibility.snapshot(options), (node) => elements.addressOf(page, node));
+/** The outline of each of these elements, which are all in one frame; or of the whole page. */
+async function outlines(call: Call, roots: readonly ElementHandle[]): Promise<string[]> {
+  const { page, elements } = call;
+  const { accessibility } = roots[0]?.frame as unknown as Page ?? page;
+  const whole = await accessibility.snapshot({ interestingOnly: false, includeIframes: true });
+  const describe = (root: Node | undefined): string =>
+    outline(root, (node) => elements.addressOf(page, node));
+  if (!whole || roots.length === 0) return [describe(whole ?? undefined)];
+  const nodes = new Map<number | undefined, Node>();
+  const index = (node: Node): void => {
+    // Another frame may use the same numbers.
+    if (node.loaderId !== (whole as Node).loaderId) return;
+    nodes.set(node.backendNodeId, node);
+    node.children?.forEach(index);
+  };
+  index(whole);
+  const ids = await Promise.all(roots.map((root) => root.backendNodeId()));
+  let room = call.maxBytes;
+  return ids.flatMap((id) => {
+    if (room < 0) return [];
+    const lines = describe(nodes.get(id));
+    room -= lines.length;
+    return [lines];
+  });
 }
 
-function read(call: Call, mode: ExtractMode, element: ElementHandle): Promise<string> {
-  if (mode === "accessibility_tree") return tree(call, element);
-  return element.evaluate(
-    (element, asHtml, most) =>
-      (asHtml ? element.outerHTML : element.innerText ?? element.textContent).slice(0, most),
-    mode === "html",
+function texts(call: Call, matches: readonly ElementHandle[], asHtml: boolean): Promise<string[]> {
+  return matches[0]!.frame.evaluate(
+    (asHtml, room, ...elements) =>
+      (elements as unknown as Readable[]).flatMap((element) => {
+        if (room <= 0) return [];
+        const whole = asHtml ? element.outerHTML : element.innerText ?? element.textContent;
+        const part = whole.slice(0, room);
+        room -= part.length;
+        return [part];
+      }),
+    asHtml,
     call.maxBytes + MARGIN,
+    ...matches,
   );
 }
 
 async function extract(call: Call, mode: ExtractMode): Promise<Table<unknown>> {
   const selector = text(call, "selector");
-  if (!selector && mode === "accessibility_tree") {
-    return { count: 1, items: [await tree(call, undefined)] };
-  }
   const matches = await call.elements.findAll(call.page, selector || ":root");
-  const items: string[] = [];
-  let length = 0;
-  for (const match of matches) {
-    if (length > call.maxBytes) break;
-    call.signal.throwIfAborted();
-    items.push(await read(call, mode, match));
-    length += items.at(-1)!.length;
-  }
+  const read = matches.slice(0, MOST_MATCHES);
+  const items = mode === "accessibility_tree"
+    ? await outlines(call, selector ? read : [])
+    : await texts(call, read, mode === "html");
   return { count: matches.length, items };
+}
+
+async function snapshot(call: Call): Promise<Table<unknown>> {
+  const root = await chosen(call);
+  return { snapshot: (await outlines(call, root ? [root] : []))[0] };
 }
 
 async function screenshot(call: Call): Promise<Table<unknown>> {
@@ -93,7 +124,7 @@ async function networkTiming({ page }: Call): Promise<Table<unknown>> {
 }
 
 export const READERS: Table<Command> = {
-  snapshot: async (call) => ({ snapshot: await tree(call, await chosen(call)) }),
+  snapshot,
   extract: (call) => extract(call, call.extractMode),
   extract_html: (call) => extract(call, "html"),
   screenshot,

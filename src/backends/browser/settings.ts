@@ -1,4 +1,6 @@
 /** How Chromium is set up so that nothing leaves it except through the filtering proxy. */
+import { privateCa } from "../../platform/fetch.ts";
+import { platform } from "../../platform/mod.ts";
 
 const DISABLED_FEATURES = [
   // Services that would call out from a page's own context.
@@ -52,8 +54,7 @@ export const FLAGS: readonly string[] = [
   "--mute-audio",
 ];
 
-/** The fresh profile's `Preferences`, for what no flag can set. */
-export const PREFERENCES = {
+const PREFERENCES = {
   alternate_error_pages: { enabled: false },
   autofill: { credit_card_enabled: false, profile_enabled: false },
   credentials_enable_service: false,
@@ -69,3 +70,10 @@ export const PREFERENCES = {
   search: { suggest_enabled: false },
   translate: { enabled: false },
 };
+
+/** The fresh profile's `Preferences` file, for what no flag can set. */
+export function preferences(): string {
+  const bodies = privateCa(platform)?.match(/(?<=BEGIN CERTIFICATE-----)[^-]+/g) ?? [];
+  const certificates = { ca_certificates: bodies.map((body) => body.replace(/\s/g, "")) };
+  return JSON.stringify({ ...PREFERENCES, certificates });
+}

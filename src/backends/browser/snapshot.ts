@@ -1,5 +1,5 @@
 /** The accessibility tree as an outline: a line for each element that has something to say. */
-import type { SerializedAXNode as Node } from "./puppeteer.ts";
+import type { Node } from "./puppeteer.ts";
 
 const SKIPPED = new Set(["InlineTextBox", "LineBreak", "ListMarker"]);
 /** Roles that only group others, unless they have a name. */
@@ -37,7 +37,7 @@ function describe(node: Node, name: string): string[] {
 }
 
 /** Each line is `role "name" state... ref=N`, indented under its parent. */
-export function outline(root: Node | null, addressOf: (node: Node) => string): string {
+export function outline(root: Node | undefined, addressOf: (node: Node) => string): string {
   const lines: string[] = [];
   const visit = (node: Node, indent: string): void => {
     let children = FIELDS.has(node.role) ? [] : shown(node.children);

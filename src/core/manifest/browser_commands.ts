@@ -33,6 +33,7 @@ export const BROWSER_COMMANDS: Table<Table<ArgDefinition>> = {
     text: {
       type: "literal_text",
       required: true,
+      multiline: true,
       description: "The text that replaces the field's content. Typing never submits a form",
     },
   },
@@ -77,6 +78,7 @@ export const BROWSER_COMMANDS: Table<Table<ArgDefinition>> = {
     expression: {
       type: "literal_text",
       required: true,
+      multiline: true,
       description: "JavaScript to evaluate in the page. A promise is awaited; the value is JSON",
     },
   },
