@@ -141,3 +141,17 @@ testWith(["bwrap"], "a host that forbids namespaces gets a refusal with the cure
   assert.equal(doctor.code, 1);
   assert.match(doctor.stdout, /problem +sandbox +the sandbox is unavailable.*\n +tools: probe/);
 });
+
+testWith(["bwrap"], "the dry run, the envelope and the ledger state the confinement", async () => {
+  using project = sandboxProject();
+  writeProbe(project, "true", "[tool.sandbox]");
+  const stated = { sandbox: "bubblewrap", network: false, read: [project.path("work")], write: [] };
+  for (const command of ["test", "run"]) {
+    const { json } = await cliAs(USERS[0], project, [command, ...RUN.slice(1)]);
+    assert.deepEqual(json.confinement, stated);
+  }
+  const [segment] = [...Deno.readDirSync(project.path(".evidence/ledger"))]
+    .filter(({ name }) => name.endsWith(".jsonl"));
+  const ledger = Deno.readTextFileSync(project.path(".evidence/ledger", segment.name));
+  assert.ok(ledger.includes(JSON.stringify(stated)), ledger);
+});
