@@ -60,7 +60,8 @@ export function openStdio(
       return line.trim() === "" ? undefined : parseJSONRPCMessage(value = JSON.parse(line));
     } catch {
       if (value === undefined) return reject(undefined, PARSE_ERROR, "the line is not JSON");
-      return reject(value?.method && value.id, INVALID_REQUEST, "not a JSON-RPC 2.0 message");
+      const id = value?.method === undefined ? undefined : value.id;
+      return reject(id, INVALID_REQUEST, "not a JSON-RPC 2.0 message");
     }
   }
 

@@ -56,6 +56,15 @@ for (const transport of ["stdio", "http"]) {
         await gone(pid);
       });
 
+      await t.step("cancels a call that has sent nothing yet", async () => {
+        const stop = new AbortController();
+        const call = mcp.call("hold", { word: "b" }, { signal: stop.signal });
+        const pid = await project.holding("b");
+        stop.abort();
+        await assert.rejects(call);
+        await gone(pid);
+      });
+
       await t.step("pages a large result", async () => {
         const { data, text } = await mcp.call("count", { to: 200_000 });
         assert.deepEqual(JSON.parse(text), data);

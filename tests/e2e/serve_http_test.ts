@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
 import { cli } from "../support/cli.ts";
 import { connectHttp, startHttp, TOKEN } from "../support/mcp_client.ts";
-import { ALICE, BOB, serveProject, TOKENS } from "./serve_fixture.ts";
+import { ALICE, BOB, manifest, serveProject, TOKENS } from "./serve_fixture.ts";
 
 const INITIALIZE = JSON.stringify({
   jsonrpc: "2.0",
@@ -114,4 +114,23 @@ Deno.test("the server does not start on unsafe or mistaken settings", async () =
     assert.match(result.stderr, message);
     assert.ok(!result.stderr.includes(ALICE));
   }
+});
+
+Deno.test("no tool is given the token file", async () => {
+  using project = serveProject({
+    ...TOKENS,
+    "notes.txt": "plain",
+    "tools/read.clad.toml": manifest("read", ["cat", "{file}"], {
+      args: '[args.file]\ntype = "path"\nroot = "here"\nrequired = true',
+    }),
+  });
+  await using server = await startHttp(project, [
+    "--token-file",
+    "tokens.toml",
+    "--root",
+    "here=.",
+  ]);
+  await using mcp = await connectHttp(server.url, { token: ALICE });
+  assert.equal((await mcp.call("read", { file: "notes.txt" })).data.results.raw_output, "plain");
+  assert.match((await mcp.call("read", { file: "tokens.toml" })).text, /^Refused/);
 });

@@ -77,7 +77,11 @@ Deno.test("bad lines get errors, and stdout holds only protocol", async () => {
     .pipeTo(new WritableStream({ write: (text) => void (stdout += text) }));
   for (const line of ["not json", "", "null", '{"id":7,"method":3}']) await write(line);
   await call(8, "echo", "not a table");
-  await call(9, "echo", { word: "fine" });
+  const nested = "[".repeat(100_000) + "]".repeat(100_000);
+  const params = JSON.stringify(modernCall("echo", { word: 0 })).replace(":0", `:${nested}`);
+  await write(`{"jsonrpc":"2.0","id":9,"method":"tools/call","params":${params}}`);
+  await eventually(() => stdout.includes("invalid_arguments"));
+  await call(10, "echo", { word: "fine" });
   await eventually(() => stdout.includes("fine"));
   await input.close();
   await Promise.all([reading, child.stderr.pipeTo(new WritableStream())]);
@@ -88,6 +92,7 @@ Deno.test("bad lines get errors, and stdout holds only protocol", async () => {
     [7, -32600],
     [8, -32602],
     [9, undefined],
+    [10, undefined],
   ]);
   assert.equal((await child.status).code, 0);
 });
