@@ -34,7 +34,7 @@ async function* inputLines(): AsyncGenerator<string, undefined> {
     open = lines.pop()!;
     yield* lines;
   }
-  yield open + decoder.decode();
+  if (open !== "") yield open + decoder.decode();
 }
 
 function parseLine(line: string, commands: readonly string[]): [command: string, args: RawArgs] {
@@ -84,6 +84,7 @@ async function converse(toolbox: Toolbox, tool: string, input: Input): Promise<n
       code = Math.max(code, EXIT.refused);
     }
   }
+  if (byHand) platform.writeStderr("\n");
   return code;
 }
 
@@ -103,7 +104,7 @@ const command: Command = {
   async run(input) {
     const [tool, ...extra] = input.positionals;
     if (tool === undefined || extra.length > 0) throw usageError("give the name of one tool");
-    const toolbox = await openCliToolbox(input, {});
+    const toolbox = await openCliToolbox(input);
     try {
       return await converse(toolbox, tool, input);
     } finally {

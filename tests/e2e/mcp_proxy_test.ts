@@ -94,6 +94,26 @@ testWith(["bwrap"], "where the sandbox is required, a stdio server is confined",
   assert.match(confined.error, /No such file/);
 });
 
+testWith(["bwrap"], "the filesystem server works in the sandbox, on a root", async () => {
+  using project = filesProject();
+  const readable = JSON.stringify([Deno.execPath(), MODULES]);
+  const servers = Deno.readTextFileSync(project.path("toolclad.toml"))
+    .replace(project.path(".deno"), "/tmp/deno");
+  project.write("toolclad.toml", `[runtime]\nsandbox_read = ${readable}\n${servers}`);
+  project.write("tools/read_note.clad.toml", `${READ_NOTE}[tool.sandbox]\nread = ["notes"]`);
+  const args = [
+    "run",
+    "tools/read_note.clad.toml",
+    "--arg",
+    "note=plan.md",
+    "--root",
+    "notes=notes",
+  ];
+  const { json } = await cli(project, args);
+  assert.equal(json.results.content, "one\ntwo\nthree\n", json.error);
+  assert.deepEqual(json.confinement.read, [project.path("notes")]);
+});
+
 Deno.test("a server is reached over HTTP, with a secret in a header", async () => {
   using upstream = filesProject();
   await using server = await startHttp(upstream);

@@ -8,18 +8,23 @@ import { eventually, isAlive, REPO, tempProject } from "../support/project.ts";
 
 const SQLITE = ["script", "sqlite3", "bwrap"];
 
-function exampleProject(tool: string) {
+/** A project with one example, whose `[session.env]` literals are set as an operator would. */
+function exampleProject(tool: string, literals: Record<string, string> = {}) {
   const file = `tools/${tool}.clad.toml`;
+  const manifest = Deno.readTextFileSync(join(REPO, "examples", file)).replace(
+    /^(\w+) = .*$/gm,
+    (line, name) => name in literals ? `${name} = "${literals[name]}"` : line,
+  );
   return tempProject({
-    [file]: Deno.readTextFileSync(join(REPO, "examples", file)),
+    [file]: manifest,
     "toolclad.toml": '[roots]\ndata = "data"',
     "data/.keep": "",
   });
 }
 
 /** The same story for both databases. `hostile` lines are tried on `select`. */
-async function holdSession(tool: string, env: Record<string, string>, hostile: string[]) {
-  using project = exampleProject(tool);
+async function holdSession(tool: string, hostile: string[], { env = {}, literals = {} } = {}) {
+  using project = exampleProject(tool, literals);
   let answer: () => unknown = APPROVE;
   await using mcp = await connectStdio(project, [], { env, onElicit: () => answer() });
   const names = (await mcp.tools()).map(({ name }) => name);
@@ -53,21 +58,20 @@ async function holdSession(tool: string, env: Record<string, string>, hostile: s
   assert.match(gone.output, /does not exist|no such table/);
 }
 
-testWithPostgres(["script"], "an MCP client holds a psql session", async () => {
+testWithPostgres(["script", "bwrap"], "an MCP client holds a psql session", async () => {
   await using postgres = await startPostgres();
-  const secrets = Object.entries(postgres.env)
-    .map(([name, value]) => [`TOOLCLAD_SECRET_PG_${name.slice(2)}`, value]);
-  await holdSession("psql_session", Object.fromEntries(secrets), [
+  const { PGPASSWORD, ...literals } = postgres.env;
+  await holdSession("psql_session", [
     "SELECT 1 \\! id;",
     "SELECT 'DROP TABLE kept' \\gexec ;",
     "SELECT :LAST_ERROR_MESSAGE;",
     "SELECT 1 :::LAST_ERROR_MESSAGE;",
     "SELECT 1\nDROP TABLE kept;",
-  ]);
+  ], { literals, env: { TOOLCLAD_SECRET_PG_PASSWORD: PGPASSWORD } });
 });
 
 testWith(SQLITE, "an MCP client holds an sqlite3 session", async () => {
-  await holdSession("sqlite_session", {}, [".shell id", "SELECT 1\n.shell id\n;"]);
+  await holdSession("sqlite_session", [".shell id", "SELECT 1\n.shell id\n;"]);
 });
 
 testWith(SQLITE, "toolclad session answers each line", async () => {

@@ -80,3 +80,18 @@ testWith(["script", "bwrap"], "a confined session cannot see the project", async
   );
   assert.deepEqual([results.output, confinement.sandbox], ["hidden\n", "bubblewrap"]);
 });
+
+test("a target outside the scope never reaches the terminal", async () => {
+  const rest = `
+[session.commands.aim]
+description = "Name a target"
+pattern = 'echo (?P<target>\\S+)'
+extract_target = true`;
+  await using shell = await openShell({ rest });
+  shell.project.write("scope/scope.toml", '[scope]\nallowed_domains = ["in.example.com"]');
+  await shell.toolbox.reload();
+  const aim = (host: string) => shell.toolbox.call("shell.aim", { command: `echo ${host}` });
+  await assert.rejects(aim("out.example.com"), { code: "out_of_scope" });
+  const { results } = await aim("in.example.com");
+  assert.deepEqual([results.output, results.interaction_count], ["in.example.com\n", 1]);
+});
