@@ -10,6 +10,8 @@ const deno = Deno.execPath();
 const node = which("node") ?? fail("Node is not on the PATH");
 const stage = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "toolclad-builds-" }));
 addEventListener("unload", () => Deno.removeSync(stage, { recursive: true }));
+// Some tests run the builds as an ordinary user.
+Deno.chmodSync(stage, 0o755);
 
 function folder(name: string): string {
   Deno.mkdirSync(join(stage, name));

@@ -13,7 +13,7 @@ Deno.test("the binary comes with its sum and its licences", async () => {
 
 testWith(["bwrap"], "it runs with no network, home folder, cache, Deno or Node", async () => {
   using project = tempProject({ "echo.clad.toml": ECHO });
-  const shown = ["/lib", "/lib64", "/usr/lib", "/usr/bin/echo", "/usr/bin/setsid"];
+  const shown = ["/lib", "/lib64", "/usr/lib", "/etc/passwd", "/usr/bin/echo", "/usr/bin/setsid"];
   const printed = await output([
     ...["bwrap", "--unshare-net", "--clearenv", "--dev", "/dev", "--ro-bind", "/proc", "/proc"],
     ...shown.flatMap((path) => ["--ro-bind-try", path, path]),
