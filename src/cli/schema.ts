@@ -41,17 +41,25 @@ async function definitions(input: Input): Promise<unknown> {
   return name !== "mcp" && schema.commands ? schema.commands.map(format) : format(schema);
 }
 
+async function editorSchema(input: Input): Promise<unknown> {
+  if (input.positionals.length > 0 || input.has("format") || input.has("tools")) {
+    throw usageError("--manifest describes every manifest, so it takes no tool, folder or format");
+  }
+  return (await import("../authoring/editor_schema.ts")).manifestJsonSchema();
+}
+
 const command: Command = {
   usage: ["schema [FILE|NAME] [--format mcp|openai|anthropic]", "schema --manifest"],
   description:
     "Prints a tool's definition as JSON; with no tool named, a list of all in the tools folder.",
   flags: {
     format: { value: "FORMAT", help: "mcp (the default), openai or anthropic" },
+    manifest: { help: "Print the JSON Schema of manifests, for editors" },
     ...TOOLS_FLAG,
   },
   examples: ["toolclad schema tools/whois_lookup.clad.toml", "toolclad schema --format anthropic"],
   async run(input) {
-    printJson(await definitions(input));
+    printJson(await (input.has("manifest") ? editorSchema(input) : definitions(input)));
     return EXIT.ok;
   },
 };

@@ -9,6 +9,7 @@ import { asRefusal } from "../project/as_refusal.ts";
 import { loadVerified } from "../runtime/load.ts";
 import { readShelf, type ShelfOptions } from "../runtime/shelf.ts";
 import { toolsFolder } from "../project/manifest_files.ts";
+import type { Project } from "../project/types.ts";
 import { type Command, EXIT, type Input } from "./command.ts";
 import { OPERATOR_FLAGS, operatorOptions } from "./operator.ts";
 import { errorJson, paint, printJson, warn } from "./print.ts";
@@ -16,6 +17,7 @@ import { errorJson, paint, printJson, warn } from "./print.ts";
 interface Verdict {
   readonly file: string;
   readonly contract?: Contract;
+  readonly project?: Project;
   readonly warnings: readonly Problem[];
   readonly error?: ToolCladError;
 }
@@ -27,11 +29,7 @@ async function loadFolder(path: string, options: ShelfOptions): Promise<Verdict[
     throw new ToolCladError("not_found", "there is no *.clad.toml in this folder or beneath it");
   }
   return [
-    ...[...manifests].map(([file, { contract, warnings }]) => ({
-      file: shown(file),
-      contract,
-      warnings,
-    })),
+    ...[...manifests].map(([file, loaded]) => ({ ...loaded, file: shown(file) })),
     ...failures.map(({ file, error }) => ({ file: shown(file), warnings: [], error })),
   ];
 }
@@ -39,17 +37,17 @@ async function loadFolder(path: string, options: ShelfOptions): Promise<Verdict[
 async function load(path: string, options: ShelfOptions): Promise<Verdict[]> {
   try {
     if (platform.files.stat(path)?.kind === "dir") return await loadFolder(path, options);
-    const { contract, warnings } = await loadVerified(path, options);
-    return [{ file: path, contract, warnings }];
+    return [{ ...await loadVerified(path, options), file: path }];
   } catch (thrown) {
     return [{ file: path, warnings: [], error: asRefusal(thrown) }];
   }
 }
 
-function judge(verdict: Verdict, input: Input): Verdict {
-  const { contract } = verdict;
-  if (!contract) return verdict;
-  const warnings = [...verdict.warnings];
+async function judge(verdict: Verdict, input: Input): Promise<Verdict> {
+  const { contract, project } = verdict;
+  if (!contract || !project) return verdict;
+  const { lint } = await import("../authoring/lint/mod.ts");
+  const warnings = [...verdict.warnings, ...lint({ contract, config: project.config })];
   const faults = input.has("portable") ? portabilityProblems(contract) : [];
   if (input.has("strict")) faults.push(...warnings.splice(0));
   return {
@@ -65,9 +63,10 @@ function show({ file, contract, warnings, error }: Verdict): void {
     platform.writeStderr(
       `${visible(file)}  ${paint("red", "ERROR:", "stderr")} ${visibleLines(error.message)}\n`,
     );
-  } else {platform.writeStdout(
-      `${visible(file)}  ${paint("green", "OK")}  (tool: ${contract!.manifest.tool.name})\n`,
-    );}
+  } else {
+    const { name } = contract!.manifest.tool;
+    platform.writeStdout(`${visible(file)}  ${paint("green", "OK")}  (tool: ${name})\n`);
+  }
 }
 
 const command: Command = {
@@ -89,7 +88,7 @@ const command: Command = {
     const paths = [...input.positionals, ...input.rest];
     const verdicts: Verdict[] = [];
     for (const path of paths.length > 0 ? paths : ["tools"]) {
-      verdicts.push(...(await load(path, options)).map((verdict) => judge(verdict, input)));
+      for (const verdict of await load(path, options)) verdicts.push(await judge(verdict, input));
     }
     const failed = verdicts.find(({ error }) => error)?.error;
     if (!input.json) verdicts.forEach(show);

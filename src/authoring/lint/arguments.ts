@@ -1,0 +1,83 @@
+/** Rules about how arguments are declared. */
+import { ARG_TYPES } from "../../core/args/types.ts";
+import type { Contract } from "../../core/manifest/contract.ts";
+import type { CommandTemplate } from "../../core/template/command.ts";
+import { placeholderNames } from "../../core/template/placeholders.ts";
+import type { Token } from "../../core/template/tokens.ts";
+import { meaningOf } from "../meaning.ts";
+import { type Rule, writtenArgs } from "./subject.ts";
+
+function namesIn(token: Token, command: CommandTemplate): string[] {
+  switch (token.kind) {
+    case "literal":
+      return [];
+    case "mapping":
+      return [token.arg];
+    case "text":
+      return placeholderNames(token.parts).flatMap((name) => {
+        const slot = command.slots.get(name);
+        return slot && "arg" in slot ? [slot.arg.name] : [];
+      });
+    case "conditional":
+      return [
+        ...token.when.flat().map(({ name }) => name),
+        ...token.tokens.flatMap((inner) => namesIn(inner, command)),
+      ];
+  }
+}
+
+/** Which of `[args]` reach the tool. An executor, a server and a callback get them all. */
+function usedArgs({ backend, command, request, args }: Contract): Iterable<string> {
+  if (backend === "session" || backend === "browser") return [];
+  if (request) return request.used;
+  if (!command || command.form === "executor") return args.keys();
+  return [command.stdin?.name ?? "", ...command.tokens.flatMap((token) => namesIn(token, command))];
+}
+
+export const unusedArgument: Rule = ({ contract }, report) => {
+  const used = new Set(usedArgs(contract));
+  const { backend } = contract;
+  for (const name of contract.args.keys()) {
+    if (used.has(name)) continue;
+    report(
+      ["args", name],
+      `argument '${name}' is never used, so its value changes nothing`,
+      backend === "session" || backend === "browser"
+        ? `move it to [${backend}.commands.NAME.args], or remove it`
+        : `use {${name}} in [${backend}], or remove it`,
+    );
+  }
+};
+
+export const undescribedArgument: Rule = ({ contract }, report) => {
+  // A model sees only a session's whole line, never the groups in it.
+  if (contract.backend === "session") return;
+  for (const [{ name, definition }, at] of writtenArgs(contract)) {
+    if (definition.description?.trim()) continue;
+    const help = 'add description = "...", which is all that a model is told about it';
+    report(at, `argument '${name}' has no description`, help);
+  }
+};
+
+export const secretAsArgument: Rule = ({ contract }, report) => {
+  for (const [{ name, type, definition }, at] of writtenArgs(contract)) {
+    const settled = definition.sensitive !== undefined || definition.allowed;
+    if (settled || !ARG_TYPES[type].usesPattern || meaningOf(name) !== "secret") continue;
+    report(
+      at,
+      `argument '${name}' looks like a secret, and would be shown in envelopes and the ledger`,
+      `use {_secret:${name}} in an env table or a header; if callers must send it, add sensitive = true`,
+    );
+  }
+};
+
+export const ignoredPattern: Rule = ({ contract }, report) => {
+  for (const [{ name, type, pattern }, at] of writtenArgs(contract)) {
+    if (!pattern || ARG_TYPES[type].usesPattern) continue;
+    report(
+      [...at, "pattern"],
+      `the pattern of argument '${name}' checks nothing: the type ${type} ignores it`,
+      "remove it, or list the values in allowed; only string, regex_match and literal_text use one",
+    );
+  }
+};

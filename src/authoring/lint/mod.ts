@@ -1,0 +1,51 @@
+/** Warnings about manifests that load but are likely wrong. */
+import type { Problem } from "../../core/errors.ts";
+import { problemMaker } from "../../core/toml/findings.ts";
+import {
+  ignoredPattern,
+  secretAsArgument,
+  undescribedArgument,
+  unusedArgument,
+} from "./arguments.ts";
+import { danglingFlag, misplacedEndOfOptions } from "./argv.ts";
+import { secondStatement } from "./second_statement.ts";
+import type { Rule, Subject } from "./subject.ts";
+import {
+  stringAsHost,
+  stringAsPath,
+  undeclaredEgress,
+  unrootedPath,
+  unscopedTarget,
+} from "./targets.ts";
+
+/** The rules by their names, which never change. */
+export const RULES: Readonly<Record<string, Rule>> = {
+  "unscoped-target": unscopedTarget,
+  "undeclared-egress": undeclaredEgress,
+  "string-as-host": stringAsHost,
+  "string-as-path": stringAsPath,
+  "unrooted-path": unrootedPath,
+  "dangling-flag": danglingFlag,
+  "misplaced-end-of-options": misplacedEndOfOptions,
+  "unused-argument": unusedArgument,
+  "undescribed-argument": undescribedArgument,
+  "secret-as-argument": secretAsArgument,
+  "ignored-pattern": ignoredPattern,
+  "second-statement": secondStatement,
+};
+
+export interface LintWarning extends Problem {
+  readonly rule: string;
+}
+
+/** The warnings in the order of the file. Each message ends with its rule's name. */
+export function lint(subject: Subject): LintWarning[] {
+  const problem = problemMaker(subject.contract.source);
+  const warnings: LintWarning[] = [];
+  for (const [rule, check] of Object.entries(RULES)) {
+    check(subject, (path, message, help) => {
+      warnings.push({ rule, ...problem(path, `${message} [${rule}]`, help) });
+    });
+  }
+  return warnings.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+}

@@ -1,0 +1,37 @@
+/** What the lint rules look at. */
+import type { ArgSpec } from "../../core/args/spec.ts";
+import type { Config } from "../../core/config/types.ts";
+import type { Contract, KeyPath, Report } from "../../core/manifest/contract.ts";
+import { dialsOut } from "../network_programs.ts";
+
+export interface Subject {
+  readonly contract: Contract;
+  readonly config: Config;
+}
+
+/** Reports each place where a manifest that loads is likely wrong. */
+export type Rule = (subject: Subject, report: Report) => void;
+
+/** The arguments that the manifest wrote, with their places: not the built-in ones. */
+export function writtenArgs(contract: Contract): [ArgSpec, KeyPath][] {
+  const { backend, manifest, operations } = contract;
+  if (backend !== "session" && backend !== "browser") {
+    return [...contract.args.values()].map((arg) => [arg, ["args", arg.name]]);
+  }
+  return operations.flatMap(({ subCommand, args, line }) => {
+    const written = manifest[backend]!.commands![subCommand!]!.args ?? {};
+    return [...(line?.groups ?? args).values()]
+      .filter(({ name }) => Object.hasOwn(written, name))
+      .map((arg): [ArgSpec, KeyPath] => [
+        arg,
+        [backend, "commands", subCommand!, "args", arg.name],
+      ]);
+  });
+}
+
+/** Whether the program is one that dials a host, whatever the manifest declares. */
+export function programDialsOut({ command, manifest }: Contract): boolean {
+  if (!command) return false;
+  const words = command.tokens.flatMap((token) => token.kind === "literal" ? [token.text] : []);
+  return [command.program, manifest.tool.binary ?? ""].some((name) => dialsOut([name, ...words]));
+}

@@ -1,0 +1,69 @@
+/** Rewrites an old manifest's text in the current format. */
+import { type Problem, ToolCladError } from "../../core/errors.ts";
+import { compileManifest } from "../../core/manifest/compile.ts";
+import type { CustomTypes } from "../../core/manifest/types.ts";
+import { addBlockInternal, dropRefusedDefaults, inlineCustomTargets } from "./arguments.ts";
+import { renameAliases, templateToExec, unquotePlaceholders } from "./command.ts";
+import { TomlDocument } from "./document.ts";
+import type { Migration, Step } from "./step.ts";
+
+/** In order: each may depend on those before it. */
+const STEPS: readonly Step[] = [
+  unquotePlaceholders,
+  renameAliases,
+  templateToExec,
+  inlineCustomTargets,
+  addBlockInternal,
+  dropRefusedDefaults,
+];
+
+/** For faults whose usual advice would loosen the manifest, or does not fit. */
+const ADVICE: readonly (readonly [RegExp, string])[] = [
+  [
+    /^unknown key '.*\.feeds_decision'/,
+    "it marks a value that another runtime's decisions rest on, and toolclad does not enforce " +
+    "that: state the rule in a Cedar policy, then remove the key",
+  ],
+  [
+    /custom types cannot carry block_internal/,
+    "a built-in target has no pattern: use the base type with block_internal = true, " +
+    "and narrow it with allowed, or with scope_check and the scope file",
+  ],
+];
+
+export interface Change {
+  readonly key: string;
+  readonly message: string;
+}
+
+export interface Migrated {
+  readonly text: string;
+  readonly changes: readonly Change[];
+  /** What still keeps the manifest from loading. Only a person can settle these. */
+  readonly decisions: readonly Problem[];
+}
+
+export function migrateText(text: string, file: string, customTypes?: CustomTypes): Migrated {
+  const document = new TomlDocument(text, file);
+  const changes: Change[] = [];
+  const migration: Migration = {
+    document,
+    customTypes,
+    problems() {
+      try {
+        compileManifest(document.text, { file, customTypes });
+        return [];
+      } catch (thrown) {
+        if (thrown instanceof ToolCladError && thrown.problems.length > 0) return thrown.problems;
+        throw thrown;
+      }
+    },
+    changed: (path, message) => void changes.push({ key: path.join("."), message }),
+  };
+  for (const step of STEPS) step(migration);
+  const decisions = migration.problems().map((problem) => ({
+    ...problem,
+    help: ADVICE.find(([sign]) => sign.test(problem.message))?.[1] ?? problem.help,
+  }));
+  return { text: document.text, changes, decisions };
+}
