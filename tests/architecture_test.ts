@@ -54,9 +54,8 @@ Deno.test("only the platform touches the runtime", () => {
     (/\bDeno\.\w|(?<![\w/.-])process\.(env|argv|exit|kill|std|pid|cwd)/.test(code) ||
       valueImports.some((target) => target.startsWith("node:")))
   );
-  // It parses the command line, and does no I/O.
   assert.deepEqual(
-    touches.map(({ name }) => name).filter((name) => name !== "cli/arguments.ts"),
+    touches.map(({ name }) => name),
     [],
   );
 });

@@ -1,4 +1,3 @@
-import { parseArgs } from "node:util";
 import { own } from "../core/data.ts";
 import { quoted, suggestion } from "../core/text.ts";
 import { type Command, type Flag, type Input, usageError } from "./command.ts";
@@ -12,45 +11,35 @@ export const COMMON_FLAGS: Readonly<Record<string, Flag>> = {
 /** Parses a subcommand's part of the command line. `signal` is made only if it is used. */
 export function parseInput(args: string[], command: Command, signal: () => AbortSignal): Input {
   const flags = { ...command.flags, ...COMMON_FLAGS };
-  const options = Object.fromEntries(
-    Object.entries(flags).map((
-      [name, { value }],
-    ) => [name, { type: value ? "string" as const : "boolean" as const }]),
-  );
-  const { tokens } = parseArgs({
-    args,
-    options,
-    strict: false,
-    allowPositionals: true,
-    tokens: true,
-  });
   const values = new Map<string, string[]>();
   const positionals: string[] = [];
-  let rest: string[] | undefined;
-  for (const token of tokens) {
-    if (token.kind === "option-terminator") rest = [];
-    else if (token.kind === "positional") (rest ?? positionals).push(token.value);
-    else {
-      const name = token.rawName === "-h" ? "help" : token.name;
-      const flag = own(flags, name);
-      if (!flag) {
-        const hint = suggestion(token.rawName, Object.keys(flags).map((known) => `--${known}`));
-        throw usageError(`unknown flag ${quoted(token.rawName)}${hint ? `; ${hint}` : ""}`);
-      }
-      const swallowedFlag = !token.inlineValue && token.value?.startsWith("--");
-      if (flag.value && (token.value === undefined || swallowedFlag)) {
-        throw usageError(`--${name} needs a value: ${flag.value}`);
-      }
-      if (!flag.value && token.value !== undefined) throw usageError(`--${name} takes no value`);
-      if (flag.value && !flag.multiple && values.has(name)) {
-        throw usageError(`--${name} may be given only once`);
-      }
-      values.set(name, [...values.get(name) ?? [], token.value ?? ""]);
+  const rest = [...args];
+  // By hand: `node:util` is slow to load on Deno, and the fallback's `parseArgs` gives no tokens.
+  for (let word = rest.shift(); word !== undefined && word !== "--"; word = rest.shift()) {
+    if (word === "-" || !word.startsWith("-")) {
+      positionals.push(word);
+      continue;
     }
+    const [, spelled = word, inline] = /^(--[^=]+)=(.*)$/s.exec(word) ?? [];
+    const name = spelled === "-h" ? "help" : spelled.replace(/^--/, "");
+    const flag = own(flags, name);
+    if (!flag) {
+      const hint = suggestion(spelled, Object.keys(flags).map((known) => `--${known}`));
+      throw usageError(`unknown flag ${quoted(spelled)}${hint ? `; ${hint}` : ""}`);
+    }
+    const value = inline ?? (flag.value && !rest[0]?.startsWith("--") ? rest.shift() : undefined);
+    if (flag.value && value === undefined) {
+      throw usageError(`--${name} needs a value: ${flag.value}`);
+    }
+    if (!flag.value && value !== undefined) throw usageError(`--${name} takes no value`);
+    if (flag.value && !flag.multiple && values.has(name)) {
+      throw usageError(`--${name} may be given only once`);
+    }
+    values.set(name, [...values.get(name) ?? [], value ?? ""]);
   }
   return {
     positionals,
-    rest: rest ?? [],
+    rest,
     json: values.has("json"),
     has: (flag) => values.has(flag),
     text: (flag) => values.get(flag)?.at(-1),

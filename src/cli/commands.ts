@@ -35,6 +35,22 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
     summary: "Drive a terminal or browser tool by hand",
     load: () => import("./session.ts"),
   },
+  init: {
+    summary: "Set up a project, or scaffold a manifest",
+    load: () => import("./init.ts"),
+  },
+  add: {
+    summary: "Copy tools from the catalogue",
+    load: () => import("./add.ts"),
+  },
+  migrate: {
+    summary: "Bring old manifests up to date",
+    load: () => import("./migrate.ts"),
+  },
+  doctor: {
+    summary: "Check that this host can run the project's tools",
+    load: () => import("./doctor.ts"),
+  },
   policy: {
     summary: "Generate and check Cedar policies",
     load: () => import("./policy.ts"),

@@ -3,6 +3,7 @@ import type { Permit, Plan } from "../core/call.ts";
 import type { Authorization, DryRun } from "../core/envelope.ts";
 import { PolicyGateError } from "../core/errors.ts";
 import type { Table } from "../core/manifest/types.ts";
+import { quoted } from "../core/text.ts";
 import type { Policies } from "./cedar.ts";
 import { approvalDemand, defaultGate, type Gate, type GateDecision } from "./gate.ts";
 
@@ -28,15 +29,19 @@ export function rule(plan: Plan, policies?: Policies, pageState?: Table<unknown>
   if (first.allowed) {
     return { authorization: { ...byManifest, policies: first.policies }, demanded };
   }
-  const reason = first.reason ?? "no policy permits it";
   const ifApproved = demanded ? first : ask(true);
+  const permits = ifApproved.policies.map(quoted).join(", ");
   const authorization: Authorization = ifApproved.allowed
     ? {
       decision: "needs_approval",
-      reason: `a policy requires approval (${reason})`,
+      reason: `Cedar policy ${permits} permits it only with approval`,
       policies: ifApproved.policies,
     }
-    : { decision: "deny", reason: ifApproved.reason ?? reason, policies: ifApproved.policies };
+    : {
+      decision: "deny",
+      reason: ifApproved.reason ?? "no policy permits it",
+      policies: ifApproved.policies,
+    };
   return { authorization, demanded };
 }
 

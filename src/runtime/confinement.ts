@@ -7,16 +7,10 @@ import { ToolCladError } from "../core/errors.ts";
 import type { Contract } from "../core/manifest/contract.ts";
 import { inspectsHost } from "../core/manifest/programs.ts";
 import type { ArgValues } from "../core/args/spec.ts";
-import { dirname, isInside, join, resolve } from "../platform/path.ts";
-import {
-  CONFIG_FILE,
-  isFileLike,
-  POLICIES_DIR,
-  SCOPE_FILE,
-  upwardFrom,
-} from "../project/discover.ts";
-import { DEFAULT_ROOT, realForm, rootPath } from "../project/roots.ts";
+import { resolve } from "../platform/path.ts";
+import { DEFAULT_ROOT, rootPath } from "../project/roots.ts";
 import { stateDir } from "../project/state.ts";
+import { ruleFilesWithin } from "./rule_files.ts";
 import type { Setting } from "./setting.ts";
 
 export function isConfined({ manifest }: Contract, setting: Pick<Setting, "sandbox">): boolean {
@@ -46,53 +40,6 @@ function needsNetwork({ manifest, egress, operations }: Contract): boolean {
   return manifest.tool.sandbox?.network ?? (egress || args.some(({ type }) => isNetworkType(type)));
 }
 
-/** Where discovery would look before it reached the file that it found. */
-function searchedFor(name: string, found: string | undefined, from: string): string[] {
-  const places = upwardFrom(from).map((dir) => join(dir, name));
-  return found === undefined || !places.includes(found)
-    ? places
-    : places.slice(0, places.indexOf(found) + 1);
-}
-
-/** A tool that can write must not be able to change the rules that the next call is held to. */
-function rulesWithin(
-  write: readonly string[],
-  contract: Contract,
-  { project, policyFolder }: Setting,
-): {
-  readOnly: string[];
-  absent: string[];
-} {
-  const isWritable = (path: string): boolean =>
-    write.some((root) => isInside(root, realForm(path)));
-  const { file } = contract.source;
-  const rules = [
-    ...searchedFor(CONFIG_FILE, project.configFile, project.dir),
-    ...project.scopeFile
-      ? [project.scopeFile, ...searchedFor(SCOPE_FILE, project.scopeFile, project.dir)]
-      : [],
-    ...policyFolder ? searchedFor(POLICIES_DIR, policyFolder.dir, project.dir) : [],
-    ...[
-      project.configFile,
-      project.config.signatures?.key,
-      project.config.signatures?.trust_bundle,
-      file,
-    ]
-      .filter((path) => path !== undefined),
-  ].filter(isWritable);
-  // The folder of manifests, unless it is itself the root that was granted.
-  const tools = realForm(project.dir);
-  const toolsFolder = file !== undefined && isWritable(tools) && !write.includes(tools)
-    ? [tools]
-    : [];
-  return {
-    readOnly: [...toolsFolder, ...rules.filter(isFileLike)],
-    absent: rules.filter((path) =>
-      !isFileLike(path) && !toolsFolder.some((dir) => isInside(dir, realForm(dirname(path))))
-    ),
-  };
-}
-
 /** Files of the caller's that an argument names outside any root. */
 function credentialFiles({ args }: Contract, values: ArgValues): string[] {
   return [...args.values()]
@@ -120,9 +67,7 @@ export function confinementFor(
     names: readonly string[],
   ): string[] => [...new Set(names.map((name) => rootPath(roots, name)))];
   const write = real(tool.sandbox?.write ?? []);
-  const rules = write.length > 0
-    ? rulesWithin(write, contract, setting)
-    : { readOnly: [], absent: [] };
+  const rules = ruleFilesWithin(write, contract, setting);
   const executor = command?.form === "executor" ? [resolve(project.root, command.program)] : [];
   return {
     network: needsNetwork(contract),
@@ -136,9 +81,9 @@ export function confinementFor(
     ],
     hide: [
       evidenceRoot,
-      ...stateDir() ? [stateDir()!] : [],
+      ...itemsOf(stateDir()),
       ...setting.secretFiles(),
-      ...policyFolder ? [policyFolder.dir] : [],
+      ...itemsOf(policyFolder?.dir),
       ...rules.absent,
     ],
   };

@@ -126,7 +126,9 @@ export function dryRunOf(plan: Plan, authorization: Authorization): DryRun {
     risk_tier: plan.operation.riskTier,
     confinement: reportConfinement(plan.request),
     principal: plan.principal,
-    authorization,
+    authorization: authorization.reason === undefined
+      ? authorization
+      : { ...authorization, reason: redactor.text(authorization.reason) },
     fingerprint: fingerprintOf(plan),
   };
 }

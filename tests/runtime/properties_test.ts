@@ -135,7 +135,7 @@ for (const keys of TYPES) {
 
 Deno.test("property: the command can be pasted into a shell, and gives the same argv", async () => {
   const manifest = commandTool(["printf", "%s\\0", "{v}"], { args: argsToml({ v: TYPES[2] }) });
-  const values = fc.sample(hostile, RUNS).filter((v) => !/^[-+]|[^\P{Cc}\n]/u.test(v));
+  const values = (await fc.sample(hostile, RUNS)).filter((v) => !/^[-+]|[^\P{Cc}\n]/u.test(v));
   const script = values.map((v) => buildCommand(manifest, { v }).command).join("\n");
   const { stdout } = await new Deno.Command("sh", { args: ["-c", script] }).output();
   assert.deepEqual(

@@ -71,8 +71,8 @@ export async function startPostgres() {
       args: ["-XAtq", "-v", "ON_ERROR_STOP=1", ...statements.flatMap((text) => ["-c", text])],
     });
 
+  const admin = { PGHOST: dir, PGPORT: `${port}`, PGUSER: "admin", PGDATABASE: "postgres" };
   try {
-    const admin = { PGHOST: dir, PGPORT: `${port}`, PGUSER: "admin", PGDATABASE: "postgres" };
     await eventually(() => psql(admin, "SELECT 1").catch(() => ""), "PostgreSQL to start");
     await psql(
       admin,
@@ -100,6 +100,8 @@ export async function startPostgres() {
     env,
     url: `postgresql://${user}:${password}@${host}:${port}/${database}`,
     sql: (...statements: string[]) => psql(env, ...statements),
+    /** Runs statements in the same database as its superuser. */
+    admin: (...statements: string[]) => psql({ ...admin, PGDATABASE: database }, ...statements),
     [Symbol.asyncDispose]: stop,
   };
 }

@@ -132,6 +132,7 @@ const OUTPUT = table("How output is read.", {
       list: { kind: "list", items: STRING, nonEmpty: true },
       help: "false if there is no header row, or the names of the columns.",
     },
+    quotes: flag("false if cells are never quoted, so that a quote is an ordinary character."),
     skip_lines: integer("Lines to skip before the header.", { min: 0 }),
   }, EXTENSION),
 });

@@ -124,6 +124,8 @@ export interface OutputSection {
     /** `false`: there is no header row. A list names the columns of a file that has none. */
     readonly header?: boolean | readonly string[];
     readonly skip_lines?: number;
+    /** `false`: the program never quotes a cell, so a quote is an ordinary character. */
+    readonly quotes?: boolean;
   };
 }
 

@@ -12,9 +12,15 @@ function withoutLines(text: string, count: number): string {
   return text.slice(lineEnd.lastIndex);
 }
 
-function readRows(text: string, delimiter: string, truncated: boolean): string[][] {
+function readRows(
+  text: string,
+  delimiter: string,
+  quotes: boolean,
+  truncated: boolean,
+): string[][] {
   const options = {
     delimiter,
+    quote: quotes && '"',
     record_delimiter: text.includes("\r") ? ["\r\n", "\n", "\r"] : "\n",
     relax_column_count: true,
     relax_quotes: true,
@@ -53,11 +59,16 @@ function columnNames(header: readonly string[]): readonly string[] {
 
 /** Rows as objects keyed by the header, or as lists when there is none. Every cell is text. */
 export const parseCsv: Parser = (whole, { csv = {}, truncated }) => {
-  const { header = true, skip_lines: skipLines = 0 } = csv;
+  const { header = true, skip_lines: skipLines = 0, quotes = true } = csv;
   const body = withoutLines(truncated ? wholeLines(whole) : whole, skipLines);
   const hint = /^"?sep=([^"\r\n])"?(?:\r\n?|\n|$)/i.exec(body);
   const text = body.slice(hint?.[0].length);
-  const rows = readRows(text, csv.delimiter ?? hint?.[1] ?? guessDelimiter(text), truncated);
+  const rows = readRows(
+    text,
+    csv.delimiter ?? hint?.[1] ?? guessDelimiter(text),
+    quotes,
+    truncated,
+  );
   if (header === false || rows.length === 0) return rows;
 
   const width = header === true ? rows[0]!.length : header.length;

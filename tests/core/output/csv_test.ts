@@ -104,3 +104,8 @@ Deno.test("the csv-spectrum cases", async () => {
     assert.deepEqual(await rows("csv", bytes), expected, name);
   }
 });
+
+Deno.test("with quotes = false, a quote is an ordinary character", async () => {
+  const parsed = await rows("csv", 'a\tb\n"x\t"y" z\n', csv({ delimiter: "\t", quotes: false }));
+  assert.deepEqual(parsed, [{ a: '"x', b: '"y" z' }]);
+});
