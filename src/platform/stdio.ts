@@ -1,5 +1,7 @@
+import { messageOf } from "../core/errors.ts";
 import { toBytes, writeAll } from "./bytes.ts";
 import type { Platform } from "./interface.ts";
+import { systemError } from "./system_error.ts";
 
 /** What a runtime supplies. `write` throws errors that carry a `code`. */
 export interface Streams {
@@ -13,6 +15,9 @@ export type Stdio = Pick<
   Platform,
   "writeStdout" | "writeStderr" | "readStdin" | "onSignal" | "exit"
 >;
+
+/** How writing fails to a closed pipe, socket or terminal. */
+const READER_GONE = ["EPIPE", "ECONNRESET", "EIO"];
 
 /** What a shell reports for a program that SIGPIPE ended. */
 const CLOSED_PIPE_EXIT = 141;
@@ -42,7 +47,8 @@ export function createStdio(streams: Streams): Stdio {
       try {
         write("stdout", text);
       } catch (thrown) {
-        if (!["EPIPE", "ECONNRESET"].includes((thrown as { code: string }).code)) throw thrown;
+        const { code = "UNKNOWN" } = thrown as { code?: string };
+        if (!READER_GONE.includes(code)) throw systemError(code, "stdout", messageOf(thrown));
         stdoutClosed = true;
         // Whoever listens for SIGTERM has tools to stop first, and then exits.
         if (terminators.size === 0) streams.exit(CLOSED_PIPE_EXIT);

@@ -41,6 +41,13 @@ testAdapters("a closed stdout ends the program quietly, after its clean-up", asy
   assert.deepEqual(await afterFirstOutput(start(["serve"]), close), [141, "stopped"]);
 });
 
+testAdapters("a full disk behind stdout is an error", async ({ argv }) => {
+  const { stderr } = await probe(["/bin/sh", "-c", '"$@" > /dev/full', "-", ...argv]).run([
+    "flood",
+  ]);
+  assert.match(stderr, /no space left on device: stdout/);
+});
+
 testAdapters("a signal reaches its listener", async ({ start }) => {
   const child = start(["serve"]);
   assert.deepEqual(await afterFirstOutput(child, () => child.kill("SIGTERM")), [143, "stopped"]);
