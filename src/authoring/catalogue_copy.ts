@@ -1,0 +1,47 @@
+/** Copies catalogue manifests into a project, and finds what they still need there. */
+import { platform } from "../platform/mod.ts";
+import { join } from "../platform/path.ts";
+import { MANIFEST_SUFFIX } from "../project/manifest_files.ts";
+import { type Finding, Findings } from "../runtime/doctor/findings.ts";
+import { secretsNeeded } from "../runtime/doctor/needs.ts";
+import { checkTool } from "../runtime/doctor/tool.ts";
+import type { Setting } from "../runtime/setting.ts";
+import type { Entry } from "./catalogue.ts";
+
+export interface Copy {
+  readonly name: string;
+  readonly file: string;
+  /** `differs`: something else has that file name, and was left as it is. */
+  readonly status: "added" | "unchanged" | "differs";
+}
+
+export type Need = Omit<Finding, "status">;
+
+function holds(file: string, text: string): boolean {
+  return platform.files.stat(file)?.kind === "file" &&
+    new TextDecoder().decode(platform.files.read(file)) === text;
+}
+
+export function copyEntry({ name, text }: Entry, dir: string): Copy {
+  const file = join(dir, name + MANIFEST_SUFFIX);
+  if (platform.files.lstat(file)) {
+    return { name, file, status: holds(file, text) ? "unchanged" : "differs" };
+  }
+  platform.files.makeDir(dir, { recursive: true, mode: 0o755 });
+  platform.files.create(file, text, 0o644);
+  return { name, file, status: "added" };
+}
+
+/** What the operator must still provide before these tools can run, each with its fix. */
+export async function needsOf(entries: readonly Entry[], setting: Setting): Promise<Need[]> {
+  const findings = new Findings();
+  for (const { name, contract } of entries) {
+    await checkTool(contract, setting, findings);
+    // A program that takes a password has its server and account beside it, as stand-ins.
+    if (contract.command && secretsNeeded(contract).length > 0) {
+      const message = `set the server and account under [${contract.backend}.env] in the manifest`;
+      findings.add("config", "warning", message, name);
+    }
+  }
+  return findings.all().map(({ check, message, tools }) => ({ check, message, tools }));
+}

@@ -1,0 +1,37 @@
+import assert from "node:assert/strict";
+import { catalogueModule, MODULE } from "../../scripts/catalogue.ts";
+import { compileManifest } from "../../src/core/manifest/compile.ts";
+import { manifestText, NAMES } from "./bench.ts";
+import { GROUPS } from "./groups.ts";
+
+Deno.test("every catalogue manifest has a test", () => {
+  const tested = Object.values(GROUPS).flatMap(({ cases }) => Object.keys(cases));
+  assert.deepEqual([...new Set(tested)].sort(), NAMES);
+  assert.ok(NAMES.length >= 25);
+});
+
+Deno.test("the embedded catalogue is current", () => {
+  const isCurrent = Deno.readTextFileSync(MODULE) === catalogueModule();
+  assert.ok(isCurrent, "run: deno run -A scripts/catalogue.ts");
+});
+
+Deno.test("the catalogue's page names every tool", () => {
+  const page = Deno.readTextFileSync(new URL("../../docs/catalogue.md", import.meta.url));
+  assert.deepEqual(NAMES.filter((name) => !page.includes(`\`${name}\``)), []);
+});
+
+Deno.test("every catalogue manifest states its facts and its remaining risk", () => {
+  for (const name of NAMES) {
+    const text = manifestText(name);
+    const { manifest: { tool }, warnings, args, backend } = compileManifest(text, {});
+    assert.deepEqual([tool.name, warnings], [name, []]);
+    assert.match(text, /^# Remaining risk: /m, name);
+    assert.ok(tool.description && tool.cedar, name);
+    for (const arg of args.values()) assert.ok(arg.definition.description, `${name}.${arg.name}`);
+    if (backend === "session") continue;
+    assert.equal(typeof tool.read_only, "boolean", name);
+    // Either would keep the tool from running on a bare machine.
+    assert.equal(tool.sandbox, undefined, name);
+    assert.ok(!tool.human_approval && ["low", "medium"].includes(tool.risk_tier), name);
+  }
+});
