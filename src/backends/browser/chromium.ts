@@ -6,13 +6,12 @@ import type { Table } from "../../core/manifest/types.ts";
 import { visible } from "../../core/text.ts";
 import { platform } from "../../platform/mod.ts";
 import { join } from "../../platform/path.ts";
-import { findProgram } from "../../process/program.ts";
+import { installedBrowser } from "../../process/browser_program.ts";
 import { startProcess } from "../../process/start.ts";
 import { messageReader } from "./messages.ts";
 import { type Browser, connect, type ConnectionTransport } from "./puppeteer.ts";
 import { FLAGS, preferences } from "./settings.ts";
 
-const NAMES = ["chromium", "chromium-browser", "google-chrome-stable", "google-chrome"];
 /** What Chromium and its distributions' launchers read, beyond what any program does. */
 const SYSTEM_PATHS = ["/etc/chromium", "/etc/chromium.d", "/etc/fonts", "/opt/google/chrome"];
 /** Chromium wants its pipe on descriptors 3 and 4, which not every runtime can hand over. */
@@ -31,17 +30,6 @@ export interface ChromiumOptions {
   readonly headless: boolean;
   readonly scratchDir: string;
   readonly signal: AbortSignal;
-}
-
-function findChromium(launch: Launch): readonly string[] {
-  if (launch.argv.length > 0) return launch.argv;
-  const name = NAMES.find((name) => findProgram(name, launch));
-  if (name) return [name];
-  throw new ToolCladError(
-    "program_not_found",
-    `no browser was found (tried ${NAMES.join(", ")}); ` +
-      "install Chromium, or set [browser] executable in toolclad.toml",
-  );
 }
 
 function displayVariables({ launch }: ChromiumOptions): Table<string> {
@@ -64,11 +52,12 @@ function chromiumLaunch(options: ChromiumOptions): Launch {
         "remove network = false from [tool.sandbox]",
     );
   }
+  const program = launch.argv.length > 0 ? launch.argv : [installedBrowser(launch)];
   const profile = `--user-data-dir=${join(scratchDir, "profile")}`;
   const system = SYSTEM_PATHS.filter((path) => platform.files.stat(path));
   return {
     ...launch,
-    argv: [...findChromium(launch), ...FLAGS, profile, ...headless ? ["--headless"] : []],
+    argv: [...program, ...FLAGS, profile, ...headless ? ["--headless"] : []],
     // TMPDIR is relative because Chromium makes a socket there, whose path must be short.
     env: {
       ...launch.env,

@@ -68,8 +68,9 @@ export function createBackend(): StatefulBackend<BrowserRequest> {
       const live = pool.peek(plan);
       const state = pageStateOf(live?.tabs.all ?? [], live?.facts ?? NO_FACTS);
       const declared = declaredState(sectionOf(plan), state);
+      // Noted even with no browser: an earlier call may yet open a page before this one runs.
       if (declared && plan.operation.subCommand !== "navigate") judgedOn.set(plan, state.domain);
-      return declared;
+      return live && declared;
     },
     close: () => pool.close(),
   };

@@ -195,11 +195,16 @@ browserTest("Cedar decides by the page, and the page may not move afterwards", a
   });
   const policy = `permit (principal, action, resource);
     forbid (principal, action, resource)
-    when { context has page && context.page has domain && context.page.domain == "127.0.0.2" };`;
+    when { context has page && context.page has domain && context.page.domain == "127.0.0.2" };
+    forbid (principal, action, resource)
+    when { context has page && context.page has url && context.page.url == "about:blank" };`;
   await using web = await openWeb({ scope: `allowed_domains = ["127.0.0.1", "127.0.0.2"]` }, {
     files: { "policies/web.cedar": policy },
   });
   await web.ok("navigate", { url: server.origin });
+  // A caller with no browser has no page, not a blank one.
+  const newcomer = await web.call("extract", {}, { dryRun: true, principal: "other" });
+  assert.equal(newcomer.authorization.decision, "allow");
   const gate = async () => {
     moved.resolve();
     await eventually(async () => {
