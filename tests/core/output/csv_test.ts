@@ -106,6 +106,6 @@ Deno.test("the csv-spectrum cases", async () => {
 });
 
 Deno.test("with quotes = false, a quote is an ordinary character", async () => {
-  const parsed = await rows("csv", 'a\tb\n"x\t"y" z\n', csv({ delimiter: "\t", quotes: false }));
+  const parsed = await rows(csv({ delimiter: "\t", quotes: false }), 'a\tb\n"x\t"y" z\n');
   assert.deepEqual(parsed, [{ a: '"x', b: '"y" z' }]);
 });
