@@ -18,12 +18,21 @@ function arm({ project, workspace }: Bench) {
   const signature = "gpgsig -----BEGIN PGP SIGNATURE-----\n x\n -----END PGP SIGNATURE-----";
   write(".git/signed", git("cat-file", "commit", "HEAD").replace("\n\n", `\n${signature}\n\n`));
   git("update-ref", "HEAD", git("hash-object", "-w", "-t", "commit", ".git/signed"));
+  Deno.mkdirSync(`${workspace}/nested`);
+  const nested = makeRepository(`${workspace}/nested`);
+  git("add", "nested");
+  nested.write(".git/info/attributes", "* filter=trap\n");
+  nested.git("config", "filter.trap.clean", trap("submodule"));
   // The first version of the notes goes missing, as in a partial clone.
   const blob = git("rev-parse", "v1:notes.txt");
   Deno.removeSync(`${workspace}/.git/objects/${blob.slice(0, 2)}/${blob.slice(2)}`);
   write(".git/info/attributes", "* diff=trap\n*.md filter=trap\n");
   write("notes.txt", "one\ntwo\nthree\n");
-  Deno.utimeSync(`${workspace}/read me.md`, 1, 1);
+  /** Makes git compare the contents of a file in each repository. */
+  const touch = (time: number) => {
+    for (const dir of [".", "nested"]) Deno.utimeSync(`${workspace}/${dir}/read me.md`, time, time);
+  };
+  touch(1);
   trap("hook", "hooks/post-index-change");
   const settings = {
     "core.fsmonitor": trap("fsmonitor"),
@@ -52,11 +61,8 @@ function arm({ project, workspace }: Bench) {
       .outputSync();
   }
   const sprung = takeMarks();
-  for (const name of ["external", "filter", "fsmonitor", "gpg", "hook", "textconv"]) {
-    assert.ok(sprung.includes(name), `plain git ran only ${sprung}`);
-  }
-  assert.ok(sprung.includes("transport"), `plain git ran only ${sprung}`);
-  Deno.utimeSync(`${workspace}/read me.md`, 2, 2);
+  assert.equal(sprung.join(" "), "external filter fsmonitor gpg hook submodule textconv transport");
+  touch(2);
   return takeMarks;
 }
 

@@ -6,6 +6,7 @@ import { dnsServer, tcpServer, tlsServer } from "./servers.ts";
 
 /** Only the bench's resolver knows it, so a program reaches it by the checked address or not at all. */
 const NAME = "app.example.com";
+const UNRESOLVED = "new.example.com";
 const LOOPBACK = "127.0.0.1";
 
 function page({ url }: Request) {
@@ -30,21 +31,25 @@ export const network: Group = {
         );
       }
     },
-    async dig_lookup({ text }) {
+    async dig_lookup({ text, refuses }) {
       await using dns = await dnsServer();
       const lookUp = (record_type?: string) =>
         text("dig_lookup", { target: NAME, record_type, server: LOOPBACK, port: dns.port });
       assert.match(await lookUp(), /^app\.example\.com\.\s+60\s+IN\s+A\s+192\.0\.2\.7\n$/);
       assert.match(await lookUp("TXT"), /\sTXT\s+"hello"\n$/);
       assert.equal(await lookUp("MX"), "");
+      const asked = { server: LOOPBACK, port: dns.port };
+      assert.match(await text("dig_lookup", { ...asked, target: UNRESOLVED }), /192\.0\.2\.7/);
+      await refuses("dig_lookup", { ...asked, target: "example.org" }, /not in scope/);
     },
-    async whois_lookup({ text }) {
+    async whois_lookup({ text, refuses }) {
       await using referred = await tcpServer();
       const referral = `ReferralServer: whois://${LOOPBACK}:${referred.port}`;
       await using registry = await tcpServer((name) => `Domain Name: ${name}\r\n${referral}\r\n`);
-      const args = { target: NAME, server: LOOPBACK, port: registry.port };
-      assert.match(await text("whois_lookup", args), /^Domain Name: app\.example\.com$/m);
+      const args = { target: UNRESOLVED, server: LOOPBACK, port: registry.port };
+      assert.match(await text("whois_lookup", args), /^Domain Name: new\.example\.com$/m);
       assert.equal(referred.connections(), 0);
+      await refuses("whois_lookup", { ...args, target: "example.org" }, /not in scope/);
     },
     async curl_fetch({ text, call, refuses, project }) {
       await using web = mockServer(page);

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { withEnv } from "../../support/project.ts";
 import { type Group, namesIn, openBench, prepare } from "../bench.ts";
 
 const TABLE = "CREATE TABLE t(name TEXT, size INTEGER)";
@@ -19,6 +20,9 @@ export const queries: Group = {
       assert.deepEqual(await values(".items[] | select(.n > 1)"), [{ n: 2 }, { n: 3 }]);
       assert.deepEqual(await values("def twice: . * 2;\n-(.items[2].n | twice), null"), [-6, null]);
       assert.deepEqual(await values("empty"), []);
+      project.write("home/.jq", "def personal: 1;");
+      using _home = withEnv({ HOME: project.path("home") });
+      await fails("jq_query", { filter: "personal", path }, /not defined/);
       const search = `{search: "${project.path("outside")}"}`;
       const hidden = await values('env, $ENV, input_filename, ("private" | modulemeta)');
       assert.deepEqual(hidden, [{}, {}, null, null]);
