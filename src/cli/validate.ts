@@ -24,12 +24,12 @@ interface Verdict {
 
 async function loadFolder(path: string, options: ShelfOptions): Promise<Verdict[]> {
   const shown = (file: string): string => join(path, relative(resolve(platform.cwd(), path), file));
-  const { manifests, failures } = await readShelf(toolsFolder(path), options);
+  const { manifests, failures, setting: { project } } = await readShelf(toolsFolder(path), options);
   if (manifests.size + failures.length === 0) {
     throw new ToolCladError("not_found", "there is no *.clad.toml in this folder or beneath it");
   }
   return [
-    ...[...manifests].map(([file, loaded]) => ({ ...loaded, file: shown(file) })),
+    ...[...manifests].map(([file, loaded]) => ({ ...loaded, project, file: shown(file) })),
     ...failures.map(({ file, error }) => ({ file: shown(file), warnings: [], error })),
   ];
 }
@@ -45,9 +45,9 @@ async function load(path: string, options: ShelfOptions): Promise<Verdict[]> {
 
 async function judge(verdict: Verdict, input: Input): Promise<Verdict> {
   const { contract, project } = verdict;
-  if (!contract || !project) return verdict;
+  if (!contract) return verdict;
   const { lint } = await import("../authoring/lint/mod.ts");
-  const warnings = [...verdict.warnings, ...lint({ contract, config: project.config })];
+  const warnings = [...verdict.warnings, ...lint({ contract, config: project!.config })];
   const faults = input.has("portable") ? portabilityProblems(contract) : [];
   if (input.has("strict")) faults.push(...warnings.splice(0));
   return {

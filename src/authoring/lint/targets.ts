@@ -49,6 +49,13 @@ export const unscopedTarget: Rule = ({ contract }, report) => {
 export const undeclaredEgress: Rule = ({ contract }, report) => {
   const { tool } = contract.manifest;
   if (contract.egress || tool.network_egress === false || !programDialsOut(contract)) return;
+  // Guards set by hand do the rule's work; a name that is only asked about needs just the scope.
+  const targets = writtenArgs(contract).flatMap(([arg]) =>
+    isNetworkType(arg.type) ? [arg.definition] : []
+  );
+  const guarded = targets.some((target) => target.block_internal) &&
+    targets.every((target) => target.block_internal || target.scope_check);
+  if (guarded) return;
   report(
     ["tool", "binary"],
     "this program reaches the network, but the egress rule does not know it",
