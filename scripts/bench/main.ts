@@ -1,0 +1,95 @@
+/** Measures the builds, each figure against a baseline from the same rounds. Needs Linux. */
+import { parseArgs } from "node:util";
+import { messageOf } from "../../src/core/errors.ts";
+import { fail } from "../build/repo.ts";
+import { bundled, compiled, type Startable } from "./builds.ts";
+import { type Format, FORMATS } from "./documents.ts";
+import { describeMachine, judge, type Result, table } from "./report.ts";
+import type { Figure, Row } from "./row.ts";
+import { cold } from "./rows/cold.ts";
+import { append, verify } from "./rows/ledger.ts";
+import { burst, confined, plan, warm } from "./rows/library.ts";
+import { flood, parse, scale } from "./rows/output.ts";
+import { mcp, ready, stall } from "./rows/server.ts";
+import { run, Workspace } from "./workspace.ts";
+
+function byFormat(name: string, row: (format: Format) => Row): Record<string, Row> {
+  const formats = Object.keys(FORMATS) as Format[];
+  return Object.fromEntries(formats.map((format) => [`${name}-${format}`, row(format)]));
+}
+
+const ROWS: Record<string, Row> = {
+  ...{ cold, warm, plan, burst, mcp, confined, ready },
+  ...byFormat("parse", parse),
+  ...byFormat("scale", scale),
+  ...{ verify, flood, append, stall },
+};
+const RUNTIMES = ["deno", "node", "binary"] as const;
+const USAGE = `usage: deno task bench [--json] [--only ROW]... [--runtime ${RUNTIMES.join("|")}]...
+rows: ${Object.keys(ROWS).join(" ")}`;
+
+function readFlags(): { json?: boolean; only?: string[]; runtime?: string[] } {
+  const many = { type: "string", multiple: true } as const;
+  try {
+    return parseArgs({ options: { json: { type: "boolean" }, only: many, runtime: many } }).values;
+  } catch {
+    fail(USAGE);
+  }
+}
+
+/** The names that were asked for, or all. `parse` stands for every `parse-` row. */
+function chosen<Name extends string>(names: readonly Name[], asked: string[] | undefined): Name[] {
+  const matches = (word: string, name: string): boolean => `${name}-`.startsWith(`${word}-`);
+  if (asked?.some((word) => !names.some((name) => matches(word, name)))) fail(USAGE);
+  return names.filter((name) => asked?.some((word) => matches(word, name)) ?? true);
+}
+
+const flags = readFlags();
+const rows = chosen(Object.keys(ROWS), flags.only);
+const runtimes = chosen(RUNTIMES, flags.runtime);
+const machine = describeMachine();
+const workspace = new Workspace();
+const versions: Record<string, string> = {};
+const results: Result[] = [];
+const failures: string[] = [];
+
+async function measure<Subject extends Startable>(
+  runtime: string,
+  build: Subject,
+  work: Record<string, (build: Subject) => Promise<Figure[]>>,
+): Promise<void> {
+  versions[runtime] = (await run(workspace.project(), [...build.cli, "--version"])).trim();
+  for (const row of rows.filter((name) => name in work)) {
+    console.error(`measuring ${row} on ${runtime}`);
+    await work[row]!(build).then(
+      (figures) => results.push(...figures.map((figure) => judge(row, runtime, figure))),
+      (error) => failures.push(`${row} on ${runtime}: ${messageOf(error)}`),
+    );
+  }
+}
+
+try {
+  for (const runtime of runtimes) {
+    if (runtime !== "binary") await measure(runtime, await bundled(runtime, workspace), ROWS);
+    else if (rows.includes("cold")) {
+      await compiled(workspace).then(
+        (binary) => measure(runtime, binary, { cold }),
+        (error) => versions.binary = `not measured: ${messageOf(error)}`,
+      );
+    }
+  }
+} finally {
+  workspace.remove();
+}
+
+if (flags.json) {
+  console.log(
+    JSON.stringify({ version: 1, machine, builds: versions, results, failures }, null, 2),
+  );
+} else {
+  console.log(`${table(results)}\n\nMachine: ${machine}.\n`);
+  for (const [runtime, version] of Object.entries(versions)) {
+    console.log(`- ${runtime}: ${version}`);
+  }
+}
+if (failures.length > 0) fail(`some rows could not be measured:\n${failures.join("\n")}`);

@@ -1,0 +1,83 @@
+/** `serve` on stdio. */
+import assert from "node:assert/strict";
+import { document } from "../documents.ts";
+import { echoManifest, mixedManifest, parsingManifest } from "../manifests.ts";
+import { interleave, median, medians, timed } from "../rounds.ts";
+import type { Row } from "../row.ts";
+import { connect, type StdioClient } from "../stdio_client.ts";
+
+const POLICY = `permit (principal == Agent::"local", action, resource)
+when { context.args has message && context.args.message like "h*" };`;
+
+function timedEcho(client: StdioClient): () => Promise<number> {
+  return timed(async () => assert.match(await client.call("echo", { message: "hello" }), /hello/));
+}
+
+export const mcp: Row = async ({ workspace, cli, program }) => {
+  const project = workspace.project({
+    "tools/echo.clad.toml": echoManifest(),
+    "policies/echo.cedar": POLICY,
+  });
+  const ours = await connect(project, [...cli, "serve"]);
+  const plain = await connect(project, await program("plain_server"));
+  try {
+    await assert.rejects(ours.call("echo", { message: "other" }), /policy_denied/);
+    const times = await medians({ rounds: 600, warmUp: 300 }, {
+      measured: timedEcho(ours),
+      base: timedEcho(plain),
+    });
+    const work = "MCP round trip on stdio, Cedar and ledger on";
+    return [{ work, baseline: "a minimal SDK server", unit: "ms", target: 1.3, ...times }];
+  } finally {
+    await Promise.all([ours.close(), plain.close()]);
+  }
+};
+
+export const ready: Row = async ({ workspace, cli }) => {
+  function startWith(count: number): () => Promise<number> {
+    const names = Array.from({ length: count }, (_, index) => `tool_${index}`);
+    const files = names.map((name) => [`tools/${name}.clad.toml`, mixedManifest(name)]);
+    const project = workspace.project(Object.fromEntries(files));
+    return async () => {
+      const start = performance.now();
+      const client = await connect(project, [...cli, "serve"]);
+      const elapsed = performance.now() - start;
+      const { tools } = await client.request("tools/list").finally(client.close);
+      assert.ok(tools!.length >= count, `only ${tools!.length} of ${count} tools are served`);
+      return elapsed;
+    };
+  }
+  const times = await medians({ rounds: 7, warmUp: 1 }, {
+    measured: startWith(1000),
+    base: startWith(1),
+  });
+  const work = "`serve` ready with 1,000 manifests";
+  return [{ work, baseline: "with one", unit: "ms", target: 3, ...times }];
+};
+
+export const stall: Row = async ({ workspace, cli }) => {
+  const project = workspace.project({
+    "tools/echo.clad.toml": echoManifest(),
+    "tools/parse.clad.toml": parsingManifest(document(workspace, "xml", 8).file, "xml"),
+  });
+  const client = await connect(project, [...cli, "serve", "--job-after", "600"]);
+  async function duringParse(): Promise<{ slowest: number; parse: number }> {
+    let [slowest, parsing] = [0, true];
+    const [parse] = await Promise.all([
+      timed(() => client.call("parse").finally(() => parsing = false))(),
+      (async () => {
+        while (parsing) slowest = Math.max(slowest, await timedEcho(client)());
+      })(),
+    ]);
+    return { slowest, parse };
+  }
+  const samples = await interleave({ rounds: 3, warmUp: 1 }, { duringParse }).finally(client.close);
+  return [{
+    work: "Slowest small call while the server parses 8 MiB of XML",
+    baseline: "that parse",
+    unit: "ms",
+    target: 0.1,
+    measured: median(samples.duringParse.map(({ slowest }) => slowest)),
+    base: median(samples.duringParse.map(({ parse }) => parse)),
+  }];
+};
