@@ -10,7 +10,7 @@ import { modernCall, postCall, serveProject } from "./serve_fixture.ts";
 const TOKENS = Array.from({ length: 32 }, (_, n) => `token-of-caller-number-${n}`);
 
 /** nginx on the example's configuration, with only the ports changed. */
-async function startNginx(project, replicas) {
+function startNginx(project, replicas) {
   const ports = [freePort(), ...replicas.map(({ url }) => new URL(url).port)];
   const example = Deno.readTextFileSync(`${REPO}/examples/nginx.conf`);
   project.write("nginx.conf", example.replace(/:808(\d)/g, (_, n) => `:${ports[n]}`));
@@ -34,7 +34,7 @@ testWith(
     const flags = ["--token-file", "tokens.toml", "--job-after", "0.2"];
     await using first = await startHttp(project, flags);
     await using second = await startHttp(project, flags);
-    await using nginx = await startNginx(project, [first, second]);
+    await using nginx = startNginx(project, [first, second]);
     await eventually(nginx.healthy, "nginx");
 
     const echoAll = () =>

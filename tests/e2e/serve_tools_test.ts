@@ -2,8 +2,10 @@
 import assert from "node:assert/strict";
 import { cli } from "../support/cli.ts";
 import { CLIENTS, connectStdio } from "../support/mcp_client.ts";
+import { eventually, REPO } from "../support/project.ts";
 import { manifest, serveProject, WORD } from "./serve_fixture.ts";
 
+const UPSTREAM = `${REPO}/tests/backends/mcp/scripted_server.ts`;
 const HOSTS = 'required = ["hosts"]\nadditionalProperties = false\nproperties.hosts.type = "array"';
 const OPTIONS = `[args.port]
 type = "port"
@@ -162,4 +164,22 @@ Deno.test("a filtered tool is neither listed nor callable, and the attempt is re
   assert.match(mcp.stderr(), /the filter 'typo' matches no tool/);
   const ledger = (await cli(project, ["evidence", "list"])).stdout;
   assert.match(ledger, /^(?=.*hold)(?=.*ana)(?=.*refused)/m);
+});
+
+Deno.test("a proxied server's progress reaches the client", async () => {
+  using project = serveProject({
+    "tools/proxy.clad.toml": manifest("proxy", ["none"], { args: WORD.replace("word", "act") })
+      .replace(/\[command\]\n.*/, '[mcp]\nserver = "up"\ntool = "any"'),
+  });
+  const upstream = [Deno.execPath(), "run", "-A", "--no-config", UPSTREAM, project.path("log")];
+  project.write("toolclad.toml", `[mcp.servers.up]\nexec = ${JSON.stringify(upstream)}\n`);
+  await using mcp = await connectStdio(project);
+  const stop = new AbortController();
+  const notices = [];
+  const onprogress = (notice) => notices.push(notice);
+  const call = mcp.call("proxy", { act: "hang" }, { onprogress, signal: stop.signal });
+  const { progress, total } = await eventually(() => notices.find(({ total }) => total));
+  stop.abort();
+  await assert.rejects(call);
+  assert.deepEqual([progress, total], [1, 2]);
 });
