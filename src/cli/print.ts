@@ -5,15 +5,24 @@ import { platform } from "../platform/mod.ts";
 
 const COLOURS = { red: 31, green: 32, yellow: 33 } as const;
 
+function wantsColour(): boolean {
+  try {
+    return !platform.env("NO_COLOR") && platform.env("TERM") !== "dumb";
+  } catch {
+    // Deno may forbid the look, and the error about that must still be printed.
+    return false;
+  }
+}
+
 /** Colours one of our own words, if that stream is a terminal and `NO_COLOR` is not set. */
 export function paint(
   colour: keyof typeof COLOURS,
   word: string,
   stream: "stdout" | "stderr" = "stdout",
 ): string {
-  const plain = !platform.isTerminal(stream) || platform.env("NO_COLOR") ||
-    platform.env("TERM") === "dumb";
-  return plain ? word : `\x1b[${COLOURS[colour]}m${word}\x1b[0m`;
+  return platform.isTerminal(stream) && wantsColour()
+    ? `\x1b[${COLOURS[colour]}m${word}\x1b[0m`
+    : word;
 }
 
 /** Prints lines on stdout, with any control characters in them shown as escapes. */

@@ -1,4 +1,5 @@
 import type { Problem } from "../core/errors.ts";
+import { LIMITS } from "../core/limits.ts";
 import { refusal } from "../core/problems.ts";
 import { quoted, visible } from "../core/text.ts";
 import { basename } from "../platform/path.ts";
@@ -71,7 +72,23 @@ function spans(text: string): { start: number; end: number }[] {
   return found;
 }
 
+/** Where brackets first nest past the limit. The engine recurses, and would crash on such a file. */
+function tooDeepAt(text: string): number | undefined {
+  let depth = 0;
+  for (const token of text.matchAll(/\/\/[^\n\r]*|"(?:[^"\\]|\\.)*"|([([{])|([)\]}])/gs)) {
+    depth += token[1] ? 1 : token[2] ? -1 : 0;
+    if (depth > LIMITS.nesting) return token.index;
+  }
+  return undefined;
+}
+
 function parseFile(cedar: Cedar, file: PolicyFile, problems: Problem[]): Policy[] {
+  const deep = tooDeepAt(file.text);
+  if (deep !== undefined) {
+    const message = `brackets are nested deeper than the limit of ${LIMITS.nesting}`;
+    problems.push({ message, ...place(file, deep) });
+    return [];
+  }
   const parts = cedar.policySetTextToParts(file.text);
   if (parts.type === "failure") {
     problems.push(...parts.errors.flatMap((error) => syntaxProblems(error, file)));

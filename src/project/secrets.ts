@@ -2,6 +2,7 @@ import { own } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { refusal } from "../core/problems.ts";
 import { quoted, visible } from "../core/text.ts";
+import { problemMaker } from "../core/toml/findings.ts";
 import { parseToml } from "../core/toml/parse.ts";
 import { platform } from "../platform/mod.ts";
 import { resolve } from "../platform/path.ts";
@@ -36,6 +37,18 @@ function secretsIn(file: string): Record<string, unknown> {
   return secrets;
 }
 
+function refuseIfMiscased(name: string, file: string): void {
+  const other = Object.keys(secretsIn(file))
+    .find((key) => key !== name && key.toLowerCase() === name.toLowerCase());
+  if (other === undefined) return;
+  // Only the line's number: its text holds the secret.
+  const { line } = problemMaker(readSource(file, "invalid_config"))([other], "");
+  const message = `the secret '${name}' is not set: ${
+    quoted(other)
+  } differs from it in letter case`;
+  throw refusal("missing_secret", [{ message, help: `write ${name}`, file, line }]);
+}
+
 /** The variable that holds a secret when the secrets file does not. */
 export function secretVariable(name: string): string {
   return `TOOLCLAD_SECRET_${name.toUpperCase().replace(/\W/g, "_")}`;
@@ -48,6 +61,7 @@ export function readSecret(name: string): string {
   const value = (file && own(secretsIn(file), name) as string | undefined) ||
     platform.env(variable);
   if (value) return value;
+  if (file) refuseIfMiscased(name, file);
   const fix = `set ${variable}, or add it to ${
     file ? visible(file) : "the file named by TOOLCLAD_SECRETS_FILE"
   }`;
