@@ -156,3 +156,12 @@ Deno.test("a write follows a link, keeps the mode, and tells of a signature", as
   assert.equal(Deno.readTextFileSync(real), migrate(OLD).text);
   assert.equal([...Deno.readDirSync(project.path("real"))].length, 1);
 });
+
+Deno.test("a folder's signature counts for the manifests beneath it", async () => {
+  using project = tempProject({
+    "a/.schemapin.sig": "{}",
+    "a/deep/t.clad.toml": OLD,
+    "b/t.clad.toml": OLD,
+  });
+  assert.deepEqual((await migratePath(project.dir, false)).map((o) => o.resign), [true, false]);
+});

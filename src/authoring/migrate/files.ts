@@ -7,9 +7,10 @@ import { problemMaker } from "../../core/toml/findings.ts";
 import { platform } from "../../platform/mod.ts";
 import { dirname, join, relative, resolve } from "../../platform/path.ts";
 import { asRefusal } from "../../project/as_refusal.ts";
-import { discoverProject } from "../../project/discover.ts";
+import { discoverProject, isFileLike, upwardFrom } from "../../project/discover.ts";
 import { readSource } from "../../project/files.ts";
 import { findManifests, type ManifestFile, toolsFolder } from "../../project/manifest_files.ts";
+import { FOLDER_SIGNATURE } from "../../signing/digest.ts";
 import { type Change, migrateText } from "./mod.ts";
 import { saveOver } from "./save.ts";
 
@@ -37,9 +38,10 @@ function diffOf(file: string, before: string, after: string): string {
 }
 
 function isSigned(file: string): boolean {
-  return [file, platform.files.realPath(file)]
-    .flatMap((path) => [`${path}.sig`, join(dirname(path), ".schemapin.sig")])
-    .some((path) => platform.files.lstat(path) !== undefined);
+  return [resolve(platform.cwd(), file), platform.files.realPath(file)].some((path) => {
+    const above = upwardFrom(dirname(path)).map((dir) => join(dir, FOLDER_SIGNATURE));
+    return [`${path}.sig`, ...above].some(isFileLike);
+  });
 }
 
 async function migrateFile(
