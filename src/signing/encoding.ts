@@ -1,0 +1,31 @@
+export function utf8(text: string): Uint8Array<ArrayBuffer> {
+  return new TextEncoder().encode(text) as Uint8Array<ArrayBuffer>;
+}
+
+export function fromHex(hex: string): Uint8Array<ArrayBuffer> {
+  return Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
+}
+
+export function toBase64(bytes: Iterable<number>): string {
+  return btoa(String.fromCharCode(...bytes));
+}
+
+/** Gives no bytes for text that is not base64, and so no key and no valid signature. */
+export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
+  try {
+    return Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
+  } catch {
+    return new Uint8Array();
+  }
+}
+
+type Half = "PUBLIC" | "PRIVATE";
+
+export function toPem(half: Half, der: Uint8Array): string {
+  const lines = toBase64(der).match(/.{1,64}/g)!.join("\n");
+  return `-----BEGIN ${half} KEY-----\n${lines}\n-----END ${half} KEY-----\n`;
+}
+
+export function fromPem(half: Half, pem: string): Uint8Array<ArrayBuffer> {
+  return fromBase64(pem.split(`-----BEGIN ${half} KEY-----`)[1]?.split("-----")[0] ?? "");
+}
