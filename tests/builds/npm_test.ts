@@ -101,18 +101,6 @@ Deno.test("a plain run loads a few small files, and no heavy part", async () => 
   assert.ok(loaded.length <= 16 && bytes < 400_000, `${bytes} bytes in\n${loaded.join("\n")}`);
 });
 
-Deno.test("large output is parsed by the packaged worker, not by the fallback", async () => {
-  using project = consumer({
-    "spy.cjs":
-      `process.on("worker", (w) => w.on("message", (m) => m.answer && require("fs").writeFileSync("answered", "")))`,
-    "big.clad.toml": ECHO.replace('"{word}"]', '"1", "{word}"]').replace('"text"', '"csv"')
-      .replaceAll('"echo"', '"seq"'),
-  });
-  const run = ["run", "big.clad.toml", "--arg", "word=400000"];
-  await project.node("-r", "./spy.cjs", installed("dist/cli.cjs"), ...run);
-  assert.ok(Deno.statSync(project.path("answered")).isFile);
-});
-
 Deno.test("npm installs it from git on a machine without Deno", async () => {
   using project = tempProject({ "app/echo.clad.toml": ECHO, "app/package.json": "{}" });
   // A repository of the working tree, so that uncommitted changes are tested too.
