@@ -1,0 +1,101 @@
+/** The tools of a declared MCP server, as candidates. */
+import { listServerTools, type ServerTool } from "../../backends/mcp/mod.ts";
+import type { Launch } from "../../core/call.ts";
+import { own } from "../../core/data.ts";
+import { ToolCladError } from "../../core/errors.ts";
+import { compileManifest } from "../../core/manifest/compile.ts";
+import type { Table } from "../../core/manifest/types.ts";
+import { createRedactor } from "../../core/output/redact.ts";
+import { quoted, suggestion } from "../../core/text.ts";
+import { ensureEvidenceRoot, evidenceRoot } from "../../evidence/root.ts";
+import { confinementFor } from "../../runtime/confinement.ts";
+import { serverAccess } from "../../runtime/requests.ts";
+import type { Setting } from "../../runtime/setting.ts";
+import { sentences } from "./describe.ts";
+import { type Candidate, Draft, subtable } from "./draft.ts";
+import { mapInput } from "./fields.ts";
+import { formReader } from "./forms.ts";
+import { claimToolName } from "./names.ts";
+
+function manifestText(server: string, tool: ServerTool, name: string, draft: Draft): string {
+  const { inputSchema, annotations: hints } = tool;
+  const args = draft.declare(mapInput(inputSchema, formReader(inputSchema), 1), "arg");
+  const renamed = args.flatMap(([arg, [key]]): [string, string][] =>
+    arg === key ? [] : [[arg, String(key)]]
+  );
+  // A server's word may raise the risk, but never lowers it.
+  const destructive = hints?.destructiveHint === true;
+  if (hints?.readOnlyHint === true && !destructive) {
+    draft.notes.add('the server calls it read-only; if so, set read_only and risk_tier = "low"');
+  }
+  const facts = {
+    name,
+    description: sentences(tool.description ?? tool.title) || tool.name,
+    risk_tier: destructive ? "high" : "medium",
+    destructive: destructive || undefined,
+  };
+  return draft.text(`the tool ${quoted(tool.name)} of the MCP server ${quoted(server)}`, facts, [
+    [["mcp"], { server, tool: tool.name }],
+    ...subtable(["mcp", "field_map"], renamed),
+  ], "text");
+}
+
+export function toolCandidates(server: string, tools: readonly ServerTool[]): Candidate[] {
+  const taken = new Set<string>();
+  return tools.map((tool) => {
+    const name = claimToolName(taken, `${server} ${tool.name}`);
+    return { name, source: tool.name, write: (draft) => manifestText(server, tool, name, draft) };
+  });
+}
+
+/** Starts the server as a call of an imported manifest would, in the same sandbox. */
+function launcher(
+  server: string,
+  setting: Setting,
+  root: string,
+): (argv: string[], env: Table<string>) => Launch {
+  const { project } = setting;
+  const bare = { name: "list", inputSchema: { type: "object" as const } };
+  const contract = compileManifest(manifestText(server, bare, bare.name, new Draft()));
+  const confinement = confinementFor(contract, {}, setting, root);
+  return (argv, env) => ({
+    argv,
+    env,
+    projectRoot: project.root,
+    extraPath: project.config.runtime?.path ?? [],
+    cwd: confinement ? undefined : project.root,
+    confinement,
+  });
+}
+
+export async function mcpCandidates(
+  server: string,
+  setting: Setting,
+  signal: AbortSignal,
+): Promise<Candidate[]> {
+  const { project } = setting;
+  const servers = project.config.mcp?.servers ?? {};
+  const declared = own(servers, server);
+  if (!declared) {
+    const help = suggestion(server, Object.keys(servers)) ??
+      "declare it under [mcp.servers] in toolclad.toml";
+    throw new ToolCladError("not_found", `no MCP server is named ${quoted(server)}; ${help}`);
+  }
+  const root = evidenceRoot(project.config);
+  ensureEvidenceRoot(root);
+  const secrets: string[] = [];
+  const secret = (name: string): string => {
+    secrets.push(project.secret(name));
+    return secrets.at(-1)!;
+  };
+  const address = serverAccess(declared, secret, launcher(server, setting, root));
+  // A server may echo its secrets, in a failure or in what it says of its tools.
+  const redactor = createRedactor(secrets);
+  try {
+    const tools = await listServerTools(address, root, { signal });
+    return toolCandidates(server, redactor.value(tools) as ServerTool[]);
+  } catch (thrown) {
+    if (!(thrown instanceof ToolCladError)) throw thrown;
+    throw new ToolCladError(thrown.code, redactor.text(thrown.message));
+  }
+}

@@ -1,0 +1,41 @@
+/** Names that are legal and unique, made from any text. */
+import { platform } from "../../platform/mod.ts";
+import { wordsOf } from "../meaning.ts";
+
+/** What MCP clients accept, for tools and for their arguments. */
+const MAX_LENGTH = 64;
+/** The prefix of the server's own tools, and the names that Windows gives to devices. */
+const RESERVED = /^toolclad(?:_|$)|^(?:con|prn|aux|nul|com\d|lpt\d)$/;
+
+export function snakeCase(text: string): string {
+  return wordsOf(text.normalize("NFKD").replace(/\p{M}/gu, "")).join("_");
+}
+
+function fitted(name: string): string {
+  if (name.length <= MAX_LENGTH) return name;
+  return `${name.slice(0, MAX_LENGTH - 7)}_${platform.sha256(name).slice(0, 6)}`;
+}
+
+/** Takes the first name that is free, or else the last with a number. */
+function claim(taken: Set<string>, ...wanted: string[]): string {
+  let name = wanted.map(fitted).find((candidate) => !taken.has(candidate));
+  for (let count = 2; name === undefined || taken.has(name); count++) {
+    name = fitted(`${wanted.at(-1)}_${count}`);
+  }
+  taken.add(name);
+  return name;
+}
+
+/** In lower case, so that no two differ only by what some file systems ignore. */
+export function claimToolName(taken: Set<string>, text: string): string {
+  const name = snakeCase(text) || "tool";
+  return claim(taken, RESERVED.test(name) ? `api_${name}` : name);
+}
+
+/** The source's own name where a placeholder can hold it. `origin` sets a second one apart. */
+export function claimArgName(taken: Set<string>, keys: readonly string[], origin: string): string {
+  const joined = keys.join("_");
+  const legal = /^[A-Za-z]\w*$/.test(joined) ? joined : snakeCase(joined);
+  const name = /^[A-Za-z]/.test(legal) ? legal : `arg_${legal}`.replace(/_$/, "");
+  return claim(taken, name, `${origin}_${name}`);
+}

@@ -1,0 +1,41 @@
+/** Reads an OpenAPI document. */
+import { decodeText } from "../../../core/decode_text.ts";
+import { messageOf, ToolCladError } from "../../../core/errors.ts";
+import { visible } from "../../../core/text.ts";
+import { platform } from "../../../platform/mod.ts";
+import { type Node, nodeOf } from "../source.ts";
+
+const MAX_BYTES = 128 * 1024 * 1024;
+const MAX_ALIASES = 10_000;
+
+async function parse(text: string): Promise<unknown> {
+  if (text.trimStart().startsWith("{")) return JSON.parse(text);
+  const yaml = await import("yaml");
+  return yaml.parse(text, { maxAliasCount: MAX_ALIASES, merge: true, logLevel: "error" });
+}
+
+export async function readDocument(file: string): Promise<Node> {
+  const refusal = (why: string): ToolCladError =>
+    new ToolCladError("invalid_config", `cannot import ${visible(file)}: ${why}`);
+  const info = platform.files.stat(file);
+  if (!info) {
+    const help = /^https?:/i.test(file) ? "; download it first" : "";
+    throw new ToolCladError("not_found", `cannot import ${visible(file)}: no such file${help}`);
+  }
+  if (info.kind !== "file") throw refusal("it is not a regular file");
+  if (info.size > MAX_BYTES) throw refusal(`it is over the limit of ${MAX_BYTES} bytes`);
+  const text = decodeText(platform.files.read(file), file);
+  const document = nodeOf(
+    await parse(text).catch((thrown) => {
+      const cause = messageOf(thrown).split("\n")[0]!.replace(/:$/, "");
+      throw refusal(`it cannot be read as JSON or YAML: ${visible(cause)}`);
+    }),
+  );
+  if (document.swagger !== undefined) throw refusal("it is Swagger 2; convert it to OpenAPI 3");
+  const { openapi: version } = document;
+  // Unquoted in YAML, 3.0 is the number 3.
+  if (typeof version === "object" || !/^3(?:\.[01](?:\..*)?)?$/.test(String(version))) {
+    throw refusal("its 'openapi' key must give the version 3.0 or 3.1");
+  }
+  return document;
+}
