@@ -60,11 +60,15 @@ async function measure<Subject extends Startable>(
 ): Promise<void> {
   versions[runtime] = (await run(workspace.project(), [...build.cli, "--version"])).trim();
   for (const row of rows.filter((name) => name in work)) {
-    console.error(`measuring ${row} on ${runtime}`);
+    const start = Date.now();
     await work[row]!(build).then(
       (figures) => results.push(...figures.map((figure) => judge(row, runtime, figure))),
       (error) => failures.push(`${row} on ${runtime}: ${messageOf(error)}`),
     );
+    const ratios = results.filter((result) => result.row === row && result.runtime === runtime)
+      .map(({ ratio }) => ratio.toPrecision(3)).join(", ");
+    const seconds = Math.round((Date.now() - start) / 1000);
+    console.error(`${row} on ${runtime}, ${seconds} s: ${ratios || failures.at(-1)}`);
   }
 }
 
