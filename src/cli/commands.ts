@@ -43,6 +43,10 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
     summary: "Copy tools from the catalogue",
     load: () => import("./add.ts"),
   },
+  import: {
+    summary: "Write manifests for an OpenAPI file or an MCP server",
+    load: () => import("./import.ts"),
+  },
   migrate: {
     summary: "Bring old manifests up to date",
     load: () => import("./migrate.ts"),
@@ -62,5 +66,17 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
   evidence: {
     summary: "Read, verify, prune and export the ledger",
     load: () => import("./evidence.ts"),
+  },
+  keygen: {
+    summary: "Make a signing key",
+    load: () => import("./keygen.ts"),
+  },
+  sign: {
+    summary: "Sign a manifest or a folder",
+    load: () => import("./sign.ts"),
+  },
+  verify: {
+    summary: "Check a signature",
+    load: () => import("./verify.ts"),
   },
 };
