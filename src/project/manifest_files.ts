@@ -3,16 +3,19 @@ import { ToolCladError } from "../core/errors.ts";
 import type { CustomTypes } from "../core/manifest/types.ts";
 import { visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
-import { basename, join, resolve } from "../platform/path.ts";
+import { basename, dirname, join, resolve } from "../platform/path.ts";
 import { asRefusal } from "./as_refusal.ts";
 import {
   CONFIG_FILE,
+  discoverProject,
   holdsPolicies,
   isFileLike,
   POLICIES_DIR,
   readConfig,
   SCOPE_FILE,
+  upwardFrom,
 } from "./discover.ts";
+import type { Project } from "./types.ts";
 
 export const MANIFEST_SUFFIX = ".clad.toml";
 
@@ -58,6 +61,25 @@ function enter(dir: string, above: Inherited): Inherited {
   } catch (thrown) {
     return { error: asRefusal(thrown) };
   }
+}
+
+function isProjectTools(dir: string): boolean {
+  const beside = (name: string): string => join(dirname(dir), name);
+  return basename(dir) === "tools" &&
+    ([CONFIG_FILE, SCOPE_FILE].map(beside).some(isFileLike) || holdsPolicies(beside(POLICIES_DIR)));
+}
+
+/** The project and types of one manifest's folder: beneath a project's `tools/`, as a toolbox has them. */
+export function projectOfFolder(dir: string): { project: Project; types: CustomTypes | undefined } {
+  const folders = upwardFrom(dir);
+  const top = Math.max(0, folders.findLastIndex(isProjectTools));
+  const project = discoverProject(folders[top]!);
+  const inherited = folders.slice(0, top)
+    .reduceRight<Inherited>((above, folder) => enter(folder, above), {
+      types: project.config.types,
+    });
+  if ("error" in inherited) throw inherited.error;
+  return { project, types: inherited.types };
 }
 
 /** Hidden entries, which editors leave behind, and `node_modules` are passed over. */

@@ -3,8 +3,8 @@ import type { Contract } from "../core/manifest/contract.ts";
 import type { Problem } from "../core/errors.ts";
 import { platform } from "../platform/mod.ts";
 import { dirname, resolve } from "../platform/path.ts";
-import { discoverProject } from "../project/discover.ts";
 import { readSource } from "../project/files.ts";
+import { projectOfFolder } from "../project/manifest_files.ts";
 import type { Project } from "../project/types.ts";
 import type { Verifier } from "../signing/enforce.ts";
 
@@ -22,7 +22,7 @@ export interface Loaded {
 }
 
 export function demandsSignatures({ config }: Project, options: LoadOptions): boolean {
-  return options.requireSignatures === true || config.signatures?.require === true;
+  return Boolean(options.requireSignatures) || config.signatures?.require === true;
 }
 
 /** The verifier, if signatures are required. The signing code loads only then. */
@@ -38,8 +38,8 @@ export async function verifierFor(
 export function readManifest(path: string, options: CompileOptions = {}): Loaded {
   const file = resolve(platform.cwd(), path);
   const { text, bytes } = readSource(file, "invalid_manifest");
-  const project = discoverProject(dirname(file));
-  const customTypes = options.customTypes ?? project.config.types;
+  const { project, types } = projectOfFolder(dirname(file));
+  const customTypes = options.customTypes ?? types;
   const contract = compileManifest(text, { ...options, customTypes, file, bytes });
   return { contract, project, warnings: contract.warnings };
 }

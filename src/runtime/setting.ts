@@ -36,8 +36,8 @@ export function settingOf(project: Project, options: SettingOptions): Setting {
   return {
     project,
     roots,
-    sandbox: options.sandbox === true || config.runtime?.sandbox === "required",
-    ledger: options.ledger === true,
+    sandbox: Boolean(options.sandbox) || config.runtime?.sandbox === "required",
+    ledger: Boolean(options.ledger),
     resolver: options.resolver ?? ((host) => platform.resolveHost(host)),
     policyFolder: options.policies === undefined
       ? project.policies

@@ -62,7 +62,13 @@ function checkItem(
   try {
     const { value, host } = parseItem(raw, spec);
     if (host) into.targets.push({ spec, index, host, scope: checkTarget(host, spec, around) });
-    return isPathType(spec.type) ? around.locate(value as string, spec) : value;
+    if (!isPathType(spec.type)) return value;
+    const place = around.locate(value as string, spec);
+    const { join } = spec.definition;
+    if (join !== undefined && place.includes(join)) {
+      throw new Rejection(`leads to a path that holds the list's separator ${quoted(join)}`);
+    }
+    return place;
   } catch (thrown) {
     into.problems.push(argProblem(thrown, spec, index));
     return undefined;

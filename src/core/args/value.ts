@@ -61,7 +61,11 @@ export function listItems(raw: unknown, spec: ArgSpec): readonly unknown[] {
   let items = raw;
   if (typeof raw === "string" && raw.trimStart().startsWith("[")) {
     try {
-      items = JSON.parse(raw);
+      const parsed: unknown[] = JSON.parse(raw);
+      // As free text, [12] is a character class.
+      const isText = spec.type === "literal_text" &&
+        parsed.some((item) => typeof item !== "string");
+      if (!isText) items = parsed;
     } catch {
       // Then it is one item that starts with a bracket.
     }

@@ -22,7 +22,13 @@ import { MANIFEST_KEYS } from "./keys.ts";
 import { browserOperations, type Draft, type Parent, sessionOperations } from "./operations.ts";
 import { checkOutputDir } from "./output_dir.ts";
 import { isEgressProgram, readsAtFiles } from "./programs.ts";
-import { checkEgress, checkLiteralText, checkProgram, checkSections } from "./rules.ts";
+import {
+  checkEgress,
+  checkLiteralText,
+  checkNamesInUse,
+  checkProgram,
+  checkSections,
+} from "./rules.ts";
 import type { CustomTypes, Manifest } from "./types.ts";
 
 /** How a manifest is checked. */
@@ -105,6 +111,7 @@ function compileData(data: unknown, source: Source, options: CompileOptions): Co
   const backend = backendOf(manifest);
   const customTypes = checkCustomTypes(options.customTypes);
   checkSections(manifest, backend, error);
+  checkNamesInUse(manifest, error);
   checkOutputDir(tool.evidence?.output_dir, error);
   const declared = declareArgs(manifest.args, customTypes, ["args"], error);
   const command = compileProgram(manifest, backend, declared, findings);

@@ -49,6 +49,30 @@ export function checkSections(manifest: Manifest, backend: BackendKind, report: 
   }
 }
 
+/** Names may hold `-` and `.`, but placeholders and an executor's variables cannot. */
+export function checkNamesInUse({ args, command, http }: Manifest, report: Report): void {
+  const written = JSON.stringify([command, http]);
+  const variables = new Set<string>();
+  for (const name of Object.keys(args)) {
+    const plain = name.replace(/\W/g, "_");
+    const forms = [`{${name}}`, `{_${name}_flags}`, `{_${name}_ip}`];
+    const used = plain === name ? undefined : forms.find((form) => written.includes(form));
+    if (used) {
+      const message = `'${used}' would be sent as it is: a placeholder cannot hold '-' or '.'`;
+      report(["args", name], message, `rename the argument to ${plain}`);
+    }
+    if (command?.executor !== undefined && variables.has(plain.toUpperCase())) {
+      const message = `two arguments would be TOOLCLAD_ARG_${plain.toUpperCase()}`;
+      report(["args", name], message, "rename one");
+    }
+    variables.add(plain.toUpperCase());
+  }
+  for (const name of Object.keys(command?.conditionals ?? {}).filter((name) => /\W/.test(name))) {
+    const message = `${quoted(`{_${name}}`)} cannot be a placeholder`;
+    report(["command", "conditionals", name], message, "use letters, digits and '_'");
+  }
+}
+
 export function checkProgram({ tool }: Manifest, command: CommandTemplate, report: Report): void {
   const { program, form, at } = command;
   if (program === "") return;

@@ -36,7 +36,10 @@ function parseExactly(json: string): unknown {
 }
 
 /** One JSON value. An integer past 2^53 becomes a string of its digits. */
-export const parseJson: Parser = (text) => /\S/.test(text) ? parseExactly(text) : null;
+export const parseJson: Parser = (text, { truncated }) => {
+  if (truncated && /\d$/.test(text)) throw new Error("it ends in a number");
+  return /\S/.test(text) ? parseExactly(text) : null;
+};
 
 /** One JSON value on each line that is not blank. */
 export const parseJsonLines: Parser = (text, { truncated }) => {

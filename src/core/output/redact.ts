@@ -42,7 +42,9 @@ function isInsideMarker(text: string, [start, end]: Span): boolean {
 
 /** A redactor for these secrets. With none, it does no work. */
 export function createRedactor(given: Iterable<string>): Redactor {
-  const secrets = [...new Set(given)].filter((secret) => secret !== "");
+  // HTTP clients and shells drop the line end that a pasted secret often has.
+  const forms = [...given].flatMap((secret) => [secret, secret.trim()]);
+  const secrets = [...new Set(forms)].filter((secret) => secret !== "");
   const none = secrets.length === 0;
   const inText: Needles = { secrets, toUnits: (text) => text };
   let hit = false;

@@ -1,5 +1,6 @@
 /** `http.url` and `[http.query]`. The origin is literal, so no value can change the host. */
 import { itemsOf } from "../data.ts";
+import { ToolCladError } from "../errors.ts";
 import type { HttpSection } from "../manifest/types.ts";
 import { type Host, parseHost } from "../net/host.ts";
 import { refuseIfAlwaysBlocked, refuseIfInternal } from "../net/policy.ts";
@@ -91,8 +92,16 @@ function percentEncode(text: string): string {
     .replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
+/** A secret goes into `url` unencoded, where the URL parser would cut or change it at these. */
+function unencoded(secret: string): string {
+  if (!/[#\\\t\r\n]/.test(secret)) return secret;
+  const fix = "percent-encode it, or send it in [http.query] or a header";
+  const message = `a secret in http.url holds '#', a backslash, a tab or a line end; ${fix}`;
+  throw new ToolCladError("invalid_config", message);
+}
+
 function fillSegment(parts: Parts, given: RequestValues): string {
-  const segment = fillText(parts, given, "the URL's path", percentEncode);
+  const segment = fillText(parts, given, "the URL's path", percentEncode, unencoded);
   const arg = placeholderNames(parts).find((name) => given.args.has(name));
   if (arg === undefined) return segment;
   // Some servers decode %2F before they resolve dots, so the decoded form counts too.
@@ -112,7 +121,7 @@ export function buildUrl(
 ): string {
   const present = (parts: Parts): boolean => !allAbsent(parts, given);
   const written = pairs.filter(present).map((parts) =>
-    fillText(parts, given, "the query", percentEncode)
+    fillText(parts, given, "the query", percentEncode, unencoded)
   );
   for (const [key, parts] of query) {
     if (!present(parts)) continue;
