@@ -5,7 +5,16 @@ import { CLIENT_NAMES, type ClientName, httpConfig, stdioConfig } from "../serve
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { openCliToolbox } from "./operator.ts";
 import { printJson } from "./print.ts";
-import { choice, SERVE_FLAGS, serveSettings } from "./serve_flags.ts";
+import { allowedHosts, choice, SERVE_FLAGS, serveSettings } from "./serve_flags.ts";
+
+/** A client does not hand its environment on, and without these other rules would apply. */
+const PATH_VARIABLES = [
+  "TOOLCLAD_CONFIG_FILE",
+  "TOOLCLAD_SCOPE_FILE",
+  "TOOLCLAD_SECRETS_FILE",
+  "TOOLCLAD_CA_FILE",
+  "TOOLCLAD_EVIDENCE_DIR",
+];
 
 /** A flag's value as it must be written for a program that starts in another folder. */
 function portable(flag: string, value: string): string {
@@ -19,7 +28,7 @@ async function clientConfig(client: ClientName, input: Input, dir: string): Prom
     const { hostname, port } = parseAddress(http);
     if (port === 0) throw usageError("--print-config needs a fixed port");
     const bound = hostname === "0.0.0.0" || hostname === "::" ? "localhost" : authority(hostname);
-    const url = `http://${input.all("allow-host")[0] ?? bound}:${port}/mcp`;
+    const url = `http://${allowedHosts(input)[0] ?? bound}:${port}/mcp`;
     return httpConfig(client, url, !input.has("no-auth"));
   }
   // A mistake is easier to read here than in a client's log.
@@ -30,8 +39,11 @@ async function clientConfig(client: ClientName, input: Input, dir: string): Prom
     if (value === undefined) return [`--${flag}`];
     return input.all(flag).map((given) => `--${flag}=${portable(flag, given)}`);
   });
-  const evidence = platform.env("TOOLCLAD_EVIDENCE_DIR");
-  const env = evidence ? { TOOLCLAD_EVIDENCE_DIR: resolve(evidence) } : undefined;
+  const paths = PATH_VARIABLES.flatMap((name) => {
+    const path = platform.env(name);
+    return path ? [[name, resolve(path)]] : [];
+  });
+  const env = paths.length > 0 ? Object.fromEntries(paths) : undefined;
   return stdioConfig(client, [...platform.selfCommand(), "serve", dir, ...flags], env);
 }
 

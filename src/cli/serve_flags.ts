@@ -87,6 +87,14 @@ function authentication(
   );
 }
 
+export function allowedHosts(input: Input): string[] {
+  return input.all("allow-host").map((name) => {
+    const host = canonicalHost(name);
+    if (host) return host;
+    throw usageError(`--allow-host takes a name with no scheme or port, not ${quoted(name)}`);
+  });
+}
+
 function httpSettings(input: Input, principal: string): HttpSettings | undefined {
   const given = input.text("http");
   if (given === undefined) {
@@ -95,13 +103,8 @@ function httpSettings(input: Input, principal: string): HttpSettings | undefined
     return undefined;
   }
   const address = parseAddress(given);
-  const allowedHosts = input.all("allow-host").map((name) => {
-    const host = canonicalHost(name);
-    if (host) return host;
-    throw usageError(`--allow-host takes a name with no scheme or port, not ${quoted(name)}`);
-  });
   const authenticate = authentication(input, address.hostname, principal);
-  return { ...address, allowedHosts, authenticate };
+  return { ...address, allowedHosts: allowedHosts(input), authenticate };
 }
 
 export function serveSettings(input: Input): Settings {

@@ -1,5 +1,6 @@
 import { untilAborted } from "../core/async.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
+import { Lines } from "../core/lines.ts";
 import { isObject } from "../core/output/json_value.ts";
 import { quoted, suggestion, visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
@@ -26,15 +27,10 @@ function commandsOf(toolbox: Toolbox, tool: string): string[] {
 }
 
 async function* inputLines(): AsyncGenerator<string, undefined> {
-  const decoder = new TextDecoder();
-  let open = "";
-  for await (const chunk of platform.readStdin()) {
-    const lines = decoder.decode(chunk, { stream: true }).split("\n");
-    lines[0] = open + lines[0];
-    open = lines.pop()!;
-    yield* lines;
-  }
-  if (open !== "") yield open + decoder.decode();
+  const lines = new Lines();
+  for await (const chunk of platform.readStdin()) yield* lines.add(chunk);
+  const last = lines.rest();
+  if (last !== "") yield last;
 }
 
 function parseLine(line: string, commands: readonly string[]): [command: string, args: RawArgs] {

@@ -41,6 +41,10 @@ export function readPolicyFiles({ dir, walked }: PolicyFolder): PolicyFile[] {
   if ((platform.files.stat(dir)?.mode ?? 0) & 0o002) {
     throw unusable(dir, "the policies folder is world-writable", "run chmod o-w on it");
   }
-  return names.map((name) => join(dir, name))
-    .map((path) => ({ path, text: readOperatorFile(path, { walked }) }));
+  return names.map((name) => join(dir, name)).map((path) => {
+    const text = readOperatorFile(path, { walked });
+    // A file is empty while it is being written again, and it may have held a forbid.
+    if (text === "") throw unusable(path, "the policy file is empty", "write it or delete it");
+    return { path, text };
+  });
 }

@@ -21,11 +21,13 @@ function stamp(path: string, named: boolean, seen: Set<string>): string {
     const real = platform.files.realPath(path);
     if (seen.has(real)) return "";
     seen.add(real);
-    return identity + platform.files.list(path)
+    const inside = platform.files.list(path)
       .filter(({ name, kind }) =>
         RELEVANT.test(name) || kind !== "file" && name[0] !== "." && name !== "node_modules"
       )
       .map(({ name }) => stamp(join(path, name), false, seen)).sort().join("");
+    // A folder with no project file, such as a call's evidence, comes and goes unnoticed.
+    return named || inside !== "" ? identity + inside : "";
   } catch {
     return `${path}\0unreadable\0`;
   }

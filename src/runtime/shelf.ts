@@ -5,6 +5,7 @@ import { compileManifest, type CompileOptions } from "../core/manifest/compile.t
 import type { Contract, Operation } from "../core/manifest/contract.ts";
 import { operationSchema } from "../core/schema/mcp.ts";
 import { visible } from "../core/text.ts";
+import { platform } from "../platform/mod.ts";
 import { asRefusal } from "../project/as_refusal.ts";
 import { discoverProject, isFileLike } from "../project/discover.ts";
 import { readSource } from "../project/files.ts";
@@ -36,12 +37,19 @@ export interface Shelf {
   readonly failures: readonly LoadFailure[];
 }
 
+function isEmptied(configFile: string, { config }: Project): boolean {
+  const hadSettings = Object.keys(config).some((key) => key !== "version");
+  return hadSettings && platform.files.stat(configFile)?.size === 0;
+}
+
 /** An editor's save can make a file vanish or break for a moment, which must lift no rule. */
 function projectAfter(before: Project, failures: LoadFailure[]): Project {
   const { dir, configFile } = before;
   try {
-    if (configFile === undefined || isFileLike(configFile)) return discoverProject(dir);
-    const message = `${visible(configFile)} is gone; its settings hold until a restart`;
+    if (configFile === undefined || isFileLike(configFile) && !isEmptied(configFile, before)) {
+      return discoverProject(dir);
+    }
+    const message = `${visible(configFile)} is gone or empty; its last settings still hold`;
     throw new ToolCladError("invalid_config", message);
   } catch (thrown) {
     failures.push({ file: configFile ?? dir, error: asRefusal(thrown) });

@@ -7,8 +7,8 @@ export function jsonBytes(value: unknown): number {
   return encoder.encode(JSON.stringify(value)).length;
 }
 
-/** Whether a value's JSON is certainly longer than `limit`. Looks at no more of it than that. */
-export function surelyExceeds(value: unknown, limit: number): boolean {
+/** A lower bound on the length of a value's JSON. The count stops once it is past `limit`. */
+export function leastBytes(value: unknown, limit: number): number {
   const pending = [value];
   let least = 0;
   while (pending.length > 0 && least <= limit) {
@@ -25,7 +25,11 @@ export function surelyExceeds(value: unknown, limit: number): boolean {
       }
     }
   }
-  return least > limit;
+  return least;
+}
+
+export function surelyExceeds(value: unknown, limit: number): boolean {
+  return leastBytes(value, limit) > limit;
 }
 
 export function fits(value: unknown, limit: number): boolean {

@@ -5,6 +5,7 @@ import { envelopeSchema } from "../core/schema/envelope.ts";
 import { portableInputSchema } from "../core/schema/portable.ts";
 import type { Tool } from "../runtime/types.ts";
 import { JOB_STATUSES } from "./job.ts";
+import { IMAGE_MARKER } from "./present.ts";
 import type { ToolDefinition } from "./sdk.ts";
 
 const HINTS = {
@@ -22,6 +23,21 @@ function annotationsOf(section: ToolSection): Table<boolean> | undefined {
   return declared.length > 0 ? Object.fromEntries(declared) : undefined;
 }
 
+const IMAGE_SENT = {
+  type: "object",
+  properties: {
+    image: { type: "object", properties: { data: { const: IMAGE_MARKER } }, required: ["data"] },
+  },
+  required: ["image"],
+};
+
+/** A schema with rules for an image's data would refuse the marker that takes its place. */
+function admittingImage(results: JsonSchema): JsonSchema {
+  const { anyOf } = results;
+  if (!Array.isArray(anyOf) || !JSON.stringify(anyOf).includes('"image"')) return results;
+  return { ...results, anyOf: [...anyOf, IMAGE_SENT] };
+}
+
 /**
  * Admits an envelope, an envelope with a handle in place of `results`, and a job. Clients show it
  * to a model once for each tool, so it names only the fields that a model acts on.
@@ -33,7 +49,8 @@ function replySchema(resultsSchema: JsonSchema | undefined): JsonSchema {
     type: "object",
     properties: {
       status: { type: "string", enum: [...STATUSES, ...JOB_STATUSES] },
-      ...{ scan_id, exit_code, http_status, stderr, error, results },
+      ...{ scan_id, exit_code, http_status, stderr, error },
+      results: admittingImage(results!),
       preview: { type: "object" },
       result_handle: { type: "string" },
       job_handle: { type: "string" },

@@ -16,6 +16,8 @@ export interface Shelf {
 
 type Image = { type: "image"; mimeType: string; data: string };
 
+/** Stands in `results` for the data of an image that is sent beside them. */
+export const IMAGE_MARKER = "(sent as image content)";
 /** The most base64 that the model APIs take for one image. A larger one is a large result. */
 const MOST_IMAGE_CHARACTERS = 5 * 1024 * 1024;
 /** A preview is for finding one's way, so it does not use up a large budget. */
@@ -71,7 +73,7 @@ async function withinBudget(envelope: Envelope, shelf: Shelf): Promise<object> {
 export async function present(envelope: Envelope, shelf: Shelf): Promise<CallToolResult> {
   const image = imageIn(envelope);
   if (image) {
-    const marker = { ...envelope.results.image as object, data: "(sent as image content)" };
+    const marker = { ...envelope.results.image as object, data: IMAGE_MARKER };
     envelope = { ...envelope, results: { ...envelope.results, image: marker } };
   }
   const failed = envelope.status !== "success" && envelope.status !== "delegation_preview";

@@ -52,6 +52,8 @@ export async function serve(
   const watcher = settings.watch
     ? watch(() => stampOf(toolbox.watchPaths()), () => reload(toolbox, service, endpoint, log))
     : undefined;
+  // The watcher would never see a change between the first load and its own first look.
+  if (watcher && await service.reload()) endpoint.announce();
   reportLoad(toolbox, service.catalog, log);
   const { runtime, pid } = platform;
   const tools = service.catalog.tools.size;

@@ -1,7 +1,7 @@
 /** MCP on standard input and output. A bad line gets an error, and the connection goes on. */
+import { Lines, type LongLine } from "../core/lines.ts";
 import { platform } from "../platform/mod.ts";
 import { openOutlet } from "../platform/outlet.ts";
-import { type LongLine, splitLines } from "./lines.ts";
 import type { Log } from "./log.ts";
 import { createServer, type Endpoint } from "./protocol.ts";
 import {
@@ -66,9 +66,11 @@ export function openStdio(
   }
 
   async function read(): Promise<void> {
-    const split = splitLines(maxRequestBytes);
+    const lines = new Lines({ bytes: maxRequestBytes, onLong: (ends) => ends });
     for await (const chunk of platform.readStdin()) {
-      for (const message of split(chunk).map(parse)) if (message) transport.onmessage?.(message);
+      for (const message of lines.add(chunk).map(parse)) {
+        if (message) transport.onmessage?.(message);
+      }
       if (outlet.backlog() > MOST_BACKLOG) await outlet.flushed();
     }
   }

@@ -46,3 +46,14 @@ Deno.test("an entry for HTTP names the token's variable, never the token", async
     });
   }
 });
+
+Deno.test("the printed entry keeps the operator's files that variables name", async () => {
+  using project = serveProject({ "strict.toml": "version = 1" });
+  const { json } = await cli(project, ["serve", "--print-config", "claude"], {
+    env: { TOOLCLAD_CONFIG_FILE: "strict.toml", TOOLCLAD_SECRET_KEY: "stays-secret" },
+  });
+  assert.deepEqual(json.mcpServers.toolclad.env, {
+    TOOLCLAD_CONFIG_FILE: project.path("strict.toml"),
+    TOOLCLAD_EVIDENCE_DIR: project.evidence,
+  });
+});

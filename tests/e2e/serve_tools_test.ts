@@ -183,3 +183,14 @@ Deno.test("a proxied server's progress reaches the client", async () => {
   await assert.rejects(call);
   assert.deepEqual([progress, total], [1, 2]);
 });
+
+Deno.test("an image that is sent beside the envelope still fits the output schema", async () => {
+  const schema = 'properties.image.properties.data = { type = "string", pattern = "[A-Z]+" }';
+  using project = serveProject({
+    "tools/shot.clad.toml": manifest("shot", ["./bin/shot"], { format: "json", schema }),
+  });
+  const results = JSON.stringify({ image: { mime_type: "image/png", data: "AAAA" } });
+  project.write("bin/shot", `#!/bin/sh\necho '${results}'`, 0o755);
+  await using mcp = await connectStdio(project);
+  assert.equal((await mcp.call("shot")).content[1].data, "AAAA");
+});

@@ -54,6 +54,12 @@ Deno.test("--watch follows the project's files", async (t) => {
     await says("paint", { colour: "blue" }, /"success"/);
   });
 
+  await t.step("an emptied toolclad.toml keeps its settings", async () => {
+    project.write("toolclad.toml", "");
+    await eventually(() => mcp.stderr().includes("is gone or empty"));
+    project.write("toolclad.toml", colours(["red", "blue"]));
+  });
+
   await t.step("scope: a broken file refuses scoped calls only", async () => {
     project.write("scope/scope.toml", scope("198.51.100.0/24"));
     await says("aim", { target: "192.0.2.1" }, /out_of_scope/);
@@ -70,5 +76,7 @@ Deno.test("--watch follows the project's files", async (t) => {
     await reported("policies");
     project.write("policies/all.cedar", "permit (principal, action, resource);");
     await says("say", {}, /"success"/);
+    project.write("policies/forbid.cedar", "");
+    await says("say", {}, /^Refused/);
   });
 });

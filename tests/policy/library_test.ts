@@ -24,7 +24,8 @@ Deno.test("a reload takes up changed policies, and a broken one denies until men
     code: "policy_denied",
     message: /p.cedar:1/,
   });
-  await assert.rejects(after(""), { message: /no Cedar policy permits/ });
+  await assert.rejects(after("// none"), { message: /no Cedar policy permits/ });
+  await assert.rejects(after(""), { message: /the policy file is empty/ });
   assert.equal((await after(PERMIT_ALL)).status, "success");
 });
 

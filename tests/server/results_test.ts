@@ -118,9 +118,20 @@ Deno.test("a query's answer is paged too, and a bad or exploding query is refuse
   );
   const page = await readResult(stored, { query: "rows" }, BUDGET);
   assert.ok(jsonBytes(page) <= BUDGET && page.next_offset > 0);
-  for (const query of ["rows[", "abs(rows)", "[@,@][] | ".repeat(40) + "@"]) {
+  for (const query of ["rows[", "abs(rows)"]) {
     await assert.rejects(readResult(stored, { query }, BUDGET), { code: "invalid_arguments" });
   }
+  const exploding = [
+    "[@,@][] | ".repeat(40) + "@",
+    "`'` && " + "[@,@] | ".repeat(8) + "@ || `'`",
+    "join(to_string(rows[:200]), rows[].to_string(n))",
+    `rows[].['${"x".repeat(900)}']`,
+  ];
+  for (const query of exploding) {
+    await assert.rejects(readResult(stored, { query }, BUDGET), /times the result's size/, query);
+  }
+  const wide = "rows[7].{a:n,b:n,c:n,d:n,e:n,f:n} | [a,b,c,d,e,f]";
+  assert.equal((await readResult(stored, { query: wide }, BUDGET)).text, "[7,7,7,7,7,7]");
 });
 
 Deno.test("an image goes beside the envelope and outside the budget", async () => {

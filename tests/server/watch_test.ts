@@ -12,6 +12,7 @@ Deno.test("a stamp follows project files, through renames and links, and nothing
   };
   assert.ok(!changes(() => project.write("tools/a.clad.toml.swp", "x")));
   assert.ok(!changes(() => project.write("tools/.git/config.toml", "x")));
+  assert.ok(!changes(() => project.write("tools/evidence/1/output.txt", "x")));
   assert.ok(changes(() => project.write("scope/scope.toml", "")));
   assert.ok(changes(() => project.write("tools/deep/er/c.clad.toml", "")));
   assert.ok(changes(() => Deno.renameSync(project.write("new", "2"), `${paths[0]}/a.clad.toml`)));

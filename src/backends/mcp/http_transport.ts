@@ -1,6 +1,6 @@
 import type { Table } from "../../core/manifest/types.ts";
 import { platform } from "../../platform/mod.ts";
-import { Lines, MAX_MESSAGE_BYTES, TOO_LARGE, withExactIntegers } from "./messages.ts";
+import { MAX_MESSAGE_BYTES, messageLines, TOO_LARGE, withExactIntegers } from "./messages.ts";
 import { type JSONRPCMessage, StreamableHTTPClientTransport } from "./sdk.ts";
 
 type SendOptions = Parameters<StreamableHTTPClientTransport["send"]>[1];
@@ -9,7 +9,7 @@ const INTERNAL_ERROR = -32603;
 
 /** Bounds each message, and keeps its large integers exact, before the client parses it. */
 function guardBody(isEventStream: boolean): TransformStream<Uint8Array, Uint8Array> {
-  const [lines, encoder] = [new Lines(), new TextEncoder()];
+  const [lines, encoder] = [messageLines(), new TextEncoder()];
   let size = 0;
   let document = "";
   return new TransformStream({

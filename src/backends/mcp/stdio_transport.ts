@@ -4,7 +4,7 @@ import { platform } from "../../platform/mod.ts";
 import { makeScratch } from "../../process/scratch.ts";
 import { type RunningProcess, startProcess } from "../../process/start.ts";
 import { lastLines } from "../excerpt.ts";
-import { Lines, withExactIntegers } from "./messages.ts";
+import { messageLines, withExactIntegers } from "./messages.ts";
 import { deserializeMessage, type JSONRPCMessage, type Transport } from "./sdk.ts";
 
 const KEPT_STDERR = 4096;
@@ -17,7 +17,7 @@ export class StdioTransport implements Transport {
   failure: string | undefined;
   readonly #launch: Launch;
   readonly #evidenceRoot: string;
-  readonly #lines = new Lines();
+  readonly #lines = messageLines();
   #starting: Promise<{ server: RunningProcess; gone: Promise<void> }> | undefined;
 
   constructor(launch: Launch, evidenceRoot: string) {

@@ -8,6 +8,9 @@ import { isObject, setOwn } from "./json_value.ts";
 /** A compiled JMESPath expression. It throws when a function is given the wrong type. */
 export type Query = (value: unknown) => unknown;
 
+/** Sees each value that a query builds rather than selects, and may throw to stop it. */
+type Meter = (value: unknown) => void;
+
 interface Node {
   readonly type: string;
   readonly name: string;
@@ -51,7 +54,7 @@ function project(list: unknown, each: Query): unknown {
   return Array.isArray(list) ? list.map((item) => each(item)).filter((x) => x !== null) : null;
 }
 
-function compileFunction({ name, children }: Node): Query {
+function compileFunction({ name, children }: Node, meter: Meter): Query {
   const arity = ARITY.get(name);
   if (arity === undefined) {
     const hint = suggestion(String(name), ARITY.keys());
@@ -65,13 +68,15 @@ function compileFunction({ name, children }: Node): Query {
     if (reference!.type !== "ExpressionReference") {
       throw new Error(`${name}() needs an expression such as &name`);
     }
-    return compileKeyed(name, compile(list!), compile(reference!.children[0]!));
+    return compileKeyed(name, compile(list!, meter), compile(reference!.children[0]!, meter));
   }
-  const args = children.map(compile);
+  const args = children.map((child) => compile(child, meter));
   if (["sort", "min", "max"].includes(name)) return compileKeyed(name, args[0]!, (item) => item);
   const call = `${name}(${args.map((_, index) => `[${index}]`).join(",")})`;
   return (value) => {
     const given = args.map((arg) => arg(value));
+    // Measured beforehand, since one join can multiply two sizes.
+    if (name === "join" && Array.isArray(given[1])) meter(given[1].map(() => given[0]));
     if (name === "merge" && given.every(isObject)) {
       return Object.fromEntries(given.flatMap((object) => Object.entries(object)));
     }
@@ -98,8 +103,8 @@ function compileSlice(bounds: readonly unknown[]): Query {
   return (list) => Array.isArray(list) ? library.search(list.map((item) => [item]), slice) : null;
 }
 
-function compileHash(pairs: readonly Node[]): Query {
-  const fields = pairs.map((pair) => [pair.name, compile(pair.value as Node)] as const);
+function compileHash(pairs: readonly Node[], meter: Meter): Query {
+  const fields = pairs.map((pair) => [pair.name, compile(pair.value as Node, meter)] as const);
   return (value) => {
     if (value === null) return null;
     const object = {};
@@ -108,13 +113,25 @@ function compileHash(pairs: readonly Node[]): Query {
   };
 }
 
-function compile(node: Node | undefined): Query {
+const BUILDERS = ["Function", "Literal", "MultiSelectHash", "MultiSelectList"];
+
+function compile(node: Node | undefined, meter: Meter): Query {
   if (!node) throw new Error("the expression is incomplete");
+  const query = compileNode(node, meter);
+  if (!BUILDERS.includes(node.type)) return query;
+  return (value) => {
+    const built = query(value);
+    meter(built);
+    return built;
+  };
+}
+
+function compileNode(node: Node, meter: Meter): Query {
   const { type, name, value: constant } = node;
-  if (type === "Function") return compileFunction(node);
+  if (type === "Function") return compileFunction(node, meter);
   if (type === "Slice") return compileSlice(node.children);
-  if (type === "MultiSelectHash") return compileHash(node.children);
-  const parts = (node.children ?? []).map(compile);
+  if (type === "MultiSelectHash") return compileHash(node.children, meter);
+  const parts = (node.children ?? []).map((child) => compile(child, meter));
   const [left, right, condition] = parts as [Query, Query, Query];
   switch (type) {
     case "Field":
@@ -173,7 +190,7 @@ function withGuardedCurrent(text: string): string {
 }
 
 /** Compiles a JMESPath expression, or throws an `Error` that says what is wrong with it. */
-export function compileQuery(text: string): Query {
-  const query = compile(library.compile(withGuardedCurrent(text)));
+export function compileQuery(text: string, meter: Meter = () => {}): Query {
+  const query = compile(library.compile(withGuardedCurrent(text)), meter);
   return (value) => query(value ?? null);
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { Lines, MAX_MESSAGE_BYTES } from "../../../src/backends/mcp/messages.ts";
+import { MAX_MESSAGE_BYTES, messageLines } from "../../../src/backends/mcp/messages.ts";
 import { listServerTools } from "../../../src/backends/mcp/mod.ts";
 import { eventually, isAlive, tempProject } from "../../support/project.ts";
 import { openProxy, scriptedServer } from "./proxy.ts";
@@ -80,7 +80,7 @@ Deno.test("a server that cannot start is explained", async () => {
 });
 
 Deno.test("an endless line is not buffered for ever", () => {
-  const [lines, chunk] = [new Lines(), new Uint8Array(MAX_MESSAGE_BYTES / 4).fill(120)];
+  const [lines, chunk] = [messageLines(), new Uint8Array(MAX_MESSAGE_BYTES / 4).fill(120)];
   for (let i = 0; i < 4; i++) assert.deepEqual(lines.add(chunk), []);
   assert.throws(() => lines.add(chunk), /64 MiB/);
 });
