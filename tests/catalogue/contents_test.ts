@@ -35,3 +35,8 @@ Deno.test("every catalogue manifest states its facts and its remaining risk", ()
     assert.ok(!tool.human_approval && ["low", "medium"].includes(tool.risk_tier), name);
   }
 });
+
+Deno.test("a relative path needs the program to run in its root", () => {
+  const elsewhere = manifestText("sha256sum").replace('cwd = "workspace"', "");
+  assert.throws(() => compileManifest(elsewhere, {}), /run in that argument's root/);
+});

@@ -24,7 +24,7 @@ function inArgs(
 
 function inCommand({ command }: Contract): Finding[] {
   return [...command?.slots ?? []]
-    .filter(([, { kind }]) => kind === "address" || kind === "root")
+    .filter(([, { kind }]) => kind === "address" || kind === "root" || kind === "relative")
     .map(([name]) => [command!.at, `the placeholder '{${name}}'`]);
 }
 

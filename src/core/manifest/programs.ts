@@ -18,7 +18,8 @@ const EGRESS = words(`
 const READS_AT_FILES = words("curl curlie http https httpie xh xhs gh az grpcurl hurl");
 
 const INSPECTS_HOST = words(`
-  ps top pgrep pstree ss netstat lsof df mount findmnt lsblk ip ifconfig who w systemctl journalctl`);
+  ps top pgrep pstree ss netstat lsof df mount findmnt lsblk ip ifconfig who w systemctl journalctl
+  pidof pmap fuser lsfd lsns lslocks lsipc ipcs nstat route arp`);
 
 /** These join their arguments into a line for a shell on the far side. */
 const REMOTE_SHELLS = words("ssh rsh");

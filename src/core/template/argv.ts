@@ -1,4 +1,5 @@
 /** Fills a compiled command with one call's values. */
+import type { DeclaredArg } from "../args/spec.ts";
 import type { ValidArgs } from "../call.ts";
 import { itemsOf, own } from "../data.ts";
 import { refusal } from "../problems.ts";
@@ -27,10 +28,20 @@ function plainValue(name: string, { template, args }: Filling): unknown {
   return own(args.values, name) ?? own(template.section.defaults, name);
 }
 
+/** Each located path as seen from its root. The leading dot keeps it from being an option. */
+function relativePaths(arg: DeclaredArg, { args, call }: Filling): Value {
+  const value = own(args.values, arg.name);
+  if (!value) return undefined;
+  const root = call.root(arg.definition.root!).replace(/\/$/, "");
+  const paths = itemsOf(value).map((path) => `.${String(path).slice(root.length)}`);
+  return arg.definition.list ? joined(arg, paths) as Value : paths[0];
+}
+
 function slotValue(name: string, filling: Filling): Value {
   const slot = filling.template.slots.get(name)!;
   if (slot.kind === "built-in") return filling.call.builtIn(name);
   if (slot.kind === "root") return filling.call.root(slot.root);
+  if (slot.kind === "relative") return relativePaths(slot.arg, filling);
   if (slot.kind === "address") {
     const { arg } = slot;
     if (own(filling.args.values, arg.name) === undefined) return undefined;

@@ -22,7 +22,7 @@ export const BUILT_INS: readonly string[] = ["_scan_id", "_output_file", "_evide
 
 /** What a single-value placeholder stands for. */
 export type Slot =
-  | { readonly kind: "arg" | "address"; readonly arg: DeclaredArg }
+  | { readonly kind: "arg" | "address" | "relative"; readonly arg: DeclaredArg }
   | { readonly kind: "root"; readonly root: string }
   | { readonly kind: "default" | "built-in" };
 
@@ -70,6 +70,8 @@ function slotFor(name: string, { args, section, builtIns }: Vocabulary): Slot | 
   if (builtIns.includes(name)) return { kind: "built-in" };
   if (name.startsWith("_root:")) return { kind: "root", root: name.slice("_root:".length) };
   if (own(section.defaults, name) !== undefined) return { kind: "default" };
+  const path = args.get(/^_(\w+)_relative$/.exec(name)?.[1] ?? "");
+  if (path?.definition.root !== undefined) return { kind: "relative", arg: path };
   const target = args.get(/^_(\w+)_ip$/.exec(name)?.[1] ?? "");
   return target && isNetworkType(target.type) ? { kind: "address", arg: target } : undefined;
 }
@@ -100,6 +102,10 @@ function declareSlot(name: string, at: KeyPath, names: Vocabulary): Slot | undef
     report(at, `unresolved placeholder '{${name}}'`, help);
   } else {
     names.slots.set(name, slot);
+  }
+  if (slot?.kind === "relative" && slot.arg.definition.root !== section.cwd) {
+    const help = `set cwd = "${slot.arg.definition.root}" in [command]`;
+    report(at, `'{${name}}' needs the program to run in that argument's root`, help);
   }
   const mayBeName = slot?.kind === "address" && ["url", "scope_target"].includes(slot.arg.type);
   if (mayBeName && !slot.arg.definition.block_internal) {

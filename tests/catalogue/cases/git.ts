@@ -10,7 +10,7 @@ export const git: Group = {
     write("read me.md", "hello\nstaged\n");
     git("add", ".");
     write("notes.txt", "one\ntwo\nunstaged\n");
-    write("new.txt", "");
+    write("new  é.txt", "");
     return { ...bench, git };
   },
   cases: {
@@ -46,16 +46,27 @@ export const git: Group = {
       assert.equal(await stat({ from: "v1", to: "HEAD~" }), "1\t0\tnotes.txt\n");
       await refuses("git_diff", { to: "HEAD" }, /from/);
     },
-    async git_status({ text }) {
-      assert.equal(
-        await text("git_status"),
-        '## main\n M notes.txt\nM  "read me.md"\n?? new.txt\n',
-      );
-      assert.equal(await text("git_status", { path: "new.txt" }), "## main\n?? new.txt\n");
+    async git_status({ results }) {
+      const untracked = { status: "??", path: "new  é.txt" };
+      assert.deepEqual(await results("git_status"), {
+        branch: "main",
+        upstream: null,
+        ahead_behind: null,
+        files: [
+          { status: ".M", path: "notes.txt" },
+          { status: "M.", path: "read me.md" },
+          untracked,
+        ],
+      });
+      assert.deepEqual((await results("git_status", { path: untracked.path })).files, [untracked]);
     },
-    async git_blame({ text }) {
+    async git_blame({ text, git }) {
       const blame = (args) => text("git_blame", { path: "notes.txt", ...args });
       assert.match(await blame({}), /^.*Author One.* 1\) one\n.*Zoë O'Two +2024-03-02 2\) two\n$/);
+      const [revision] = (await blame({})).split(" ");
+      assert.match(await text("git_show", { revision }), /Start the notes/);
+      git("update-ref", "refs/other/é+1#2", "v1");
+      assert.match(await blame({ revision: "other/é+1#2" }), /^.* 1\) one\n$/);
       assert.match(await blame({ start_line: 2 }), /^.* 2\) two\n$/);
       assert.match(await blame({ end_line: 1 }), /^.* 1\) one\n$/);
       assert.match(await blame({ revision: "v1" }), /^.* 1\) one\n$/);

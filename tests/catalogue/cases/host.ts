@@ -20,19 +20,24 @@ export const host: Group = {
       const { size, used, free } = filesystems.find(({ mount }) => mount === "/");
       assert.ok(used > 0 && size >= used && size >= free);
     },
-    async process_list({ text }) {
-      for (const sort of ["cpu", "memory", "newest"]) {
-        const ourLine = new RegExp(`^ *${Deno.pid} +${Deno.ppid} .* deno$`, "m");
-        assert.match(await text("process_list", { sort }), ourLine);
+    async process_list({ results }) {
+      for (const sort of ["cpu", "newest"]) {
+        assert.ok((await results("process_list", { sort })).total);
       }
+      const { processes } = await results("process_list", { sort: "memory" });
+      const { parent, name, kib } = processes.find(({ pid }) => pid === Deno.pid);
+      assert.deepEqual([parent, name, kib > 0], [Deno.ppid, "deno", true]);
     },
-    async socket_list({ text }) {
+    async socket_list({ results }) {
       using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
       const { port } = listener.addr;
-      const ourLine = new RegExp(`LISTEN .* 127\\.0\\.0\\.1:${port} .*pid=${Deno.pid},`);
-      assert.match(await text("socket_list"), ourLine);
-      assert.match(await text("socket_list", { port, state: "all" }), ourLine);
-      assert.doesNotMatch(await text("socket_list", { port, state: "connected" }), /LISTEN/);
+      for (const args of [{}, { port, state: "all" }]) {
+        const { sockets } = await results("socket_list", args);
+        const ours = sockets.find(({ local }) => local === `127.0.0.1:${port}`);
+        assert.deepEqual([ours.protocol, ours.state], ["tcp", "LISTEN"]);
+        assert.match(ours.process, new RegExp(`pid=${Deno.pid},`));
+      }
+      assert.deepEqual(await results("socket_list", { port, state: "connected" }), { sockets: [] });
     },
     async ip_addresses({ results }) {
       const { interfaces } = await results("ip_addresses");
