@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { document } from "../documents.ts";
 import { echoManifest, mixedManifest, parsingManifest } from "../manifests.ts";
-import { interleave, median, medians, timed } from "../rounds.ts";
+import { medians, timed } from "../rounds.ts";
 import type { Row } from "../row.ts";
 import { connect, type StdioClient } from "../stdio_client.ts";
 
@@ -61,23 +61,21 @@ export const stall: Row = async ({ workspace, cli }) => {
     "tools/parse.clad.toml": parsingManifest(document(workspace, "xml", 8).file, "xml"),
   });
   const client = await connect(project, [...cli, "serve", "--job-after", "600"]);
-  async function duringParse(): Promise<{ slowest: number; parse: number }> {
+  async function slowestDuringParse(): Promise<number> {
     let [slowest, parsing] = [0, true];
-    const [parse] = await Promise.all([
-      timed(() => client.call("parse").finally(() => parsing = false))(),
+    await Promise.all([
+      client.call("parse").finally(() => parsing = false),
       (async () => {
         while (parsing) slowest = Math.max(slowest, await timedEcho(client)());
       })(),
     ]);
-    return { slowest, parse };
+    return slowest;
   }
-  const samples = await interleave({ rounds: 3, warmUp: 1 }, { duringParse }).finally(client.close);
-  return [{
-    work: "Slowest small call while the server parses 8 MiB of XML",
-    baseline: "that parse",
-    unit: "ms",
-    target: 0.1,
-    measured: median(samples.duringParse.map(({ slowest }) => slowest)),
-    base: median(samples.duringParse.map(({ parse }) => parse)),
-  }];
+  // The baseline runs alone, since the small calls would lengthen it.
+  const times = await medians({ rounds: 3, warmUp: 1 }, {
+    measured: slowestDuringParse,
+    base: timed(() => client.call("parse")),
+  }).finally(client.close);
+  const work = "Slowest small call while the server parses 8 MiB of XML";
+  return [{ work, baseline: "that parse", unit: "ms", target: 0.1, ...times }];
 };
