@@ -1,29 +1,27 @@
 import { untilAborted } from "../core/async.ts";
+import type { Envelope } from "../core/envelope.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import { Lines } from "../core/lines.ts";
+import type { Operation } from "../core/manifest/contract.ts";
 import { isObject } from "../core/output/json_value.ts";
 import { quoted, suggestion, visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
-import type { RawArgs, Toolbox } from "../runtime/types.ts";
+import { Backends } from "../runtime/backends.ts";
+import { callOperation } from "../runtime/call.ts";
+import type { RawArgs } from "../runtime/types.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
-import { openCliToolbox, OPERATOR_FLAGS, PRINCIPAL_FLAG, TOOLS_FLAG } from "./operator.ts";
+import { OPERATOR_FLAGS, PRINCIPAL_FLAG, TOOLS_FLAG } from "./operator.ts";
 import { printError, terminalJson } from "./print.ts";
+import { loadTarget, type Target } from "./target.ts";
 
 const printLine = (value: unknown): void => platform.writeStdout(`${terminalJson(value)}\n`);
 
-/** The commands of a session or browser tool. */
-function commandsOf(toolbox: Toolbox, tool: string): string[] {
-  const manifests = toolbox.list().map(({ manifest }) => manifest);
-  const manifest = manifests.find((each) => each.tool.name === tool);
-  const commands = (manifest?.session ?? manifest?.browser)?.commands;
-  if (commands) return Object.keys(commands);
-  if (manifest) {
-    throw usageError(`${quoted(tool)} is not a session or a browser; use 'toolclad run'`);
+function requireStateful({ contract, command }: Target): void {
+  const tool = quoted(contract.manifest.tool.name);
+  if (command) throw usageError(`name the whole tool, ${tool}; its commands are read from stdin`);
+  if (contract.backend !== "session" && contract.backend !== "browser") {
+    throw usageError(`${tool} is not a session or a browser; use 'toolclad run'`);
   }
-  const broken = toolbox.failures().find(({ file }) => file.endsWith(`/${tool}.clad.toml`));
-  const hint = suggestion(tool, manifests.map((each) => each.tool.name)) ??
-    "'toolclad list' shows the tools";
-  throw broken?.error ?? new ToolCladError("unknown_tool", `unknown tool ${quoted(tool)}; ${hint}`);
 }
 
 async function* inputLines(): AsyncGenerator<string, undefined> {
@@ -33,15 +31,17 @@ async function* inputLines(): AsyncGenerator<string, undefined> {
   if (last !== "") yield last;
 }
 
-function parseLine(line: string, commands: readonly string[]): [command: string, args: RawArgs] {
+function parseLine(line: string, operations: readonly Operation[]): [Operation, RawArgs] {
   const command = /^[^\s{]*/.exec(line)![0];
-  if (!commands.includes(command)) {
+  const operation = operations.find(({ subCommand }) => subCommand === command);
+  if (!operation) {
+    const commands = operations.map(({ subCommand }) => subCommand!);
     const hint = suggestion(command, commands) ?? `the commands are ${commands.join(", ")}`;
     throw new ToolCladError("unknown_tool", `unknown command ${quoted(command)}; ${hint}`);
   }
   try {
     const args: unknown = JSON.parse(line.slice(command.length) || "{}");
-    if (isObject(args)) return [command, args];
+    if (isObject(args)) return [operation, args];
   } catch {
     // The parser's message would quote the line, which may hold a password.
   }
@@ -50,18 +50,19 @@ function parseLine(line: string, commands: readonly string[]): [command: string,
 }
 
 /** Carries out each line of stdin, and returns the highest exit code that any of them earned. */
-async function converse(toolbox: Toolbox, tool: string, input: Input): Promise<number> {
-  const commands = commandsOf(toolbox, tool);
+async function converse(target: Target, backends: Backends, input: Input): Promise<number> {
+  const { contract: { manifest, operations }, setting } = target;
   const { signal } = input;
   const options = { signal, principal: input.text("principal"), approve: input.has("approve") };
   const byHand = platform.isTerminal("stdin");
   if (byHand) {
-    platform.writeStderr(`Commands: ${visible(commands.join(", "))}. Ctrl-D ends the session.\n`);
+    const commands = operations.map(({ subCommand }) => subCommand).join(", ");
+    platform.writeStderr(`Commands: ${visible(commands)}. Ctrl-D ends the session.\n`);
   }
   const lines = inputLines();
   let code: number = EXIT.ok;
   while (!signal.aborted) {
-    if (byHand) platform.writeStderr(`${visible(tool)}> `);
+    if (byHand) platform.writeStderr(`${visible(manifest.tool.name)}> `);
     const next = await untilAborted(lines.next(), signal).catch((thrown) => {
       if (!signal.aborted) throw new ToolCladError("io_error", `stdin: ${messageOf(thrown)}`);
     });
@@ -69,8 +70,8 @@ async function converse(toolbox: Toolbox, tool: string, input: Input): Promise<n
     const line = next.value.trim();
     if (line === "" || line.startsWith("#")) continue;
     try {
-      const [command, args] = parseLine(line, commands);
-      const envelope = await toolbox.call(`${tool}.${command}`, args, options);
+      const [operation, args] = parseLine(line, operations);
+      const envelope = await callOperation(operation, args, setting, backends, options) as Envelope;
       printLine(envelope);
       if (envelope.status !== "success") code = EXIT.toolFailed;
     } catch (thrown) {
@@ -85,7 +86,7 @@ async function converse(toolbox: Toolbox, tool: string, input: Input): Promise<n
 }
 
 const command: Command = {
-  usage: ["session TOOL [options]"],
+  usage: ["session FILE|NAME [options]"],
   description: "Drive a terminal or browser tool with 'COMMAND {json arguments}' lines on stdin",
   flags: {
     approve: { help: "Approve every command that needs approval" },
@@ -98,13 +99,14 @@ const command: Command = {
     `echo 'select {"command": "SELECT 1;"}' | toolclad session psql_session --json`,
   ],
   async run(input) {
-    const [tool, ...extra] = input.positionals;
-    if (tool === undefined || extra.length > 0) throw usageError("give the name of one tool");
-    const toolbox = await openCliToolbox(input);
+    if (input.positionals.length !== 1) throw usageError("name one manifest's file or one tool");
+    const target = await loadTarget(input, { ledger: true });
+    requireStateful(target);
+    const backends = new Backends();
     try {
-      return await converse(toolbox, tool, input);
+      return await converse(target, backends, input);
     } finally {
-      await toolbox.close();
+      await backends.close();
     }
   },
 };

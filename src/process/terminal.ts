@@ -9,9 +9,6 @@ import { startProcess } from "./start.ts";
 import { onTerminal } from "./terminal_script.ts";
 import { graceMs } from "./terminate.ts";
 
-/** A terminal in line mode silently drops what follows this many bytes. */
-export const MAX_LINE_BYTES = 4095;
-
 /** How long the keeper has, past the grace period, before it is stopped too. */
 const KEEPER_MARGIN_MS = 3000;
 

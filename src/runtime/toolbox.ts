@@ -64,7 +64,9 @@ export class OpenToolbox implements Toolbox {
         broken.error.problems,
       );
     }
-    const hint = suggestion(name, operations.keys()) ?? "toolclad list shows the tools";
+    const wholes = [...manifests.values()].map(({ contract }) => contract.manifest.tool.name);
+    const hint = suggestion(name, [...operations.keys(), ...wholes]) ??
+      "toolclad list shows the tools";
     throw new ToolCladError(
       "unknown_tool",
       `there is no tool ${quoted(name)} in ${visible(this.dir)}; ${hint}`,

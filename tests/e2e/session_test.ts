@@ -163,3 +163,14 @@ format = "json"`,
     });
   }
 }
+
+testWith(SQLITE, "toolclad session takes a file, and records each call in the ledger", async () => {
+  using project = exampleProject("sqlite_session");
+  const stdin = `select {"command": "SELECT 7;"}\ndrop {"command": "DROP TABLE t;"}\n`;
+  for (const word of ["sqlite_session", "tools/sqlite_session.clad.toml"]) {
+    const { stdout } = await cli(project, ["session", word], { stdin });
+    const ledger = (await cli(project, ["evidence", "list", "--json"])).stdout;
+    assert.ok(ledger.includes(JSON.parse(stdout).scan_id), word);
+    assert.match(ledger, /sqlite_session\.drop/);
+  }
+});

@@ -29,6 +29,22 @@ async function goBack({ page, tabs }: Call): Promise<void> {
   }
 }
 
+/** Names what lies over the element's middle in its own frame, if a click would go there instead. */
+function coverOf(element: ElementHandle): Promise<string | undefined> {
+  return element.evaluate((element) => {
+    const box = [...element.getClientRects()].find(({ width, height }) => width && height);
+    if (!box) return undefined;
+    const { innerWidth, innerHeight } = element.ownerDocument.defaultView;
+    const x = (Math.max(box.left, 0) + Math.min(box.right, innerWidth)) / 2;
+    const y = (Math.max(box.top, 0) + Math.min(box.bottom, innerHeight)) / 2;
+    const top = element.getRootNode().elementFromPoint(x, y);
+    // What holds an element is not over it, and a label passes its click on.
+    const own = !top || element.contains(top) || top.contains(element) ||
+      top.closest("label")?.control === element;
+    return own ? undefined : top.localName + (top.id ? ` id=${top.id}` : "");
+  });
+}
+
 async function click(call: Call): Promise<void> {
   const element = await target(call);
   const kind = await element.evaluate((element) => {
@@ -43,6 +59,9 @@ async function click(call: Call): Promise<void> {
   if (kind === "disabled") fail(call, "is disabled");
   if (kind === "option") return;
   if (!await element.isVisible()) fail(call, "is not visible");
+  if (!await element.isIntersectingViewport({ threshold: 1 })) await element.scrollIntoView();
+  const cover = await coverOf(element);
+  if (cover) fail(call, `is covered by <${cover.slice(0, 100)}>, which would get the click`);
   call.signal.throwIfAborted();
   await element.click();
 }
@@ -52,6 +71,8 @@ async function typeText(call: Call): Promise<void> {
   const element = await target(call);
   const state = await element.evaluate((field, value) => {
     if (!field.matches(":read-write")) return "unwritable";
+    if (field.maxLength >= 0 && value.length > field.maxLength) return "too long";
+    if (field.type === "number" && !Number.isFinite(Number(value))) return "not a number";
     field.focus();
     if (field.getRootNode().activeElement !== field) return "unfocused";
     if (/^(date|datetime-local|month|time|week)$/.test(field.type)) {
@@ -67,6 +88,8 @@ async function typeText(call: Call): Promise<void> {
     return "selected";
   }, value);
   if (state === "unwritable") fail(call, "is not a field that takes text");
+  if (state === "too long") fail(call, "has a maxlength that the text is over");
+  if (state === "not a number") fail(call, "takes only a number");
   if (state === "unfocused") fail(call, "cannot take the focus; it may be hidden");
   if (state === "malformed") fail(call, "needs a date or time such as 2030-01-31 or 23:59");
   if (state === "filled") return;
@@ -79,8 +102,11 @@ async function submitForm(call: Call): Promise<void> {
   const why = await (await target(call)).evaluate((element) => {
     const form = element.matches("form") ? element : element.form ?? element.closest("form");
     if (!form) return "is not in a form";
-    const button = element.form && /^(submit|image)$/.test(element.type) ? element : undefined;
-    const invalid = !form.noValidate && !button?.formNoValidate && form.querySelector(":invalid");
+    // As with the Enter key, the form's first submit button is the one that is sent.
+    const button = [element, ...form.getRootNode().querySelectorAll("button, input")]
+      .find((each) => each.form === form && /^(submit|image)$/.test(each.type));
+    const invalid = !form.noValidate && !button?.formNoValidate &&
+      form.querySelector(":invalid:not(fieldset)");
     if (invalid) {
       return `was not submitted: ${invalid.name || invalid.id}: ${invalid.validationMessage}`;
     }

@@ -1,8 +1,10 @@
 /** One command, from the permit to the outcome. */
 import { anySignal, startDeadline, untilAborted } from "../../core/async.ts";
 import type { BrowserRequest, Outcome, Plan } from "../../core/call.ts";
+import { mapValues } from "../../core/data.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Table } from "../../core/manifest/types.ts";
+import { isObject } from "../../core/output/json_value.ts";
 import { createRedactor } from "../../core/output/redact.ts";
 import { quoted, visible } from "../../core/text.ts";
 import type { Failure, Turn } from "../live_pool.ts";
@@ -29,8 +31,10 @@ interface Done {
   readonly failure?: Failure;
 }
 
-function explain({ proxy }: LiveBrowser, { url, failure }: Load): Error {
-  const why = failure?.includes("SOCKS") ? proxy.whyFailed(url) : undefined;
+function explain({ proxy }: LiveBrowser, { url, status, failure }: Load): Error {
+  const why = failure?.includes("SOCKS")
+    ? proxy.whyFailed(url)
+    : status && `${failure}, after HTTP ${status}`;
   return new Error(`could not load ${url.slice(0, 300)}: ${why ?? failure}`);
 }
 
@@ -118,17 +122,25 @@ export async function perform(
   for (const secret of plan.secrets) live.secrets.add(secret);
   const { result, failure } = await attempt(plan, turn, judgedOn);
   const redactor = createRedactor([...live.secrets]);
-  const state = redactor.value(
+  // Our own keys and counts hold no secret, and a short one must not make them unreadable.
+  const clean = (value: unknown): unknown =>
+    typeof value === "string"
+      ? redactor.text(value)
+      : Array.isArray(value)
+      ? value.map(clean)
+      : isObject(value)
+      ? mapValues(value, clean)
+      : value;
+  const state = clean(
     live.alive() ? pageStateOf(live.tabs.all, live.facts) : pageStateOf([], NO_FACTS),
   ) as PageState;
-  const { image, ...own } = result ?? {};
-  const shown = redactor.value({
+  const { image, value, ...own } = result ?? {};
+  const shown = {
     url: state.url,
     title: state.title,
-    ...lost && { restart_reason: lost },
-    ...live.journal.take(),
-    ...own,
-  }) as Table<unknown>;
+    ...clean({ ...lost && { restart_reason: lost }, ...live.journal.take(), ...own }) as object,
+    ...value !== undefined && { value: redactor.value(value) },
+  };
   return {
     status: failure?.status ?? "success",
     error: failure && redactor.text(failure.error),

@@ -81,7 +81,10 @@ export class Tabs {
     page.on("requestfailed", (request) => {
       const failure = request.failure()?.errorText ?? "net::ERR_FAILED";
       // A load that was replaced, stopped or a download leaves the page as it was.
-      if (failure !== "net::ERR_ABORTED") note(request, { failure });
+      if (failure !== "net::ERR_ABORTED") {
+        const status = request.response()?.status();
+        note(request, { failure, ...status && { status } });
+      }
     });
   }
 }

@@ -25,6 +25,8 @@ export interface Answer {
 export class Conversation implements Live {
   /** Set once the program has ended. */
   exitCode: number | undefined;
+  /** Every secret that has been given to it: the program may print one again later. */
+  readonly secrets = new Set<string>();
   readonly #ready: Pattern;
   readonly #sentinel: string | undefined;
   readonly #scratch: Scratch;

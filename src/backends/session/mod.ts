@@ -1,10 +1,8 @@
 /** The `[session]` backend: a program on a terminal that keeps its state between calls. */
 import { startDeadline } from "../../core/async.ts";
 import type { Outcome, Plan, SessionRequest, StatefulBackend } from "../../core/call.ts";
-import { ToolCladError } from "../../core/errors.ts";
 import type { SessionSection } from "../../core/manifest/types.ts";
 import { makeScratch } from "../../process/scratch.ts";
-import { MAX_LINE_BYTES } from "../../process/terminal.ts";
 import { lastLines } from "../excerpt.ts";
 import { type Failure, LivePool, type Turn } from "../live_pool.ts";
 import { Conversation } from "./conversation.ts";
@@ -16,17 +14,6 @@ const WAITS = 5;
 const RESYNCHRONISE_MS = 2000;
 
 type SessionPlan = Plan<SessionRequest>;
-
-/** Refuses what a terminal would not pass on as it is. */
-function checkLine(line: string): void {
-  const size = new TextEncoder().encode(line).length;
-  const message = size > MAX_LINE_BYTES
-    ? `is ${size} bytes long, and a terminal takes at most ${MAX_LINE_BYTES}; shorten it`
-    : /\p{Cc}/u.test(line) && "must not contain tabs or other control characters; use spaces";
-  if (!message) return;
-  const problems = [{ key: "command", message }];
-  throw new ToolCladError("invalid_arguments", `argument 'command' ${message}`, problems);
-}
 
 async function start(
   plan: SessionPlan,
@@ -66,6 +53,7 @@ async function converse(
   turn: Turn<Conversation>,
 ): Promise<Outcome> {
   const { live, lost } = turn;
+  for (const secret of plan.secrets) live.secrets.add(secret);
   const waitMs = interaction.output_wait_ms * WAITS;
   const caps = { output: interaction.output_max_bytes, total: plan.maxBytes };
   const wait = startDeadline(waitMs, turn.signal);
@@ -93,7 +81,7 @@ async function converse(
       restart_reason: lost,
     },
     caps,
-    plan.secrets,
+    [...live.secrets],
   );
   return { status: "success", ...failure, ...result, exitCode };
 }
@@ -102,7 +90,6 @@ export function createBackend(): StatefulBackend<SessionRequest> {
   const pool = new LivePool<Conversation>(MAX_SESSIONS);
   return {
     async run({ plan }, { signal }) {
-      checkLine(plan.request.line);
       const section = plan.operation.contract.manifest.session!;
       return await pool.run({
         plan,

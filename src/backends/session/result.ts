@@ -1,4 +1,5 @@
 import type { Outcome } from "../../core/call.ts";
+import { createRedactor } from "../../core/output/redact.ts";
 import { secretSpans } from "../../core/output/secret_spans.ts";
 
 /** The `results` of a session command. */
@@ -20,30 +21,36 @@ function cut(text: string, maxBytes: number): string {
   return text.slice(0, new TextEncoder().encodeInto(text, room).read);
 }
 
-/** Redaction comes later, and would not know the first half of a secret inside the JSON. */
+/** Redaction would not know the first half of a secret. */
 function withoutCutSecret(text: string, secrets: readonly string[]): string {
   const needles = { secrets: secrets.filter(Boolean), toUnits: (units: string) => units };
   const last = secretSpans(text, needles, true).at(-1);
   return last?.[1] === text.length ? text.slice(0, last[0]) : text;
 }
 
-/** Cuts `output` to its own cap, and further if need be, so that the JSON is whole and fits. */
+/**
+ * Cuts `output` to its own cap, and further if need be, so that the JSON is whole and fits. It is
+ * redacted first, since JSON's escapes on top of the program's own would hide a secret.
+ */
 export function encodeResult(
   result: SessionResult,
   caps: { readonly output: number; readonly total: number },
   secrets: readonly string[],
-): Pick<Outcome, "output" | "truncated" | "format"> {
+): Pick<Outcome, "output" | "truncated" | "format" | "redacted"> {
+  const redactor = createRedactor(secrets);
+  const prompt = redactor.text(result.prompt);
   let output = cut(result.output, caps.output);
   for (;;) {
     const truncated = output.length < result.output.length;
     if (truncated) output = withoutCutSecret(output, secrets);
-    const json = encode(JSON.stringify({ ...result, output }));
+    const json = encode(JSON.stringify({ ...result, output: redactor.text(output), prompt }));
     if (json.length <= caps.total || output === "") {
       const whole = json.length <= caps.total;
       return {
         output: json.subarray(0, caps.total),
         truncated: truncated || !whole,
         format: "json",
+        redacted: redactor.hit,
       };
     }
     // Escaping makes a byte at most six.

@@ -5,6 +5,9 @@ import { refuseMetacharacters } from "./hygiene.ts";
 /** The argument that carries a session command's line. */
 export const LINE_ARG = "command";
 
+/** A terminal in line mode silently drops what follows this many bytes. */
+export const MAX_LINE_BYTES = 4095;
+
 // Console verbs that run a shell, a script or code of the caller's choosing.
 const MSF_ESCAPES =
   /^\s*(irb|pry|shell|sh|bash|zsh|ruby|python\d*|perl|exec|execute|resource|load|loadpath|edit|script|alias)(\s|$)/i;

@@ -1,6 +1,6 @@
 /** The operations of a session or a browser: one for each declared command. */
 import { declarePattern, specFor } from "../args/declare.ts";
-import { LINE_ARG } from "../args/session_line.ts";
+import { LINE_ARG, MAX_LINE_BYTES } from "../args/session_line.ts";
 import type { ArgSpec } from "../args/spec.ts";
 import { mapValues, own } from "../data.ts";
 import type { Findings } from "../toml/findings.ts";
@@ -89,6 +89,7 @@ function sessionOperation(name: string, command: SessionCommand, parent: Parent)
     required: true,
     description,
     pattern: command.pattern,
+    max_length: MAX_LINE_BYTES,
   };
   const line = specFor({ name: LINE_ARG, type: "literal_text", definition, pattern }, AS_DATA);
   return {

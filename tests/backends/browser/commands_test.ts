@@ -217,3 +217,37 @@ browserTest("Cedar decides by the page, and the page may not move afterwards", a
   assert.match(late.error, /moved from '127.0.0.1' to '127.0.0.2'/);
   await assert.rejects(web.call("extract"), { code: "policy_denied" });
 });
+
+browserTest("an action does what it was asked, or says why not", async () => {
+  await using server = site({
+    "/": `<button id=under>Save</button><div id=veil style="position:fixed;inset:0 0 80%"></div>
+      <div style="height:3000px"></div>
+      <label style="position:relative"><input type=checkbox id=box>
+      <b style="position:absolute;inset:0"></b></label>
+      <input id=count type=number><input id=code maxlength=3>
+      <form id=strict><fieldset><input name=who required></fieldset></form>
+      <form id=plain action=/sent><button name=go value=1>Send</button></form>`,
+    "/empty": () => new Response(null, { status: 500 }),
+  });
+  await using web = await openWeb();
+  await web.ok("navigate", { url: server.origin });
+  assert.match(await web.error("click", { selector: "#under" }), /covered by <div id=veil>/);
+  await web.ok("click", { selector: "#box" });
+  assert.equal((await web.ok("execute_js", { expression: "box.checked" })).value, true);
+  assert.match(await web.error("type_text", { selector: "#count", text: "abc" }), /only a number/);
+  assert.match(await web.error("type_text", { selector: "#code", text: "abcd" }), /maxlength/);
+  assert.match(await web.error("submit_form", { selector: "#strict" }), /submitted: who: \w/);
+  assert.match((await web.ok("submit_form", { selector: "#plain" })).url, /sent\?go=1$/);
+  assert.match(await web.error("navigate", { url: `${server.origin}/empty` }), /HTTP 500/);
+});
+
+browserTest("short sensitive text leaves the keys and counts of later results whole", async () => {
+  await using server = site({ "/": `<title>Home</title><input><p>it` });
+  const extra = `[browser.commands.type_text.args.text]\ntype = "literal_text"\nsensitive = true`;
+  await using web = await openWeb({ extra, browser: `extract_mode = "text"` });
+  await web.ok("navigate", { url: server.origin });
+  for (const text of ["it", "1"]) await web.ok("type_text", { selector: "input", text });
+  const { results, page_state } = await web.call("extract", { selector: "p" });
+  assert.deepEqual([results.title, results.count, results.items], ["Home", 1, ["[redacted]"]]);
+  assert.deepEqual([page_state.title, page_state.tab_count], ["Home", 1]);
+});

@@ -146,3 +146,23 @@ test("a failed start says why", async () => {
   await using shell = await openShell({ startup: "no-such-program" });
   await assert.rejects(shell.call("x"), { code: "program_not_found" });
 });
+
+test("a sensitive value stays redacted in later results and their files", async () => {
+  const rest = `[session.commands.keep]
+description = "Keep a value"
+pattern = "kept='(?P<value>[^']+)'"
+args.value = { type = "literal_text", sensitive = true }`;
+  await using shell = await openShell({ rest });
+  await shell.toolbox.call("shell.keep", { command: `kept='open"sesame'` });
+  const later = await shell.call(`echo "$kept"; echo "$kept" | sed 's/"/""/'`);
+  assert.deepEqual([later.results.output, later.redacted], ["[redacted]\n[redacted]\n", true]);
+  const files = [...Deno.readDirSync(shell.project.evidence)]
+    .filter(({ name }) => name.startsWith(later.scan_id))
+    .map(({ name }) => Deno.readTextFileSync(`${shell.project.evidence}/${name}/scan.json`));
+  assert.deepEqual(files.map((text) => text.includes("sesame")), [false]);
+});
+
+test("a line too long for a terminal fails validation, in a dry run too", async () => {
+  await using shell = await openShell();
+  await assert.rejects(shell.call("x".repeat(4096), { dryRun: true }), /limit of 4095 bytes/);
+});
