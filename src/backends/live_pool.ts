@@ -65,6 +65,7 @@ interface Slot<T> {
 
 const CANCELLED: Failure = { status: "error", error: "cancelled" };
 const CLOSED: Failure = { status: "error", error: "the toolbox was closed" };
+const REMOVED: Failure = { status: "error", error: "its manifest was removed" };
 /** Slots that only remember a lost session are forgotten past this many. */
 const MAX_SLOTS = 4096;
 
@@ -117,6 +118,14 @@ export class LivePool<T extends Live> {
       stop.dispose();
       slot.calls--;
       done.resolve();
+    }
+  }
+
+  /** Ends the live things of every other tool, each after the calls that are waiting for it. */
+  keepOnly(tools: ReadonlySet<string>): void {
+    for (const [key, slot] of this.#slots) {
+      const [, tool] = JSON.parse(key) as [string, string];
+      if (!tools.has(tool)) slot.tail = slot.tail.then(() => this.#retire(slot, REMOVED));
     }
   }
 

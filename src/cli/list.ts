@@ -1,4 +1,5 @@
 import type { Operation } from "../core/manifest/contract.ts";
+import { programPath } from "../core/template/command.ts";
 import { findProgram } from "../process/program.ts";
 import type { Project } from "../project/types.ts";
 import { type Command, EXIT, usageError } from "./command.ts";
@@ -20,14 +21,13 @@ function rowOf({ name, riskTier, contract }: Operation, project: Project): Row {
   const { manifest: { tool }, command, backend, source } = contract;
   const binary = command?.program ?? null;
   const place = { projectRoot: project.root, extraPath: project.config.runtime?.path ?? [] };
-  const sought = command?.form === "executor" && !binary!.includes("/") ? `./${binary}` : binary;
   return {
     name,
     file: source.file,
     mode: tool.mode,
     backend,
     binary,
-    installed: sought === null ? null : findProgram(sought, place) !== undefined,
+    installed: command ? findProgram(programPath(command), place) !== undefined : null,
     risk_tier: riskTier,
     cedar_resource: tool.cedar?.resource ?? null,
   };

@@ -174,6 +174,8 @@ export interface StatefulBackend<R extends Request> {
   run(permit: Permit<R>, context: RunContext): Promise<Outcome>;
   /** The state of the caller's page before this call, for Cedar's context. */
   pageState?(plan: Plan<R>): Table<unknown> | undefined;
+  /** Ends what it keeps for any other tool, once the calls in flight are over. */
+  keepOnly?(tools: ReadonlySet<string>): void;
   /** Ends everything that it started. */
   close(): Promise<void>;
 }

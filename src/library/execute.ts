@@ -14,6 +14,7 @@ import { readSecret } from "../project/secrets.ts";
 import { Backends, DELEGATION_PREVIEW } from "../runtime/backends.ts";
 import { callOperation, gateOf, oneShot } from "../runtime/call.ts";
 import { dryRunOf, shownCommand } from "../runtime/describe.ts";
+import { CALL_OPTIONS, OPERATOR_OPTIONS, refuseUnknownOptions } from "../runtime/options.ts";
 import { newIdentity, planCall } from "../runtime/plan.ts";
 import { buildEnvelope } from "../runtime/seal.ts";
 import { settingOf } from "../runtime/setting.ts";
@@ -40,6 +41,8 @@ export interface BuiltCommand {
   scanId: string;
   paths: { evidenceDir: string; outputDir: string; outputFile: string };
 }
+
+const EXECUTE_OPTIONS = [...CALL_OPTIONS, ...OPERATOR_OPTIONS];
 
 function bindingFor(manifest: Manifest, backend: BackendKind): ReturnType<typeof bindingOf> {
   const binding = refusing(() => bindingOf(manifest));
@@ -75,6 +78,7 @@ export async function execute(
   args?: RawArgs,
   options: ExecuteOptions = {},
 ): Promise<Envelope | DryRun> {
+  refuseUnknownOptions(options, EXECUTE_OPTIONS, "execute");
   const { contract, project } = refusing(() => bindingOf(manifest));
   const backends = new Backends();
   try {
@@ -177,6 +181,8 @@ export function injectTemplateVars(text: string): string {
  * Loads every `*.clad.toml` in a folder and beneath it; a project's folder stands for its `tools/`.
  * A broken file is listed in `failures()`, and the others still load.
  */
-export function openToolbox(dir = "tools", options: ToolboxOptions = {}): Promise<Toolbox> {
-  return open(dir, options);
+export async function openToolbox(dir = "tools", options: ToolboxOptions = {}): Promise<Toolbox> {
+  const known = [...OPERATOR_OPTIONS, "handlers", "requireSignatures"];
+  refuseUnknownOptions(options, known, "openToolbox");
+  return await open(dir, options);
 }

@@ -57,7 +57,8 @@ export function realForm(path: string): string {
 }
 
 function placeOf(path: string, spec: ArgSpec, roots: Table<string>): string | undefined {
-  const { root = own(roots, DEFAULT_ROOT) && DEFAULT_ROOT, kind } = spec.definition;
+  const fallback = !spec.remote && own(roots, DEFAULT_ROOT) && DEFAULT_ROOT;
+  const { root = fallback, kind } = spec.definition;
   if (root) {
     const dir = rootPath(roots, root);
     const place = followLinks(dir, path);

@@ -72,6 +72,13 @@ export class Backends {
     return loading;
   }
 
+  /** Lets go of what was kept for tools that no longer exist. */
+  async keepOnly(tools: ReadonlySet<string>): Promise<void> {
+    await Promise.allSettled(
+      [...this.#loading.values()].map(async (backend) => (await backend).keepOnly?.(tools)),
+    );
+  }
+
   async close(): Promise<void> {
     await Promise.allSettled(
       [...this.#loading.values()].map(async (backend) => (await backend).close()),

@@ -44,11 +44,6 @@ export function readManifest(path: string, options: CompileOptions = {}): Loaded
   return { contract, project, warnings: contract.warnings };
 }
 
-/** A manifest file's contract, for tools that read manifests and run none. */
-export function loadContract(path: string, options?: CompileOptions): Contract {
-  return readManifest(path, options).contract;
-}
-
 export function verified(loaded: Loaded, verifier: Verifier | undefined): Loaded {
   return { ...loaded, warnings: [...loaded.warnings, ...verifier?.check(loaded.contract) ?? []] };
 }

@@ -10,6 +10,7 @@ import type { Table } from "../core/manifest/types.ts";
 import { buildArgv } from "../core/template/argv.ts";
 import { expandSecrets, splitPlaceholders } from "../core/template/placeholders.ts";
 import { buildRequest, checkHeaderValue } from "../core/template/request.ts";
+import { unencoded } from "../core/template/url.ts";
 import { joined } from "../core/template/values.ts";
 import { rootPath } from "../project/roots.ts";
 import { confinementFor } from "./confinement.ts";
@@ -73,11 +74,7 @@ function programLaunch(draft: Draft): Launch {
   const argv = buildArgv(command, draft.args, { builtIn, root });
   const env: Record<string, string> = {};
   for (const [name, parts] of command.env) env[name] = expandSecrets(parts, draft.secret);
-  if (command.form === "executor") {
-    Object.assign(env, executorVariables(draft));
-    // An executor is a file of the project, never a name on the PATH.
-    if (!command.program.includes("/")) argv[0] = `./${command.program}`;
-  }
+  if (command.form === "executor") Object.assign(env, executorVariables(draft));
   const { cwd } = command.section;
   return launchOf(argv, env, cwd === undefined ? undefined : root(cwd), draft);
 }
@@ -113,7 +110,7 @@ export function serverAccess(
   if (exec) return { launch: launch(exec.map(expand), mapValues(env, expand)) };
   return {
     remote: {
-      url: expand(url!),
+      url: expandSecrets(splitPlaceholders(url!), (name) => unencoded(secret(name))),
       headers: mapValues(headers, (text, name) => checkHeaderValue(name, expand(text))),
     },
   };

@@ -1,6 +1,8 @@
 /** A tool that can write must not be able to change the rules that the next call is held to. */
 import type { Contract } from "../core/manifest/contract.ts";
-import { basename, dirname, isInside, join } from "../platform/path.ts";
+import { programPath } from "../core/template/command.ts";
+import { platform } from "../platform/mod.ts";
+import { basename, dirname, isInside, join, resolve } from "../platform/path.ts";
 import {
   CONFIG_FILE,
   isFileLike,
@@ -9,6 +11,7 @@ import {
   upwardFrom,
 } from "../project/discover.ts";
 import { realForm } from "../project/roots.ts";
+import type { Project } from "../project/types.ts";
 import type { Setting } from "./setting.ts";
 
 /** The operator's files within reach of a tool's writable roots. */
@@ -25,10 +28,20 @@ function searchedFor(name: string, found: string | undefined, from: string): str
   return places.includes(found) ? places.slice(0, places.indexOf(found) + 1) : [...places, found];
 }
 
+/** The project's own programs, which a later call may run unconfined. */
+function programsOf({ root, config }: Project, contracts: Iterable<Contract>): string[] {
+  const named = [
+    ...Array.from(contracts, ({ command }) => command && programPath(command)),
+    ...Object.values(config.mcp?.servers ?? {}).map(({ exec }) => exec?.[0]),
+    ...config.runtime?.path ?? [],
+  ];
+  return named.flatMap((path) => path?.includes("/") ? [resolve(root, path)] : []);
+}
+
 export function ruleFilesWithin(
   write: readonly string[],
   { source: { file } }: Contract,
-  { project, policyFolder }: Setting,
+  { project, policyFolder, neighbours }: Setting,
 ): RuleFiles {
   if (write.length === 0) return { readOnly: [], absent: [] };
   // A link can be replaced where it lies, and its target changed where that lies.
@@ -42,11 +55,13 @@ export function ruleFilesWithin(
     ...searchedFor(POLICIES_DIR, policyFolder?.dir, project.dir),
     ...[key, trust_bundle, file].filter((path) => path !== undefined),
   ].filter(isWritable);
+  const programs = programsOf(project, neighbours).map(realForm)
+    .filter((path) => !write.includes(path) && isWritable(path) && platform.files.stat(path));
   // The folder of manifests too, unless it is itself the root that was granted.
   const tools = realForm(project.dir);
   const guardsTools = file !== undefined && isWritable(tools) && !write.includes(tools);
   return {
-    readOnly: [...guardsTools ? [tools] : [], ...rules.filter(isFileLike)],
+    readOnly: [...guardsTools ? [tools] : [], ...rules.filter(isFileLike), ...programs],
     absent: rules.filter((path) =>
       !isFileLike(path) && !(guardsTools && isInside(tools, realForm(path)))
     ),

@@ -1,6 +1,7 @@
 import type { Surroundings } from "../core/args/validate.ts";
 import type { Resolver } from "../core/call.ts";
 import { mapValues } from "../core/data.ts";
+import type { Contract } from "../core/manifest/contract.ts";
 import type { Table } from "../core/manifest/types.ts";
 import { platform } from "../platform/mod.ts";
 import { resolve } from "../platform/path.ts";
@@ -23,6 +24,8 @@ export interface Setting extends Surroundings {
   readonly ledger: boolean;
   readonly resolver: Resolver;
   readonly policyFolder: Project["policies"];
+  /** The tools of the same folder, where a whole folder was loaded. */
+  readonly neighbours: readonly Contract[];
   secretFiles(): string[];
 }
 
@@ -42,6 +45,7 @@ export function settingOf(project: Project, options: SettingOptions): Setting {
     policyFolder: options.policies === undefined
       ? project.policies
       : { dir: absolute(options.policies), walked: false },
+    neighbours: [],
     secretFiles,
     scope: () => project.scope(),
     locate: (path, spec) => locatePath(path, spec, roots, secretFiles()),

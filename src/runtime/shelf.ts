@@ -163,9 +163,15 @@ export async function readShelf(
     }
   }
   dropDuplicates(manifests, before, failures);
-  const all = [...manifests.values()].flatMap(({ contract }) => contract.operations).sort((a, b) =>
+  const neighbours = [...manifests.values()].map(({ contract }) => contract);
+  const all = neighbours.flatMap(({ operations }) => operations).sort((a, b) =>
     a.name < b.name ? -1 : 1
   );
-  const operations = new Map(all.map((operation) => [operation.name, operation]));
-  return { setting, manifests, operations, tools: Object.freeze(all.map(toolOf)), failures };
+  return {
+    setting: { ...setting, neighbours },
+    manifests,
+    operations: new Map(all.map((operation) => [operation.name, operation])),
+    tools: Object.freeze(all.map(toolOf)),
+    failures,
+  };
 }

@@ -10,6 +10,7 @@ import { toolsFolder } from "../project/manifest_files.ts";
 import type { Project } from "../project/types.ts";
 import { Backends } from "./backends.ts";
 import { callOperation, type InternalCallOptions, oneShot } from "./call.ts";
+import { CALL_OPTIONS, refuseUnknownOptions } from "./options.ts";
 import { newIdentity } from "./plan.ts";
 import { recordRefusal } from "./record.ts";
 import { readShelf, type Shelf, type ShelfOptions } from "./shelf.ts";
@@ -88,6 +89,8 @@ export class OpenToolbox implements Toolbox {
     args?: RawArgs,
     options: InternalCallOptions = {},
   ): Promise<Envelope | DryRun> {
+    const { onStart: _, ...documented } = options;
+    refuseUnknownOptions(documented, CALL_OPTIONS, "a toolbox's call");
     let operation: Operation;
     try {
       if (this.#closing.signal.aborted) {
@@ -140,7 +143,11 @@ export class OpenToolbox implements Toolbox {
       const failures = [{ file: this.dir, error: asRefusal(thrown) }];
       this.#shelf = { ...before, manifests: new Map(), operations: new Map(), tools: [], failures };
     }
-    const { operations } = this.#shelf;
+    const { operations, manifests } = this.#shelf;
+    const names = new Set(
+      [...manifests.values()].map(({ contract }) => contract.manifest.tool.name),
+    );
+    await this.#backends.keepOnly(names);
     return operations.size !== before.operations.size ||
       [...operations].some(([name, operation]) => before.operations.get(name) !== operation);
   }

@@ -17,6 +17,8 @@ import {
 import type { Service } from "./service.ts";
 import type { HttpSettings } from "./settings.ts";
 
+const METHODS = ["GET", "POST", "DELETE"];
+
 export async function openHttp(
   service: Service,
   { hostname, port, allowedHosts, authenticate }: HttpSettings,
@@ -48,6 +50,9 @@ export async function openHttp(
       return refuse(401, "a valid bearer token is required", { "www-authenticate": "Bearer" });
     }
     const { url, method } = request;
+    if (!METHODS.includes(method)) {
+      return refuse(405, "this method is not allowed", { allow: METHODS.join(", ") });
+    }
     // Without the original's signal, which some runtimes also fire when a reply is complete.
     const bare = new Request(url, { method, headers: request.headers });
     let parsedBody: unknown;

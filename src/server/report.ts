@@ -32,9 +32,12 @@ export function reportLoad(toolbox: OpenToolbox, catalog: Catalog, log: Log): vo
 
   const root = evidenceRoot(project.config);
   if (isInside(platform.tempDir(), root)) {
+    const fix = platform.env("TOOLCLAD_EVIDENCE_DIR")
+      ? "unset TOOLCLAD_EVIDENCE_DIR, and set [evidence] dir in toolclad.toml"
+      : "set [evidence] dir in toolclad.toml";
     warn(
       `the ledger and the stored output are in the temporary folder (${root}), where they may ` +
-        "be deleted: set [evidence] dir in toolclad.toml",
+        `be deleted: ${fix}`,
     );
   }
 }

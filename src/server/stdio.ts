@@ -60,6 +60,9 @@ export function openStdio(
       return line.trim() === "" ? undefined : parseJSONRPCMessage(value = JSON.parse(line));
     } catch {
       if (value === undefined) return reject(undefined, PARSE_ERROR, "the line is not JSON");
+      if (Array.isArray(value)) {
+        return reject(undefined, INVALID_REQUEST, "batches are not taken; send one message a line");
+      }
       const id = value?.method === undefined ? undefined : value.id;
       return reject(id, INVALID_REQUEST, "not a JSON-RPC 2.0 message");
     }

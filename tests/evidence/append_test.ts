@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { fillLedger } from "../../src/evidence/fill.ts";
+import { fillLedger } from "../../scripts/bench/fill_ledger.ts";
 import { ledgerDir } from "../../src/evidence/segments.ts";
 import { Writer } from "../../src/evidence/writer.ts";
 import { platform } from "../../src/platform/mod.ts";

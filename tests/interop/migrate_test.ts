@@ -3,7 +3,7 @@ import { cpSync } from "node:fs";
 import { migratePath } from "../../src/authoring/migrate/files.ts";
 import type { ArgSpec } from "../../src/core/args/spec.ts";
 import { findManifests } from "../../src/project/manifest_files.ts";
-import { loadContract } from "../../src/runtime/load.ts";
+import { readManifest } from "../../src/runtime/load.ts";
 import { cli } from "../support/cli.ts";
 import { interopTest } from "../support/needs.ts";
 import { tempProject } from "../support/project.ts";
@@ -42,7 +42,7 @@ interopTest("other people's manifests migrate, and keep their argv", async (dir)
       assert.deepEqual(keys, ["feeds_decision", "feeds_decision"]);
       continue;
     }
-    const { warnings, args } = loadContract(file);
+    const { warnings, args } = readManifest(file).contract;
     assert.deepEqual([decisions, warnings], [[], []], file);
     const all = [...args.values()];
     for (const given of [all, all.filter(({ definition }) => definition.required)]) {

@@ -43,3 +43,34 @@ testWith(
     await rejects(toolbox.call("probe"), "guard_unavailable", /link/);
   },
 );
+
+testWith(["bwrap"], "a tool cannot rewrite another tool's executor", async () => {
+  using project = libraryProject({
+    "toolclad.toml": 'roots.w = "."',
+    "notes.txt": "",
+    "e.sh": "kept",
+    "tools/e.clad.toml": '[tool]\nname = "e"\n[command]\nexecutor = "e.sh"\n[output]',
+    "tools/w.clad.toml": WRITER.replace("notes.txt", "notes.txt e.sh"),
+  });
+  await (await openToolbox(project.dir)).call("probe");
+  assert.deepEqual(["notes.txt", "e.sh"].map((name) => Deno.readTextFileSync(project.path(name))), [
+    "x\n",
+    "kept",
+  ]);
+});
+
+testWith(
+  ["bwrap"],
+  "a placeholder that a killed process left is removed by the next call",
+  async () => {
+    const namespace = Deno.readLinkSync("/proc/self/ns/pid").replace(/\D/g, "");
+    const ended = new Deno.Command("true").spawn();
+    await ended.status;
+    using project = libraryProject({
+      "tools/w.clad.toml": WRITER,
+      [`toolclad.toml/.toolclad-placeholder-${namespace}-${ended.pid}-00`]: "",
+    });
+    await (await openToolbox(project.dir, { roots: { w: project.dir } })).call("probe");
+    assert.throws(() => Deno.statSync(project.path("toolclad.toml")), Deno.errors.NotFound);
+  },
+);

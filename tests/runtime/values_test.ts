@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { buildCommand, execute } from "../../mod.ts";
+import { buildCommand, execute, openToolbox } from "../../mod.ts";
 import {
   argsToml,
   commandToml,
@@ -60,4 +60,50 @@ Deno.test("the sandbox option also takes the spelling of toolclad.toml", async (
   const sandbox = "required" as never;
   const dryRun = await execute(commandTool(["echo"]), {}, { dryRun: true, sandbox });
   assert.equal(dryRun.confinement.sandbox, "bubblewrap");
+});
+
+Deno.test("allow_any_name admits real file names, inside the root and outside interpreters", () => {
+  using project = libraryProject();
+  const args = argsToml({ a: 'type = "path", root = "w", allow_any_name = true' });
+  const build = (a: string) =>
+    buildCommand(commandTool(["cat", "{a}"], { args }), { a }, { roots: { w: project.dir } });
+  const name = "-app/[id]/It's (1) $x.tsx";
+  assert.deepEqual(build(name).argv, ["cat", project.path(name)]);
+  for (const bad of ["a\nb", "../a", "/a"]) {
+    refuses(() => build(bad), "invalid_arguments", /control|'\.\.'|absolute/);
+  }
+  refusesToLoad(
+    commandToml(["sh", "{a}"], { args, tool: "allow_interpreter = true" }),
+    /argv of 'sh'/,
+  );
+  refusesToLoad(commandToml(["cat"], { args: args.replace('root = "w", ', "") }), /has no root/);
+});
+
+Deno.test("free text cannot be a form field or a header of curl", () => {
+  const args = argsToml({ x: 'type = "literal_text"' });
+  for (const tokens of [["-F", "a={x}"], ["--form", "{x}"], ["-HA: {x}"], ["--header", "A: {x}"]]) {
+    refusesToLoad(commandToml(["curl", ...tokens], { args }), /form field or a header/);
+  }
+  assert.ok(commandTool(["curl", "-HA: b", "--form-string", "a={x}"], { args }));
+});
+
+Deno.test("the default root leaves the paths of an HTTP tool alone", async () => {
+  const tool = httpTool("http://127.0.0.1/{a}", { args: argsToml({ a: 'type = "path"' }) });
+  const dryRun = await execute(tool, { a: "a.txt" }, { dryRun: true, roots: { default: "." } });
+  assert.equal(dryRun.http_url, "http://127.0.0.1/a.txt");
+});
+
+Deno.test("an option that would be ignored is refused", async () => {
+  using project = libraryProject({ "tools/t.clad.toml": commandToml(["echo"]) });
+  await rejects(
+    execute(commandTool(["echo"]), {}, { dry_run: true }),
+    "usage",
+    /did you mean 'dryRun'/,
+  );
+  await rejects(openToolbox(project.dir, { approve: true }), "usage", /no option 'approve'/);
+  await rejects(
+    (await openToolbox(project.dir)).call("probe", {}, { sandbox: true }),
+    "usage",
+    /no option 'sandbox'/,
+  );
 });

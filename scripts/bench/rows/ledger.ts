@@ -1,6 +1,6 @@
 /** A long ledger. */
 import assert from "node:assert/strict";
-import { fillLedger } from "../../../src/evidence/fill.ts";
+import { fillLedger } from "../fill_ledger.ts";
 import { callEntries } from "../entries.ts";
 import { medians, timed } from "../rounds.ts";
 import type { Row } from "../row.ts";

@@ -72,6 +72,7 @@ export function createBackend(): StatefulBackend<BrowserRequest> {
       if (declared && plan.operation.subCommand !== "navigate") judgedOn.set(plan, state.domain);
       return live && declared;
     },
+    keepOnly: (tools) => pool.keepOnly(tools),
     close: () => pool.close(),
   };
 }

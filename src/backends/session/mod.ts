@@ -54,6 +54,11 @@ async function converse(
 ): Promise<Outcome> {
   const { live, lost } = turn;
   for (const secret of plan.secrets) live.secrets.add(secret);
+  // A write that was meant for a transaction must not run in a session that has none.
+  if (lost && (plan.operation.riskTier !== "low" || plan.operation.humanApproval)) {
+    const error = `${lost}, so earlier state is gone and nothing was sent; a new session is ready`;
+    return { status: "error", error, output: new Uint8Array() };
+  }
   const waitMs = interaction.output_wait_ms * WAITS;
   const caps = { output: interaction.output_max_bytes, total: plan.maxBytes };
   const wait = startDeadline(waitMs, turn.signal);
@@ -99,6 +104,7 @@ export function createBackend(): StatefulBackend<SessionRequest> {
         use: (turn) => converse(plan, section, turn),
       });
     },
+    keepOnly: (tools) => pool.keepOnly(tools),
     close: () => pool.close(),
   };
 }

@@ -19,6 +19,7 @@ export interface Usage {
   readonly startsToken: boolean;
   /** The program reads a file for a value that starts with `@`. */
   readonly readsAtFiles: boolean;
+  readonly remote?: boolean;
 }
 
 const isText = (type: TypeName): boolean => !ARG_TYPES[type].bare && type !== "enum";
@@ -82,6 +83,9 @@ function checkConstraints(
       fault(key, `sets ${key} but is not a list`, "add list = true");
     }
   }
+  if (definition.allow_any_name && definition.root === undefined) {
+    fault("allow_any_name", "sets allow_any_name but has no root", 'add root = "workspace"');
+  }
   if (definition.join === "") fault("join", "has an empty separator", 'write join = ","');
   if (definition.sensitive && definition.default !== undefined) {
     fault("default", "is sensitive, but schemas would show its default", "use a secret instead");
@@ -119,6 +123,7 @@ export function specFor(declared: DeclaredArg, usage: Usage): ArgSpec {
   const literal = type === "literal_text";
   return {
     ...declared,
+    remote: usage.remote === true,
     allowEmpty: literal && !usage.inArgv,
     whitespace: usage.whitespaceHonoured && definition.allow_whitespace === true,
     refuseLeadingDash: !definition.allow_leading_dash && (!literal || usage.startsToken),

@@ -32,6 +32,8 @@ export interface DeclaredArg {
 
 /** An argument, with the rules that follow from where its value goes. */
 export interface ArgSpec extends DeclaredArg {
+  /** Whether the value goes to an HTTP server, where a path is not one of this host's. */
+  readonly remote: boolean;
   /** Whether `""` satisfies `required`. Never in argv, where it would drop a token. */
   readonly allowEmpty: boolean;
   /** Whether `allow_whitespace` is set and the backend honours it. */

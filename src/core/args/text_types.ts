@@ -60,7 +60,10 @@ export const literalText: ArgType = {
 
 export const path: ArgType = {
   parse(text, spec) {
-    checkHygiene(text, spec);
+    if (!spec.definition.allow_any_name) checkHygiene(text, spec);
+    else if (/[\p{Cc}\p{Cs}]/u.test(text)) {
+      throw new Rejection("must not contain control characters");
+    }
     if (text.startsWith("/") || text[1] === ":") {
       throw new Rejection("must be a relative path, not an absolute one");
     }
@@ -73,7 +76,8 @@ export const path: ArgType = {
     const { root, kind = spec.type === "credential_file" ? "file" : undefined } = spec.definition;
     const what = kind ? `the path of an existing ${kind === "dir" ? "folder" : "file"}` : "a path";
     const from = root ? `relative to the root '${root}'` : "relative";
-    return `${what}, ${from}, without '..', with ${describeHygiene(spec)}`;
+    const rules = spec.definition.allow_any_name ? "" : `, with ${describeHygiene(spec)}`;
+    return `${what}, ${from}, without '..'${rules}`;
   },
   schema: () => ({ type: "string" }),
 };

@@ -1,7 +1,7 @@
 import type { ArgType } from "./arg_type.ts";
 import { cidr, ipAddress, scopeTarget, url } from "./network_types.ts";
 import { boolean, enumeration, integer, number, port } from "./scalar_types.ts";
-import type { TypeName } from "./spec.ts";
+import type { DeclaredArg, TypeName } from "./spec.ts";
 import { duration, literalText, msfOptions, path, string } from "./text_types.ts";
 
 /** The one table of argument types. */
@@ -34,4 +34,9 @@ export function isNetworkType(type: TypeName): boolean {
 
 export function isPathType(type: TypeName): boolean {
   return ARG_TYPES[type] === path;
+}
+
+/** Whether a value may hold quotes and metacharacters, so that only some places can take it. */
+export function isFreeText({ type, definition }: DeclaredArg): boolean {
+  return type === "literal_text" || definition.allow_any_name === true;
 }

@@ -47,6 +47,7 @@ export const ARGS: KeySpec = mapOf(
     allow_whitespace: flag("Lets the value hold spaces. Not with template or executor."),
     allow_leading_at: flag("Lets the value start with @ for curl and its kind.", EXTENSION),
     allow_query: flag("Admits & in a url's query, and a bracketed IPv6 host.", EXTENSION),
+    allow_any_name: flag("Lets a rooted path hold spaces, quotes and brackets.", EXTENSION),
     root: text("The named folder that a path is resolved in.", EXTENSION),
     kind: oneOf(["file", "dir"], "What must exist at a rooted path.", EXTENSION),
     max_length: integer("The most bytes in a value.", {

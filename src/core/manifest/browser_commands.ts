@@ -97,7 +97,7 @@ export const STATE_FIELDS = [
 /** One spelling for each host: lower case, no brackets, no final dot, IPv4 never inside IPv6. */
 export function canonicalHost(text: string): string | undefined {
   const bare = text.replace(/^\[(.*)\]$/, "$1");
-  if (!/^[\w.:-]+$/.test(bare)) return undefined;
+  if (!/^[\w.:-]{1,255}$/.test(bare)) return undefined;
   const url = `http://${bare.includes(":") ? `[${bare}]` : bare}/`;
   if (!URL.canParse(url)) return undefined;
   const host = new URL(url).hostname.replace(/^\[|\]$|\.+$/g, "");

@@ -18,17 +18,12 @@ import { collectFindings, type Findings } from "../toml/findings.ts";
 import { parseToml } from "../toml/parse.ts";
 import { AS_DATA, declareArgs, specifyArgs } from "./arguments.ts";
 import type { BackendKind, Contract, KeyPath, Operation, Source } from "./contract.ts";
+import { checkFreeText } from "./free_text.ts";
 import { MANIFEST_KEYS } from "./keys.ts";
 import { browserOperations, type Draft, type Parent, sessionOperations } from "./operations.ts";
 import { checkOutputDir } from "./output_dir.ts";
 import { isEgressProgram, readsAtFiles } from "./programs.ts";
-import {
-  checkEgress,
-  checkLiteralText,
-  checkNamesInUse,
-  checkProgram,
-  checkSections,
-} from "./rules.ts";
+import { checkEgress, checkNamesInUse, checkProgram, checkSections } from "./rules.ts";
 import type { CustomTypes, Manifest } from "./types.ts";
 
 /** How a manifest is checked. */
@@ -121,10 +116,11 @@ function compileData(data: unknown, source: Source, options: CompileOptions): Co
   const egress = tool.network_egress === true || manifest.http !== undefined ||
     manifest.browser !== undefined ||
     [tool.binary, command?.program].some((p) => p && isEgressProgram(p));
-  const usageOf = (arg: DeclaredArg): Usage => command ? usageIn(command, arg) : AS_DATA;
+  const usageOf = (arg: DeclaredArg): Usage =>
+    command ? usageIn(command, arg) : { ...AS_DATA, remote: backend === "http" };
   for (const arg of declared.values()) {
     if (egress) checkEgress(arg, ["args", arg.name], error);
-    if (command) checkLiteralText(arg, command, usageOf(arg).inArgv, error);
+    if (command) checkFreeText(arg, command, error);
   }
   const args = specifyArgs(declared, usageOf, ["args"], error);
   const drafts = draftOperations(backend, args, { manifest, customTypes, egress, findings });

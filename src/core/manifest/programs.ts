@@ -1,5 +1,7 @@
 /** What toolclad knows about particular programs, by the last part of their path. */
 
+const LONGEST_FILE_NAME = 255;
+
 const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
 
 const INTERPRETERS = words(`
@@ -30,7 +32,7 @@ export function programName(path: string): string {
 
 function isAmong(names: ReadonlySet<string>): (path: string) => boolean {
   return (path) => {
-    const name = programName(path).toLowerCase().replace(/\.exe$/, "");
+    const name = programName(path).slice(0, LONGEST_FILE_NAME).toLowerCase().replace(/\.exe$/, "");
     // python3.12, perl5.36-x86_64-linux-gnu, nc.openbsd
     return names.has(name) ||
       names.has(name.replace(/-?\d+\.\d.*$|(?<=..)\d+$|\.(?:openbsd|traditional)$/, ""));

@@ -4,7 +4,7 @@ import { isNetworkType } from "../args/types.ts";
 import type { CommandTemplate } from "../template/command.ts";
 import { quoted, suggestion } from "../text.ts";
 import type { BackendKind, KeyPath, Report } from "./contract.ts";
-import { isInterpreter, isRemoteShell, programName } from "./programs.ts";
+import { isInterpreter, programName } from "./programs.ts";
 import type { Manifest } from "./types.ts";
 
 /** The name of a tool, a command, an argument or a root. It may become part of a file's name. */
@@ -87,27 +87,6 @@ export function checkProgram({ tool }: Manifest, command: CommandTemplate, repor
   } else if (programName(tool.binary) !== programName(program)) {
     const message = `argv[0] ${quoted(program)} does not match tool.binary ${quoted(tool.binary)}`;
     report(at, message, "name the same program in both");
-  }
-}
-
-/** Free text is safe only where nothing reads it as a command line. */
-export function checkLiteralText(
-  { name, type }: DeclaredArg,
-  { form, program }: CommandTemplate,
-  inArgv: boolean,
-  report: Report,
-): void {
-  if (type !== "literal_text") return;
-  const refuse = (place: string, help: string): void =>
-    report(
-      ["args", name, "type"],
-      `the literal_text argument '${name}' is not allowed ${place}`,
-      help,
-    );
-  if (form === "template") refuse("with template", "use exec; toolclad migrate rewrites it");
-  else if (form === "executor") refuse("with an executor", "use exec, or the type string");
-  else if (inArgv && (isInterpreter(program) || isRemoteShell(program))) {
-    refuse(`in the argv of ${quoted(program)}, which could run it as code`, "use the type string");
   }
 }
 

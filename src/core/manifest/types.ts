@@ -33,6 +33,7 @@ export interface ArgDefinition {
   readonly allow_leading_at?: boolean;
   readonly allow_whitespace?: boolean;
   readonly allow_query?: boolean;
+  readonly allow_any_name?: boolean;
   readonly root?: string;
   readonly kind?: "file" | "dir";
   readonly max_length?: number;

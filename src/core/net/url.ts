@@ -8,7 +8,7 @@ export const DANGEROUS_SCHEMES: readonly string[] =
 export const DEFAULT_SCHEMES: readonly string[] = ["http", "https"];
 
 const URL_START = /^([a-z][a-z\d+.-]*):(\/\/)?([^/?#]*)/i;
-const AUTHORITY = /^(?:\[([^\]]*:[^\]]*)\]|([^:[\]]*))(?::(\d+))?$/;
+const AUTHORITY = /^(?:\[([^\]:]*:[^\]]*)\]|([^:[\]]*))(?::(\d+))?$/;
 
 /**
  * The host of a URL. Stricter than any URL parser, so that no program can read another host out of

@@ -3,7 +3,7 @@ import type { DeclaredArg } from "../args/spec.ts";
 import type { ValidArgs } from "../call.ts";
 import { itemsOf, own } from "../data.ts";
 import { refusal } from "../problems.ts";
-import type { CommandTemplate } from "./command.ts";
+import { type CommandTemplate, programPath } from "./command.ts";
 import { holds } from "./condition.ts";
 import { fill, lonePlaceholder, placeholderNames } from "./placeholders.ts";
 import type { Token } from "./tokens.ts";
@@ -113,7 +113,7 @@ export function isWholeArg(token: Token, template: CommandTemplate): boolean {
 }
 
 export function buildArgv(template: CommandTemplate, args: ValidArgs, call: CallValues): string[] {
-  const argv = [template.program];
+  const argv = [programPath(template)];
   const filling = { template, args, call, argv };
   let marker = template.section.end_of_options;
   for (const token of template.tokens) {

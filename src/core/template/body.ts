@@ -1,6 +1,6 @@
 /** `http.body_template` and `[http.json]`. No value can change the structure of the JSON. */
 import type { ArgValue, DeclaredArg } from "../args/spec.ts";
-import { ARG_TYPES } from "../args/types.ts";
+import { ARG_TYPES, isFreeText } from "../args/types.ts";
 import { isTable } from "../data.ts";
 import type { KeyPath } from "../manifest/contract.ts";
 import {
@@ -117,7 +117,7 @@ function compileJsonTemplate(parts: Parts, names: RequestNames): Piece[] {
 
 export function compileBodyTemplate(template: string, names: RequestNames): BodyTemplate {
   // A template that opens with {{ doubles all its braces; JSON itself never opens so.
-  const parts = splitPlaceholders(template, { json: !/^\s*\[?\s*\{\{/.test(template) });
+  const parts = splitPlaceholders(template, { json: !/^\s*(?:\[\s*)?\{\{/.test(template) });
   const [start] = parts;
   if (typeof start === "string" && /^\s*["[{]/.test(start)) {
     const pieces = compileJsonTemplate(parts, names);
@@ -125,7 +125,7 @@ export function compileBodyTemplate(template: string, names: RequestNames): Body
   }
   for (const name of placeholderNames(checkParts(parts, BODY, names))) {
     const arg = names.args.get(name);
-    if (arg?.type !== "literal_text" && !arg?.definition.allow_query) continue;
+    if (!arg || !(isFreeText(arg) || arg.definition.allow_query)) continue;
     const message =
       `'{${name}}' may hold any punctuation, so it cannot stand in a body that is not JSON`;
     names.report(BODY, message, "use [http.json] or [http.query], or the type string");

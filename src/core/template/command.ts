@@ -134,3 +134,8 @@ export function textTokens(tokens: readonly Token[]): Parts[] {
       : []
   );
 }
+
+/** argv[0] as it is looked up. An executor is a file of the project, never a name on the PATH. */
+export function programPath({ form, program }: CommandTemplate): string {
+  return form === "executor" && !program.includes("/") ? `./${program}` : program;
+}

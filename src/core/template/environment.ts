@@ -37,7 +37,7 @@ export function compileEnvironment(
   report: Report,
 ): [string, Parts][] {
   return Object.entries(env).map(([name, value]) => {
-    if (!/^[A-Za-z_]\w*$/.test(name)) {
+    if (!/^(?!__proto__$)[A-Za-z_]\w*$/.test(name)) {
       report([...at, name], `${quoted(name)} is not a variable name`, "use letters, digits and _");
     } else if (LOADS_CODE.test(name)) {
       const help = name === "PATH" ? "the operator adds folders with [runtime] path" : "remove it";

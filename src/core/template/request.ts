@@ -1,5 +1,6 @@
 /** Compiles `[http]`, and fills it with one call's values. */
 import type { DeclaredArg } from "../args/spec.ts";
+import { isFreeText } from "../args/types.ts";
 import type { HttpRequest } from "../call.ts";
 import { ToolCladError } from "../errors.ts";
 import type { KeyPath, Report } from "../manifest/contract.ts";
@@ -52,10 +53,11 @@ function compileHeader(name: string, value: string, names: RequestNames): [strin
   }
   const parts = checkParts(splitPlaceholders(value), at, names);
   for (const used of placeholderNames(parts)) {
-    if (names.args.get(used)?.type !== "literal_text") continue;
+    const arg = names.args.get(used);
+    if (!arg || !isFreeText(arg)) continue;
     names.report(
       at,
-      `the literal_text argument '${used}' cannot stand in a header`,
+      `the free text of '${used}' cannot stand in a header`,
       "use the type string",
     );
   }

@@ -93,10 +93,10 @@ function percentEncode(text: string): string {
 }
 
 /** A secret goes into `url` unencoded, where the URL parser would cut or change it at these. */
-function unencoded(secret: string): string {
+export function unencoded(secret: string): string {
   if (!/[#\\\t\r\n]/.test(secret)) return secret;
   const fix = "percent-encode it, or send it in [http.query] or a header";
-  const message = `a secret in http.url holds '#', a backslash, a tab or a line end; ${fix}`;
+  const message = `a secret in a URL holds '#', a backslash, a tab or a line end; ${fix}`;
   throw new ToolCladError("invalid_config", message);
 }
 

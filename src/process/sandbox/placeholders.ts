@@ -3,6 +3,7 @@
  * could otherwise create. Removing it would unmask it in every sandbox. So each call, in whichever
  * process, keeps a marker file in it, and only the last to leave is able to remove it.
  */
+import { lazy } from "../../core/data.ts";
 import { failedWith } from "../../platform/interface.ts";
 import { platform } from "../../platform/mod.ts";
 import { join } from "../../platform/path.ts";
@@ -28,10 +29,27 @@ export function placeholderState(dir: string): "held" | "empty" | "real" {
   return names.some((name) => name.startsWith(MARKER_PREFIX)) ? "held" : "real";
 }
 
+/** How this pid namespace's markers begin. A pid from another one says nothing here. */
+const localPrefix = lazy(() =>
+  `${MARKER_PREFIX}${platform.files.readLink("/proc/self/ns/pid").replace(/\D/g, "")}-`
+);
+
+/** Markers whose process was killed before it could remove them. */
+function abandonedMarkers(dir: string): string[] {
+  const isDead = (name: string): boolean => {
+    const pid = parseInt(name.slice(localPrefix().length));
+    return pid > 0 && !platform.kill(pid, 0);
+  };
+  return platform.files.list(dir).filter(({ name }) =>
+    name.startsWith(localPrefix()) && isDead(name)
+  )
+    .map(({ name }) => join(dir, name));
+}
+
 /** Keeps a folder at `dir`, making it if need be. Returns the function that lets go of it. */
 export function holdPlaceholder(dir: string): () => void {
   const { files } = platform;
-  const marker = join(dir, MARKER_PREFIX + platform.randomHex(8));
+  const marker = join(dir, `${localPrefix()}${platform.pid}-${platform.randomHex(8)}`);
   let removable: boolean;
   do {
     const made = tolerating(["EEXIST"], () => files.makeDir(dir));
@@ -39,7 +57,7 @@ export function holdPlaceholder(dir: string): () => void {
   } while (!tolerating(["ENOENT"], () => files.create(marker, "")));
   return () => {
     try {
-      files.remove(marker);
+      for (const path of [marker, ...abandonedMarkers(dir)]) files.remove(path);
       if (removable) files.remove(dir);
     } catch {
       // Another call still holds it.

@@ -40,6 +40,15 @@ function checkModes({ setting, manifests }: Shelf, findings: Findings): void {
   if (open.length === 0) findings.pass("modes", "no manifest or project folder is world-writable");
 }
 
+function checkRuntimePaths({ config }: Project, findings: Findings): void {
+  for (const key of ["path", "sandbox_read"] as const) {
+    for (const path of config.runtime?.[key] ?? []) {
+      if (platform.files.stat(path)) continue;
+      findings.add("config", "warning", `[runtime] ${key} names ${path}, which does not exist`);
+    }
+  }
+}
+
 function checkLoading({ setting, manifests, failures }: Shelf, findings: Findings): void {
   const { project, policyFolder } = setting;
   for (const { file, error } of failures) {
@@ -62,6 +71,7 @@ function checkLoading({ setting, manifests, failures }: Shelf, findings: Finding
 
 export async function checkProject(shelf: Shelf, findings: Findings): Promise<void> {
   const { project } = shelf.setting;
+  await findings.attempt("config", () => checkRuntimePaths(project, findings));
   checkLoading(shelf, findings);
   await checkEvidence(project, findings);
   await findings.attempt("secrets", () => readSecretsFile(project));

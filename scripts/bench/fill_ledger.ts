@@ -1,6 +1,13 @@
-import { platform } from "../platform/mod.ts";
-import { closeRecord, encode, type Entry, type Head, ORIGIN, recordBody } from "./record.ts";
-import { ledgerDir, SEGMENT_BYTES, segmentPath } from "./segments.ts";
+import { platform } from "../../src/platform/mod.ts";
+import {
+  closeRecord,
+  encode,
+  type Entry,
+  type Head,
+  ORIGIN,
+  recordBody,
+} from "../../src/evidence/record.ts";
+import { ledgerDir, SEGMENT_BYTES, segmentPath } from "../../src/evidence/segments.ts";
 
 /** Writes a whole new ledger in one go, for measurements and tests. Gives its head. */
 export function fillLedger(root: string, entries: Iterable<Entry>, time = new Date()): Head {
