@@ -62,6 +62,7 @@ export async function runCommand(
   const { request, evidenceRoot, scanId, timeoutMs, maxBytes } = permit.plan;
   if (request.outputFile !== undefined) platform.files.create(request.outputFile, "");
   const scratch = makeScratch(evidenceRoot, scanId);
+  let reused = false;
   try {
     const result = await runProcess(request.launch, {
       scratchDir: scratch.dir,
@@ -71,8 +72,9 @@ export async function runCommand(
       maxBytes,
       signal,
     });
+    reused = request.unmadeOutputDir !== undefined && scratch.reuseAs(request.unmadeOutputDir);
     return outcomeOf(result, permit);
   } finally {
-    await scratch.remove();
+    if (!reused) await scratch.remove();
   }
 }

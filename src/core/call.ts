@@ -54,6 +54,8 @@ export interface CommandRequest {
   readonly stdin?: string | undefined;
   /** Set when the program itself writes in the call's output folder. */
   readonly outputDir?: string | undefined;
+  /** Set when the output folder is yet to be made, and the scratch folder may become it. */
+  readonly unmadeOutputDir?: string | undefined;
   /** Set when argv names `{_output_file}`: that file is then the output. */
   readonly outputFile?: string | undefined;
 }

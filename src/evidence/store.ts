@@ -52,11 +52,16 @@ function toolWritesThere({ request }: Plan): boolean {
   return request.backend === "command" && request.outputDir !== undefined;
 }
 
+/** Its scratch folder is then the test of the disk. */
+function isMadeLater({ request }: Plan): boolean {
+  return request.backend === "command" && request.unmadeOutputDir !== undefined;
+}
+
 /** Makes the folders before the tool starts, so that a disk that cannot take them refuses the call. */
 export function prepareOutput(plan: Plan): void {
   const { evidenceRoot: root, outputPath: { dir }, operation } = plan;
   ensureEvidenceRoot(root);
-  if (!isCaptured(plan) && !toolWritesThere(plan)) return;
+  if (isMadeLater(plan) || (!isCaptured(plan) && !toolWritesThere(plan))) return;
   if (operation.contract.manifest.tool.evidence?.output_dir !== undefined) {
     // Step by step, so that no link on the way is followed.
     let folder = root;
@@ -83,13 +88,14 @@ export function discardOutput({ outputPath }: Plan): void {
 
 /** Stores the output as it was hashed, unless `capture = false`. Throws a `SystemError`. */
 export async function storeOutput(plan: Plan, bytes: Uint8Array): Promise<boolean> {
-  const { file } = plan.outputPath;
+  const { dir, file } = plan.outputPath;
   // What the tool left there is neither capped nor redacted.
   if (toolWritesThere(plan)) await platform.files.removeTree(file);
   if (!isCaptured(plan)) {
     if (toolWritesThere(plan)) discardOutput(plan);
     return false;
   }
+  if (isMadeLater(plan) && platform.files.lstat(dir)?.kind !== "dir") platform.files.makeDir(dir);
   if (bytes.length <= SYNC_WRITE_BYTES) platform.files.create(file, bytes);
   else await platform.files.createAsync(file, bytes);
   return true;

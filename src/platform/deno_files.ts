@@ -7,6 +7,7 @@ import {
   type Files,
   type OpenFile,
 } from "./interface.ts";
+import { withoutStackTrace } from "./system_error.ts";
 
 function kindOf(entry: Deno.FileInfo | Deno.DirEntry): FileKind {
   return entry.isFile ? "file" : entry.isDirectory ? "dir" : entry.isSymlink ? "symlink" : "other";
@@ -26,8 +27,9 @@ function describe(info: Deno.FileInfo): FileInfo {
 
 function look(path: string, stat: (path: string) => Deno.FileInfo): FileInfo | undefined {
   try {
-    return describe(stat(path));
+    return describe(withoutStackTrace(() => stat(path)));
   } catch (thrown) {
+    if (thrown instanceof Deno.errors.NotFound) return undefined;
     const error = translate(thrown, path);
     if (failedWith(error, "ENOENT", "ENOTDIR")) return undefined;
     throw error;

@@ -2,7 +2,7 @@ import { ToolCladError } from "../core/errors.ts";
 import { attempt, missingPermission } from "./deno_errors.ts";
 import { files } from "./deno_files.ts";
 import { type Child, failedWith, type Signal, type SpawnOptions } from "./interface.ts";
-import { systemError } from "./system_error.ts";
+import { systemError, withoutStackTrace } from "./system_error.ts";
 
 const IS_OLD_RUNTIME = Deno.version.deno.startsWith("1.");
 
@@ -97,7 +97,7 @@ export async function spawn(options: SpawnOptions): Promise<Child> {
 function send(pid: number, signal: Signal | 0): boolean {
   try {
     // The old runtime has no signal 0; processes ignore SIGURG unless they ask for it.
-    Deno.kill(pid, signal === 0 && IS_OLD_RUNTIME ? "SIGURG" : signal);
+    withoutStackTrace(() => Deno.kill(pid, signal === 0 && IS_OLD_RUNTIME ? "SIGURG" : signal));
     return true;
   } catch (thrown) {
     const missing = missingPermission(thrown);

@@ -3,6 +3,7 @@ import type { Readable } from "node:stream";
 import { plainBytes } from "./bytes.ts";
 import type { Child, Signal, SpawnOptions } from "./interface.ts";
 import { attempt, translate } from "./node_errors.ts";
+import { withoutStackTrace } from "./system_error.ts";
 
 const ignore = (): void => {};
 
@@ -42,7 +43,7 @@ export async function spawn(options: SpawnOptions): Promise<Child> {
 
 export function kill(pid: number, signal: Signal | 0): boolean {
   try {
-    return process.kill(pid, signal);
+    return withoutStackTrace(() => process.kill(pid, signal));
   } catch (thrown) {
     return (thrown as { code?: string }).code === "EPERM";
   }

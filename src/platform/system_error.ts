@@ -79,3 +79,15 @@ export function guards(translate: Translate): Guards {
     },
   };
 }
+
+/** Makes a call that is expected to fail. Capturing each error's stack would cost more than the call. */
+export function withoutStackTrace<Result>(call: () => Result): Result {
+  const { stackTraceLimit } = Error;
+  // Unlike an assignment, this does not throw where the built-ins are frozen.
+  Reflect.set(Error, "stackTraceLimit", 0);
+  try {
+    return call();
+  } finally {
+    Reflect.set(Error, "stackTraceLimit", stackTraceLimit);
+  }
+}

@@ -7,6 +7,8 @@ export interface Scratch {
   readonly dir: string;
   /** Removes it and all that it holds. Never rejects: the call's result matters more. */
   remove(): Promise<void>;
+  /** Renames it, if the program left it as it was made. That is far cheaper than a removal. */
+  reuseAs(path: string): boolean;
 }
 
 /** Gives the owner back the folders that a tool has locked. */
@@ -37,6 +39,18 @@ async function removeScratch(dir: string): Promise<void> {
   }
 }
 
+function reuse(dir: string, path: string): boolean {
+  const { files } = platform;
+  try {
+    const info = files.lstat(dir);
+    if (info?.kind !== "dir" || info.mode !== 0o700 || files.list(dir).length > 0) return false;
+    files.rename(dir, path);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Makes `<evidenceRoot>/<id>-work`, with mode 0700. It must not exist yet. */
 export function makeScratch(evidenceRoot: string, id: string): Scratch {
   const dir = join(evidenceRoot, `${id}-work`);
@@ -46,5 +60,5 @@ export function makeScratch(evidenceRoot: string, id: string): Scratch {
     const message = `cannot make a scratch folder: ${messageOf(thrown)}`;
     throw new ToolCladError("evidence_unavailable", message);
   }
-  return { dir, remove: () => removeScratch(dir) };
+  return { dir, remove: () => removeScratch(dir), reuseAs: (path) => reuse(dir, path) };
 }

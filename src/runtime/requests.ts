@@ -87,6 +87,8 @@ function commandRequest(draft: Draft): CommandRequest {
   // It may sit in a conditional that does not hold.
   const writesFile = slots.has("_output_file") &&
     launch.argv.some((entry) => entry.includes(outputPath.file));
+  const writesThere = writesFile || form === "executor";
+  const { capture = true, output_dir } = contract.manifest.tool.evidence ?? {};
   return {
     backend: "command",
     launch,
@@ -95,7 +97,10 @@ function commandRequest(draft: Draft): CommandRequest {
       : Array.isArray(input)
       ? input.join(stdin!.definition.join ?? "\n")
       : String(input),
-    outputDir: writesFile || form === "executor" ? outputPath.dir : undefined,
+    outputDir: writesThere ? outputPath.dir : undefined,
+    unmadeOutputDir: !writesThere && capture && output_dir === undefined
+      ? outputPath.dir
+      : undefined,
     outputFile: writesFile ? outputPath.file : undefined,
   };
 }
