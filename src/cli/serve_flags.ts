@@ -109,6 +109,7 @@ function httpSettings(input: Input, principal: string): HttpSettings | undefined
 
 export function serveSettings(input: Input): Settings {
   const principal = input.text("principal") ?? "local";
+  if (principal === "") throw usageError("--principal needs a name");
   return {
     only: globs(input, "only"),
     except: globs(input, "except"),

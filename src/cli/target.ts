@@ -1,5 +1,8 @@
+import { ToolCladError } from "../core/errors.ts";
 import type { Contract, Operation } from "../core/manifest/contract.ts";
-import { loadVerified } from "../runtime/load.ts";
+import { readManifest, verified, verifierFor } from "../runtime/load.ts";
+import { newIdentity } from "../runtime/plan.ts";
+import { recordRefusal } from "../runtime/record.ts";
 import { type Setting, settingOf } from "../runtime/setting.ts";
 import type { ShelfOptions } from "../runtime/shelf.ts";
 import { type Input, usageError } from "./command.ts";
@@ -14,6 +17,24 @@ export interface Target {
   readonly setting: Setting;
 }
 
+/** A tool that is unknown or does not load is a refusal for the ledger, as it is in the server. */
+async function recorded<Found>(
+  input: Input,
+  setting: Setting,
+  tool: string,
+  find: () => Found,
+): Promise<Found> {
+  try {
+    return find();
+  } catch (thrown) {
+    if (setting.ledger && thrown instanceof ToolCladError) {
+      const call = { ...newIdentity(input.text("principal")), tool, args: undefined };
+      await recordRefusal(setting, call, thrown);
+    }
+    throw thrown;
+  }
+}
+
 /** Loads the one tool named on the command line: by its file, or by its name in the tools folder. */
 export async function loadTarget(input: Input, extra: ShelfOptions = {}): Promise<Target> {
   const [word, surplus] = [...input.positionals, ...input.rest];
@@ -23,16 +44,22 @@ export async function loadTarget(input: Input, extra: ShelfOptions = {}): Promis
   }
   if (/[/\\]|\.toml$/.test(word)) {
     const options = { ...operatorOptions(input), ...extra };
-    const { contract, project, warnings } = await loadVerified(word, options);
-    warnings.forEach(warn);
-    return { contract, command: undefined, setting: settingOf(project, options) };
+    const loaded = readManifest(word, options);
+    const { contract, project } = loaded;
+    const setting = settingOf(project, options);
+    const verifier = await verifierFor(project, options);
+    const tool = contract.manifest.tool.name;
+    (await recorded(input, setting, tool, () => verified(loaded, verifier))).warnings.forEach(warn);
+    return { contract, command: undefined, setting };
   }
   const toolbox = await openCliToolbox(input, extra);
   const { manifests, setting } = toolbox.shelf();
   const whole = [...manifests.values()].find(({ contract }) =>
     contract.manifest.tool.name === word
   );
-  const command = whole ? undefined : toolbox.operation(word);
+  const command = whole
+    ? undefined
+    : await recorded(input, setting, word, () => toolbox.operation(word));
   const { contract, warnings } = whole ?? manifests.get(command!.contract.source.file!)!;
   warnings.forEach(warn);
   return { contract, command, setting };

@@ -29,12 +29,14 @@ export function rule(plan: Plan, policies?: Policies, pageState?: Table<unknown>
   if (first.allowed) {
     return { authorization: { ...byManifest, policies: first.policies }, demanded };
   }
-  const ifApproved = demanded ? first : ask(true);
-  const permits = ifApproved.policies.map(quoted).join(", ");
+  const ifApproved = demanded || first.failed ? first : ask(true);
+  const named = (ids: string[]): string => `Cedar policy ${ids.map(quoted).join(", ")}`;
   const authorization: Authorization = ifApproved.allowed
     ? {
       decision: "needs_approval",
-      reason: `Cedar policy ${permits} permits it only with approval`,
+      reason: first.policies.length > 0
+        ? `${named(first.policies)} forbids it without approval`
+        : `${named(ifApproved.policies)} permits it only with approval`,
       policies: ifApproved.policies,
     }
     : {
@@ -65,6 +67,9 @@ export function permit(plan: Plan, { authorization, demanded }: Ruling, answer: 
   const { allowed, reason, approver } = (answer ?? {}) as Partial<GateDecision>;
   if (allowed !== true || authorization.decision === "deny") {
     throw new PolicyGateError(String(reason ?? "the gate did not allow the call"));
+  }
+  if (approver !== undefined && (typeof approver !== "string" || approver === "")) {
+    throw new PolicyGateError("the gate's approver must be a name: a string that is not empty");
   }
   // A gate that predates the policy knows nothing of its demand, so a plain allow does not meet it.
   if (authorization.decision === "needs_approval" && !demanded && approver === undefined) {

@@ -19,6 +19,8 @@ export interface PolicyDecision {
   readonly policies: string[];
   /** Why it is denied. */
   readonly reason?: string;
+  /** A policy could not be evaluated, which no approval mends. */
+  readonly failed?: true;
 }
 
 /** A project's policies, as they were when they were loaded. */

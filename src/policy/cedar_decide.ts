@@ -73,7 +73,8 @@ function evaluate(
       ? `Cedar cannot hold the value of ${inexact.map(quoted).join(", ")} exactly ` +
         "(it has 64-bit integers and 4 decimal places)"
       : "toolclad policy check finds such faults";
-    return denial(errors.map(({ policyId }) => policyId), [...causes, advice].join("; "));
+    const failing = errors.map(({ policyId }) => policyId);
+    return { ...denial(failing, [...causes, advice].join("; ")), failed: true };
   }
   const deciding = diagnostics.reason.sort();
   if (decision === "allow") return { allowed: true, policies: deciding };

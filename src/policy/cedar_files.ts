@@ -2,6 +2,7 @@ import { messageOf, type ToolCladError } from "../core/errors.ts";
 import { refusal } from "../core/problems.ts";
 import { platform } from "../platform/mod.ts";
 import { join } from "../platform/path.ts";
+import { isPolicyName } from "../project/discover.ts";
 import { readOperatorFile } from "../project/files.ts";
 
 export interface PolicyFolder {
@@ -21,9 +22,7 @@ function unusable(dir: string, message: string, help: string): ToolCladError {
 
 function policyNames(dir: string): string[] {
   try {
-    // Editors keep their lock and swap files under a leading dot.
-    return platform.files.list(dir).map(({ name }) => name)
-      .filter((name) => /^[^.].*\.cedar$/is.test(name)).sort();
+    return platform.files.list(dir).map(({ name }) => name).filter(isPolicyName).sort();
   } catch (thrown) {
     const message = `cannot read the policies folder: ${messageOf(thrown)}`;
     throw unusable(dir, message, "it must be a readable folder of *.cedar files");

@@ -32,10 +32,15 @@ export function isFileLike(path: string): boolean {
   return kind !== undefined && kind !== "dir";
 }
 
+/** Editors keep their lock and swap files under a leading dot. */
+export function isPolicyName(name: string): boolean {
+  return /^[^.].*\.cedar$/is.test(name);
+}
+
 export function holdsPolicies(dir: string): boolean {
   if (platform.files.stat(dir)?.kind !== "dir") return false;
   try {
-    return platform.files.list(dir).some(({ name }) => name.toLowerCase().endsWith(".cedar"));
+    return platform.files.list(dir).some(({ name }) => isPolicyName(name));
   } catch (thrown) {
     // Policies that cannot be read must deny, so the folder counts as found.
     if (failedWith(thrown, "EACCES", "EPERM")) return true;

@@ -8,6 +8,7 @@ import { createRedactor, REDACTED, type Redactor } from "../core/output/redact.t
 import { quoteArgv } from "../core/template/quote.ts";
 import { platform } from "../platform/mod.ts";
 import { reportConfinement } from "./confinement.ts";
+import { sensitiveArgs, sensitiveValues } from "./plan.ts";
 
 const manifestHashes = new WeakMap<Contract, string>();
 
@@ -36,8 +37,15 @@ function redactValues<Value>(
   );
 }
 
-export function shownArgs(plan: Plan, redactor: Redactor): ArgValues {
-  return redactValues(plan.args.values, redactor);
+/** The caller chooses the sensitive values, so those must not blank out its other arguments. */
+export function shownArgs({ operation, args, secrets }: Plan, redactor: Redactor): ArgValues {
+  const shown = redactValues(args.values, redactor);
+  const chosen = sensitiveValues(operation, args).length;
+  if (chosen === 0) return shown;
+  const hidden = sensitiveArgs(operation).map(({ name }) => name);
+  if (operation.line) hidden.push("command");
+  const plain = redactValues(args.values, createRedactor(secrets.slice(chosen)));
+  return mapValues(plain, (value, name) => hidden.includes(name) ? shown[name]! : value);
 }
 
 /** What was asked of the backend, without secrets. */

@@ -2,6 +2,7 @@
 import type { ArgSpec } from "../core/args/spec.ts";
 import type { Plan, ValidArgs } from "../core/call.ts";
 import { itemsOf, own } from "../core/data.ts";
+import { ToolCladError } from "../core/errors.ts";
 import type { Operation } from "../core/manifest/contract.ts";
 import { DEFAULT_MAX_BYTES } from "../core/manifest/keys.ts";
 import { evidenceRoot } from "../evidence/root.ts";
@@ -20,6 +21,9 @@ export interface Identity {
 }
 
 export function newIdentity(principal = "local"): Identity {
+  if (typeof principal !== "string" || principal === "") {
+    throw new ToolCladError("usage", "the principal must be a name: a string that is not empty");
+  }
   return { principal, scanId: `${Math.floor(Date.now() / 1000)}-${platform.randomHex(16)}` };
 }
 
@@ -27,6 +31,11 @@ export function sensitiveArgs({ args, line }: Operation): ArgSpec[] {
   return [...args.values(), ...line?.groups.values() ?? []].filter(({ definition }) =>
     definition.sensitive
   );
+}
+
+/** The values of the sensitive arguments. A plan's `secrets` begin with these. */
+export function sensitiveValues(operation: Operation, { values }: ValidArgs): string[] {
+  return sensitiveArgs(operation).flatMap(({ name }) => itemsOf(own(values, name)).map(String));
 }
 
 export function planCall(
@@ -44,9 +53,7 @@ export function planCall(
     ? join(realForm(dirname(named)), basename(named))
     : named;
   const outputPath = outputPathFor(operation, root, scanId);
-  const secrets = sensitiveArgs(operation).flatMap(({ name }) =>
-    itemsOf(own(args.values, name)).map(String)
-  );
+  const secrets = sensitiveValues(operation, args);
   const secret = (name: string): string => {
     const value = setting.project.secret(name);
     secrets.push(value);

@@ -28,8 +28,28 @@ export function followChain(
   const file = stateFile("chains", platform.sha256(`${subject.project}\0${subject.tool}`));
   const record = readState(file);
   const latest = record?.hash("skill_hash");
-  if (latest === signed.root) return { warnings: [], accept() {} };
   const earlier = record?.list("earlier") ?? [];
+  const signedAt = signed.second && signed.signedAt;
+  const remember = (replaced: unknown[]): void =>
+    writeState(file, {
+      ...subject,
+      skill_hash: signed.root,
+      signed_at: signedAt,
+      earlier: replaced,
+    });
+  if (latest === signed.root) {
+    // The hash leaves out the executor and the custom types, so only the time orders those.
+    const last = record!.optional("time", "signed_at");
+    if (signedAt && last && Date.parse(signedAt) < Date.parse(last)) {
+      const message = `the chain is broken: a later signature, of ${last}, has been accepted`;
+      const help = `sign again; to start a new chain, delete ${visible(file)}`;
+      throw distrust({ message, help, file: signed.file });
+    }
+    return {
+      warnings: [],
+      accept: () => void (signedAt && signedAt !== last && remember(earlier)),
+    };
+  }
   const help = `sign with --previous-hash ${latest}; to start a new chain, delete ${visible(file)}`;
   if (!signed.second && earlier.includes(signed.root)) {
     const message = "the chain is broken: this version has already been replaced";
@@ -37,11 +57,6 @@ export function followChain(
   }
   return {
     warnings: latest ? checkLink(signed, latest, help) : [],
-    accept: () =>
-      writeState(file, {
-        ...subject,
-        skill_hash: signed.root,
-        earlier: latest ? [...earlier, latest].slice(-MOST_REMEMBERED) : [],
-      }),
+    accept: () => remember(latest ? [...earlier, latest].slice(-MOST_REMEMBERED) : []),
   };
 }

@@ -5,9 +5,8 @@ import { compileManifest } from "../core/manifest/compile.ts";
 import { visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { dirname } from "../platform/path.ts";
-import { discoverProject } from "../project/discover.ts";
 import { readSource } from "../project/files.ts";
-import { findManifests, MANIFEST_SUFFIX } from "../project/manifest_files.ts";
+import { findManifests, MANIFEST_SUFFIX, projectOfFolder } from "../project/manifest_files.ts";
 import type { Subject } from "./coverage.ts";
 
 export function isFolder(path: string): boolean {
@@ -20,7 +19,7 @@ export function isFolder(path: string): boolean {
 /** Each has the custom types and the root that loading it from `path` would give it. */
 export function subjectsAt(path: string): Subject[] {
   const folder = isFolder(path);
-  const { config: { types }, root } = discoverProject(folder ? path : dirname(path));
+  const { project: { root }, types } = projectOfFolder(folder ? path : dirname(path));
   return (folder ? findManifests(path, types) : [{ file: path, types }]).map((found) => {
     if ("error" in found) throw found.error;
     const source = readSource(found.file, "invalid_manifest");

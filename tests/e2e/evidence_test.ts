@@ -198,3 +198,13 @@ Deno.test("wrong usage and missing things are explained", async () => {
     assert.equal(answer.code, code);
   }
 });
+
+Deno.test("run records a tool that is unknown or not signed", async () => {
+  using project = tempProject(TOOLS);
+  await cli(project, ["run", "nosuch"]);
+  await cli(project, ["run", "say", "--require-signatures"]);
+  await say(project, "hello", "--require-signatures");
+  await cli(project, ["test", "nosuch"]);
+  const refused = await calls(project, "--status", "refused");
+  assert.deepEqual(refused.map(({ tool }) => tool), ["nosuch", "say", "say"]);
+});

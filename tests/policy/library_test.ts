@@ -94,3 +94,54 @@ Deno.test("policies see a session's groups, and a browser that has no page yet",
   assert.match((await ruling("db.limit", { command: ".limit length 101" })).reason, /^no Cedar/);
   assert.match((await ruling("web.snapshot")).reason, /^no Cedar/);
 });
+
+Deno.test("a sensitive value hides no other argument from the approver", async () => {
+  using project = libraryProject({
+    "tools/note.clad.toml": manifest("note", {
+      db: 'type = "string"',
+      text: 'type = "string", sensitive = true',
+    }),
+  });
+  await using toolbox = await open(project);
+  const plan = await toolbox.call("note", { db: "prod_old", text: "prod" }, { dryRun: true });
+  assert.deepEqual({ ...plan.resolvedArgs }, { db: "prod_old", text: "[redacted]" });
+});
+
+Deno.test("an editor's lock file does not stand in for the last policy", async () => {
+  using project = libraryProject({
+    ...NOTE,
+    "policies/p.cedar": "forbid (principal, action, resource);",
+    "policies/.#p.cedar": "",
+  });
+  await using toolbox = await open(project);
+  Deno.removeSync(project.path("policies/p.cedar"));
+  await toolbox.reload();
+  await assert.rejects(toolbox.call("note"), { code: "policy_denied" });
+});
+
+Deno.test("a caller and an approver must be names", async () => {
+  using project = libraryProject(NOTE);
+  await using toolbox = await open(project);
+  for (const name of [42, null, ""] as never[]) {
+    await assert.rejects(toolbox.call("note", {}, { principal: name }), { code: "usage" });
+    const gate = () => GateDecision.approve(name);
+    await assert.rejects(toolbox.call("note", {}, { gate }), { code: "policy_denied" });
+  }
+});
+
+Deno.test("a forbid that wants approval is named, and one that fails denies", async () => {
+  const forbid = (id: string, test: string) =>
+    `@id("${id}") forbid (principal == Agent::"${id}", action, resource) when { ${test} };`;
+  using project = libraryProject({
+    ...NOTE,
+    "policies/p.cedar": PERMIT_ALL + forbid("ask", "!context.has_human_approval") +
+      forbid("typo", '!context.has_human_approval && context.args.txet == "x"'),
+  });
+  await using toolbox = await open(project);
+  await assert.rejects(toolbox.call("note", {}, { principal: "ask" }), {
+    message: /'ask' forbids it without approval/,
+  });
+  await assert.rejects(toolbox.call("note", {}, { principal: "typo", approve: true }), {
+    message: /'typo'.*could not be evaluated/,
+  });
+});

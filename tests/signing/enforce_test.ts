@@ -166,3 +166,34 @@ Deno.test("an enforced chain takes only the next version", async () => {
   await release("three", second.root, "tools");
   assert.deepEqual(project.load().command.exec, ["echo", "three"]);
 });
+
+Deno.test("an enforced chain does not take an old executor back", async () => {
+  const [PAINT, EXECUTOR] = ["tools/paint.clad.toml", "scripts/paint.sh"];
+  using project = await signingProject({
+    "toolclad.toml": `${TRUST_KEY}enforce_chain = true\n${TYPES}`,
+    [PAINT]: RELIANT,
+    [EXECUTOR]: SCRIPT,
+  });
+  await project.sign(PAINT);
+  const old = project.read(`${PAINT}.sig`);
+  project.load(PAINT);
+  await new Promise((resolve) => setTimeout(resolve, 1100)); // Signing times are whole seconds.
+  project.write(EXECUTOR, `${SCRIPT}# mended\n`);
+  await project.sign(PAINT);
+  project.load(PAINT);
+  project.write(EXECUTOR, SCRIPT);
+  project.write(`${PAINT}.sig`, old);
+  distrusts(() => project.load(PAINT), /a later signature/);
+});
+
+Deno.test("a vendor's manifest is signed with the types and root that load it", async () => {
+  const PAINT = "tools/vendor/paint.clad.toml";
+  using project = await signingProject({
+    "tools/vendor/toolclad.toml": TYPES,
+    [PAINT]: RELIANT,
+    "scripts/paint.sh": SCRIPT,
+  });
+  await project.sign(PAINT);
+  project.verify(PAINT);
+  assert.equal(project.load(PAINT).tool.name, "paint");
+});
