@@ -1,5 +1,4 @@
 import { quoted, suggestion, visible } from "../core/text.ts";
-import { platform } from "../platform/mod.ts";
 import {
   answerRequest,
   type Approval,
@@ -9,6 +8,7 @@ import {
 } from "../policy/approval_desk.ts";
 import { ApprovalStore } from "../policy/approval_store.ts";
 import { describePlan } from "../policy/describe.ts";
+import { accountName } from "./account.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { projectEvidence } from "./evidence/options.ts";
 import { TOOLS_FLAG } from "./operator.ts";
@@ -41,8 +41,7 @@ function show(input: Input, approval: Approval): void {
 function approver(input: Input): string {
   const named = input.text("by");
   if (named?.trim() === "") throw usageError("--by needs a name");
-  const account = ["SUDO_USER", "USER", "LOGNAME", "USERNAME"].map((name) => platform.env(name));
-  return named ?? account.find(Boolean) ?? `uid ${platform.uid() ?? "unknown"}`;
+  return named ?? accountName();
 }
 
 function parseAction(input: Input): { action: string; id: string } {

@@ -1,6 +1,7 @@
 import { platform } from "../platform/mod.ts";
 import { describePlan } from "../policy/describe.ts";
 import { type Gate, GateDecision } from "../policy/gate.ts";
+import { accountName } from "./account.ts";
 
 async function readLine(): Promise<string> {
   let line = "";
@@ -17,6 +18,6 @@ export const terminalGate: Gate = async (_manifest, _args, { approvalReason, pre
   platform.writeStderr(`${describePlan(preview())}\n\nRun it? [y/N] `);
   const approved = /^y(es)?$/i.test(await readLine());
   return approved
-    ? GateDecision.approve("terminal")
+    ? GateDecision.approve(accountName())
     : GateDecision.deny("declined at the terminal");
 };

@@ -1,5 +1,9 @@
 /** The flags through which an operator grants and demands, shared by the commands that call tools. */
+import { ToolCladError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
+import { platform } from "../platform/mod.ts";
+import { discoverProject } from "../project/discover.ts";
+import type { Project } from "../project/types.ts";
 import type { ShelfOptions } from "../runtime/shelf.ts";
 import type { OpenToolbox } from "../runtime/toolbox.ts";
 import { type Flag, type Input, usageError } from "./command.ts";
@@ -52,4 +56,13 @@ export async function openCliToolbox(
 ): Promise<OpenToolbox> {
   const { openToolbox } = await import("../runtime/toolbox.ts");
   return openToolbox(dir, { ...operatorOptions(input), ...options });
+}
+
+/** The project of the tools folder, without loading a tool. A mistyped folder must not mean another. */
+export function projectOf(input: Input): Project {
+  const named = input.text("tools");
+  if (named !== undefined && platform.files.stat(named)?.kind !== "dir") {
+    throw new ToolCladError("not_found", `--tools names ${quoted(named)}, which is not a folder`);
+  }
+  return discoverProject(named ?? "tools");
 }

@@ -13,8 +13,21 @@ export interface Pattern {
   groups(text: string): Map<string, string> | undefined;
 }
 
+/** The tools of a folder often share a pattern, through a custom type or a common author. */
+const recent = new Map<string, Pattern>();
+const MOST_RECENT = 256;
+
 /** Compiles a pattern, or throws an `Error` that says what is wrong with it. */
 export function compilePattern(source: string): Pattern {
+  const known = recent.get(source);
+  if (known) return known;
+  const pattern = compile(source);
+  if (recent.size >= MOST_RECENT) recent.clear();
+  recent.set(source, pattern);
+  return pattern;
+}
+
+function compile(source: string): Pattern {
   const compiled = RE2JS.compile(source);
   const groupNames = Object.keys(compiled.namedGroups());
   return {

@@ -65,7 +65,8 @@ export function askGate(
 
 export function permit(plan: Plan, { authorization, demanded }: Ruling, answer: unknown): Permit {
   const { allowed, reason, approver } = (answer ?? {}) as Partial<GateDecision>;
-  if (allowed !== true || authorization.decision === "deny") {
+  if (authorization.decision === "deny") throw new PolicyGateError(authorization.reason!);
+  if (allowed !== true) {
     throw new PolicyGateError(String(reason ?? "the gate did not allow the call"));
   }
   if (approver !== undefined && (typeof approver !== "string" || approver === "")) {

@@ -21,6 +21,8 @@ import type { CallOptions } from "./types.ts";
 
 /** A call's options, with those that only toolclad's own commands set. */
 export interface InternalCallOptions extends CallOptions {
+  /** The setting as it now is, where a reload can replace it while the call waits. */
+  readonly latestSetting?: (() => Setting) | undefined;
   /** Told when the call has been allowed and recorded, and the tool is about to start. */
   readonly onStart?: ((scanId: string) => void) | undefined;
 }
@@ -106,6 +108,12 @@ export async function callOperation(
       ruling,
       answer instanceof Promise ? await untilAborted(answer, signal) : await answer,
     );
+    const latest = options.latestSetting?.() ?? setting;
+    if (latest !== setting) {
+      // A call that waited for a person or a slot must not outlive the policy that allowed it.
+      const now = rule(planned, await policiesOf(latest), backends.pageState(planned));
+      allowed = permit(planned, now, { allowed: true, approver: allowed.approver });
+    }
     ran = await start(allowed, setting, backends, options);
   } catch (thrown) {
     const aborted = signal?.aborted && thrown === signal.reason;

@@ -105,6 +105,7 @@ export class OpenToolbox implements Toolbox {
     const call = callOperation(operation, args, this.#shelf.setting, this.#backends, {
       ...options,
       signal,
+      latestSetting: () => this.#shelf.setting,
     });
     this.#calls.add(call);
     try {

@@ -140,3 +140,21 @@ Deno.test("close cancels the calls in flight, and refuses later ones", async () 
   assert.equal((await call).error, "the call was cancelled");
   await rejects(toolbox.call("probe"), "cancelled", /closed/);
 });
+
+Deno.test("a call that is waiting for approval meets a policy that was reloaded meanwhile", async () => {
+  using project = libraryProject({
+    "tools/a.clad.toml": echo("a"),
+    "policies/all.cedar": "permit(principal, action, resource);",
+  });
+  const toolbox = await openToolbox(project.dir);
+  const afterReloading = (policy: string) => ({
+    async gate() {
+      project.write("policies/more.cedar", policy);
+      await toolbox.reload();
+      return { allowed: true };
+    },
+  });
+  assert.equal((await toolbox.call("a", {}, afterReloading("// nothing"))).status, "success");
+  const forbid = afterReloading("forbid(principal, action, resource);");
+  await rejects(toolbox.call("a", {}, forbid), "policy_denied", /more.cedar/);
+});

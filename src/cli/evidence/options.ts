@@ -3,14 +3,14 @@ import { quoted } from "../../core/text.ts";
 import { evidenceRoot } from "../../evidence/root.ts";
 import { platform } from "../../platform/mod.ts";
 import { resolve } from "../../platform/path.ts";
-import { discoverProject } from "../../project/discover.ts";
 import { type Input, usageError } from "../command.ts";
+import { projectOf } from "../operator.ts";
 
 const UNIT_SECONDS = { s: 1, m: 60, h: 3600, d: 86400, w: 604800 } as const;
 
 /** The project's settings, and its evidence root. */
 export function projectEvidence(input: Input): { root: string; config: Config } {
-  const { config } = discoverProject(resolve(platform.cwd(), input.text("tools") ?? "tools"));
+  const { config } = projectOf(input);
   return { root: evidenceRoot(config), config };
 }
 

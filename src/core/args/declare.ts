@@ -3,7 +3,7 @@ import { itemsOf, own } from "../data.ts";
 import { messageOf } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import type { KeyPath, Report } from "../manifest/contract.ts";
-import type { ArgDefinition, CustomTypes } from "../manifest/types.ts";
+import type { ArgDefinition, CustomType, CustomTypes } from "../manifest/types.ts";
 import { DANGEROUS_SCHEMES } from "../net/url.ts";
 import { compilePattern, type Pattern } from "../pattern.ts";
 import { Rejection } from "../rejection.ts";
@@ -92,6 +92,13 @@ function checkConstraints(
   }
 }
 
+function constrained(
+  written: ArgDefinition,
+  { base: _, ...constraints }: CustomType,
+): ArgDefinition {
+  return { ...written, ...constraints };
+}
+
 /** Looks up an argument's type and checks its keys against each other. */
 export function declareArg(
   name: string,
@@ -101,7 +108,7 @@ export function declareArg(
   report: Report,
 ): DeclaredArg {
   const custom = isTypeName(written.type) ? undefined : own(customTypes, written.type);
-  const { base: type, ...constraints } = custom ?? { base: written.type };
+  const type = custom?.base ?? written.type;
   if (!isTypeName(type)) {
     const known = [...Object.keys(ARG_TYPES), ...Object.keys(customTypes)];
     const help = suggestion(type, known) ??
@@ -109,7 +116,7 @@ export function declareArg(
     report([...at, "type"], `unknown type ${quoted(type)} for argument ${quoted(name)}`, help);
     return { name, type: "string", definition: { type } };
   }
-  const definition = { ...written, ...constraints };
+  const definition = custom ? constrained(written, custom) : written;
   const pattern = definition.pattern === undefined
     ? undefined
     : declarePattern(definition.pattern, [...at, "pattern"], report);
@@ -118,11 +125,13 @@ export function declareArg(
   return declared;
 }
 
-export function specFor(declared: DeclaredArg, usage: Usage): ArgSpec {
-  const { type, definition } = declared;
+export function specFor({ name, type, definition, pattern }: DeclaredArg, usage: Usage): ArgSpec {
   const literal = type === "literal_text";
   return {
-    ...declared,
+    name,
+    type,
+    definition,
+    pattern,
     remote: usage.remote === true,
     allowEmpty: literal && !usage.inArgv,
     whitespace: usage.whitespaceHonoured && definition.allow_whitespace === true,

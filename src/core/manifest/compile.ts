@@ -41,17 +41,24 @@ function backendOf(manifest: Manifest): BackendKind {
   return (["session", "browser", "http", "mcp"] as const).find((key) => manifest[key]) ?? "command";
 }
 
-function usageIn(command: CommandTemplate, { name }: DeclaredArg): Usage {
-  const tokens = textTokens(command.tokens).filter((parts) =>
-    placeholderNames(parts).includes(name)
-  );
-  return {
+function usageIn(command: CommandTemplate): (arg: DeclaredArg) => Usage {
+  const inArgv = new Set<string>();
+  const startsToken = new Set<string>();
+  for (const parts of textTokens(command.tokens)) {
+    // Placeholders before a value may all be empty, so only literal text keeps it from the start.
+    const isExposed = typeof parts[0] !== "string" || /^-+$/.test(parts[0]);
+    for (const name of placeholderNames(parts)) {
+      inArgv.add(name);
+      if (isExposed) startsToken.add(name);
+    }
+  }
+  const readsFiles = readsAtFiles(command.program);
+  return ({ name }) => ({
     whitespaceHonoured: command.form === "exec",
-    inArgv: tokens.length > 0,
-    // Placeholders before it may all be empty, so only literal text keeps it from the start.
-    startsToken: tokens.some((parts) => typeof parts[0] !== "string" || /^-+$/.test(parts[0])),
-    readsAtFiles: readsAtFiles(command.program),
-  };
+    inArgv: inArgv.has(name),
+    startsToken: startsToken.has(name),
+    readsAtFiles: readsFiles,
+  });
 }
 
 function compileProgram(
@@ -116,8 +123,7 @@ function compileData(data: unknown, source: Source, options: CompileOptions): Co
   const egress = tool.network_egress === true || manifest.http !== undefined ||
     manifest.browser !== undefined ||
     [tool.binary, command?.program].some((p) => p && isEgressProgram(p));
-  const usageOf = (arg: DeclaredArg): Usage =>
-    command ? usageIn(command, arg) : { ...AS_DATA, remote: backend === "http" };
+  const usageOf = command ? usageIn(command) : () => ({ ...AS_DATA, remote: backend === "http" });
   for (const arg of declared.values()) {
     if (egress) checkEgress(arg, ["args", arg.name], error);
     if (command) checkFreeText(arg, command, error);

@@ -1,6 +1,7 @@
 /** The load-time rules that span more than one key. */
 import type { DeclaredArg } from "../args/spec.ts";
 import { isNetworkType } from "../args/types.ts";
+import { lazy } from "../data.ts";
 import type { CommandTemplate } from "../template/command.ts";
 import { quoted, suggestion } from "../text.ts";
 import type { BackendKind, KeyPath, Report } from "./contract.ts";
@@ -51,12 +52,13 @@ export function checkSections(manifest: Manifest, backend: BackendKind, report: 
 
 /** Names may hold `-` and `.`, but placeholders and an executor's variables cannot. */
 export function checkNamesInUse({ args, command, http }: Manifest, report: Report): void {
-  const written = JSON.stringify([command, http]);
+  const written = lazy(() => JSON.stringify([command, http]));
   const variables = new Set<string>();
   for (const name of Object.keys(args)) {
     const plain = name.replace(/\W/g, "_");
-    const forms = [`{${name}}`, `{_${name}_flags}`, `{_${name}_ip}`];
-    const used = plain === name ? undefined : forms.find((form) => written.includes(form));
+    const used = plain !== name &&
+      [`{${name}}`, `{_${name}_flags}`, `{_${name}_ip}`, `{_${name}_relative}`]
+        .find((form) => written().includes(form));
     if (used) {
       const message = `'${used}' would be sent as it is: a placeholder cannot hold '-' or '.'`;
       report(["args", name], message, `rename the argument to ${plain}`);

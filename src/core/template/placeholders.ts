@@ -34,7 +34,7 @@ export function splitPlaceholders(text: string, { json = false } = {}): Parts {
 }
 
 export function placeholderNames(parts: Parts): string[] {
-  return parts.flatMap((part) => typeof part === "string" ? [] : [part.name]);
+  return parts.filter((part) => typeof part !== "string").map(({ name }) => name);
 }
 
 /** The name, if the text is one placeholder and nothing else. */

@@ -65,6 +65,18 @@ function copyJson(value: unknown, path: KeyPath, findings: Findings): unknown {
   return null;
 }
 
+const insistent = new WeakMap<KeySpec, string[]>();
+
+/** The keys that matter even when they are left out. Most of a table's keys do not. */
+function insistentKeys(spec: KeySpec & { kind: "table" }): string[] {
+  const keys = insistent.get(spec) ??
+    Object.keys(spec.keys).filter((key) =>
+      spec.keys[key]!.required || spec.keys[key]!.default !== undefined
+    );
+  insistent.set(spec, keys);
+  return keys;
+}
+
 function checkTable(
   spec: KeySpec & { kind: "table" },
   given: Record<string, unknown>,
@@ -72,14 +84,18 @@ function checkTable(
   check: KeyCheck,
 ): Record<string, unknown> {
   const { findings } = check;
+  const keys = new Set(insistentKeys(spec));
   for (const key of Object.keys(given)) {
-    if (Object.hasOwn(spec.keys, key)) continue;
+    if (Object.hasOwn(spec.keys, key)) {
+      keys.add(key);
+      continue;
+    }
     const message = `unknown key ${quoted([...path, key].join("."))} in ${check.document}`;
     const report = check.allowUnknownKeys ? findings.warn : findings.error;
     report([...path, key], message, describeUnknownKey(key, Object.keys(spec.keys)));
   }
   const checked: Record<string, unknown> = {};
-  for (const key in spec.keys) {
+  for (const key of keys) {
     const inner = spec.keys[key]!;
     const value = own(given, key);
     if (value === undefined && inner.default === undefined && !inner.required) continue;
