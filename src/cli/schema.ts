@@ -1,4 +1,5 @@
 import { own } from "../core/data.ts";
+import { servedName } from "../core/mcp_names.ts";
 import { contractSchema, type McpSchema, operationSchema } from "../core/schema/mcp.ts";
 import { portableInputSchema } from "../core/schema/portable.ts";
 import { quoted } from "../core/text.ts";
@@ -7,17 +8,14 @@ import { openCliToolbox, TOOLS_FLAG } from "./operator.ts";
 import { printJson, warn } from "./print.ts";
 import { loadTarget } from "./target.ts";
 
-/** The model APIs allow no dot in a name. */
-const apiName = (name: string): string => name.replaceAll(".", "__");
-
 const FORMATS: Readonly<Record<string, (schema: McpSchema) => unknown>> = {
   mcp: (schema) => schema,
   openai: ({ name, description, inputSchema }) => ({
     type: "function",
-    function: { name: apiName(name), description, parameters: portableInputSchema(inputSchema) },
+    function: { name: servedName(name), description, parameters: portableInputSchema(inputSchema) },
   }),
   anthropic: ({ name, description, inputSchema }) => ({
-    name: apiName(name),
+    name: servedName(name),
     description,
     input_schema: portableInputSchema(inputSchema),
   }),

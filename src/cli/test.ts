@@ -35,7 +35,7 @@ function cedarLine(
   const names = cedar ? `${cedar.resource} / ${cedar.action}; ` : "";
   if (!policies) return `${names}no policies`;
   return decision === "deny"
-    ? `${names}deny: ${reason}`
+    ? `${names}deny: ${reason?.replace(/\n */g, " ")}`
     : `${names}permitted by ${policies.join(", ")}`;
 }
 

@@ -22,6 +22,9 @@ export type ErrorCode =
   | "internal"
   | "usage";
 
+/** The faults that code tells apart, so that it need not read a message. */
+export type ProblemKind = "unknown_key" | "invalid_default" | "unguarded_target" | "custom_target";
+
 /** One fault in a file or in a call's arguments. */
 export interface Problem {
   /** The rule that was broken. */
@@ -35,6 +38,8 @@ export interface Problem {
   readonly line?: number | undefined;
   /** The text of that line. */
   readonly excerpt?: string | undefined;
+  /** Set for the few faults that `migrate` acts on. */
+  readonly kind?: ProblemKind;
 }
 
 /** A refusal: nothing ran. A tool that ran and failed gives an envelope instead. */

@@ -2,6 +2,7 @@ import { anySignal } from "../core/async.ts";
 import type { DryRun, Envelope } from "../core/envelope.ts";
 import { ToolCladError } from "../core/errors.ts";
 import type { Operation } from "../core/manifest/contract.ts";
+import { dottedName } from "../core/mcp_names.ts";
 import { quoted, suggestion, visible } from "../core/text.ts";
 import { dirname, join, resolve } from "../platform/path.ts";
 import { asRefusal, withoutSystemError } from "../project/as_refusal.ts";
@@ -52,7 +53,7 @@ export class OpenToolbox implements Toolbox {
   /** A command of a session or a browser also answers to its name in MCP, `<tool>__<command>`. */
   operation(name: string): Operation {
     const { operations, manifests, failures } = this.#shelf;
-    const found = operations.get(name) ?? operations.get(name.replaceAll("__", "."));
+    const found = operations.get(name) ?? operations.get(dottedName(name));
     if (found) return found;
     for (const { contract } of manifests.values()) {
       if (contract.manifest.tool.name === name) return oneShot(contract);

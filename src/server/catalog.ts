@@ -1,6 +1,7 @@
+import { nameFault, servedName } from "../core/mcp_names.ts";
 import { quoted } from "../core/text.ts";
 import type { Tool } from "../runtime/types.ts";
-import { globPattern, nameFault, servedName } from "./names.ts";
+import { globPattern } from "./names.ts";
 import type { Settings } from "./settings.ts";
 
 /** The tools that are served, by the names that clients see, and what was left out. */

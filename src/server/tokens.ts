@@ -29,6 +29,9 @@ export function readTokenFile(file: string): Callers {
   const fault = (message: string, help: string): Error =>
     refusal("invalid_config", [{ message, help, file }]);
   const form = `under [tokens], write "TOKEN" = "caller" or "sha256:DIGEST" = "caller"`;
+  if (typeof version !== "number") {
+    throw fault("version must be a number", "write version = 1, without quotes");
+  }
   if (version !== 1) {
     throw fault("this toolclad reads token files of version 1", "upgrade toolclad");
   }

@@ -27,6 +27,7 @@ Deno.test("a draft takes its types from names and positions, and has no warning"
     "curl -w %{http_code} https://{a}:{b}/{path}": "scope_target port string",
     "fetcher --url={it} --token={token}": "url string",
     "ssh {host} logger {message}": "scope_target string",
+    "grep -m {max-count} {log-file}": "integer path",
     "p {constructor} {constructor}": "string",
   };
   for (const [line, types] of Object.entries(drafts)) {
@@ -44,5 +45,8 @@ Deno.test("a draft keeps each word as it is, and splits a line that came as one 
 
 Deno.test("a draft refuses shells and pipes", () => {
   assert.throws(() => draftManifest("x", ["bash", "-c", "{code}"]), /can run any code/);
-  assert.throws(() => draftManifest("x", ["ls | wc"]), /needs a shell/);
+  for (const words of [["ls | wc"], ["ls -l|wc"], ["ls; pwd"], ["ls", "2>&1"], ["A=1", "make"]]) {
+    assert.throws(() => draftManifest("x", words), /needs a shell/);
+  }
+  clean(draftManifest("x", ["grep -e '|' a\\;b"]));
 });

@@ -40,6 +40,10 @@ const marked = { command: { end_of_options: "--" } };
 const guarded = (when: string) => ({
   command: { conditionals: { c: { when, template: "-p {ports}" } } },
 });
+const compared = (a: object, when: string, more = {}) =>
+  tool("p {_c}", { a }, { command: { conditionals: { c: { when, template: "-x" } }, ...more } });
+const mapped = (x: string) =>
+  tool("p {_a_flags} {n}", { a: {}, n: {} }, { command: { mappings: { a: { x } } } });
 
 /** For each rule, manifests that must get it and only it, and near misses that get nothing. */
 const CASES = {
@@ -163,6 +167,31 @@ const CASES = {
       session("set .+", { more: '[session.interaction]\ninput_sanitize = ["injection"]' }),
       session("use (?P<name>.+)", { more: 'args.name.type = "string"' }),
     ],
+  },
+  "ignored-block-internal": {
+    wrong: [tool("p {a}", { a: { block_internal: true } })],
+    right: [
+      tool("p {a}", { a: { ...target, block_internal: true } }),
+      http("id").replace("description", "block_internal = true, description"),
+    ],
+  },
+  "impossible-comparison": {
+    wrong: [
+      compared({ type: "boolean" }, "a == True"),
+      compared({ type: "enum", allowed: ["x"] }, "a == x or a != 'y'"),
+      compared({ type: "integer" }, "a == 01"),
+      compared({ type: "integer", max: 5, clamp: true }, "a == 6"),
+    ],
+    right: [
+      compared({ type: "boolean" }, "a == true or a == ''"),
+      compared({ type: "enum", allowed: [1, 2] }, "a != 2"),
+      compared({ type: "port" }, "a != 0", { defaults: { a: 0 } }),
+      compared({ list: true, max_items: 2, allowed: ["x", "y"] }, "a == 'x,y'"),
+    ],
+  },
+  "placeholder-in-mapping": {
+    wrong: [mapped("-n {n}"), mapped("-o {_output_file}")],
+    right: [mapped("-n {{n}}"), mapped("-w %{http_code}")],
   },
 };
 

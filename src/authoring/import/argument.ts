@@ -1,7 +1,7 @@
 /** The forms of one value as one argument. */
 import type { ArgDefinition, Scalar } from "../../core/manifest/types.ts";
 import { compilePattern } from "../../core/pattern.ts";
-import { type Form, listedValues, said } from "./forms.ts";
+import { type Form, listedValues, numbersSaid, said } from "./forms.ts";
 import { boundsOf, numberArgument } from "./number_argument.ts";
 import { Inexpressible } from "./source.ts";
 import { lengthsOf, type Place, textArgument } from "./text_argument.ts";
@@ -19,9 +19,15 @@ const BEYOND_REACH = [
   "$dynamicRef",
 ];
 
+const BOUNDS = ["minimum", "maximum", "minLength", "maxLength", "minItems", "maxItems"];
+
 export function keywordsBeyondReach(form: Form): string[] {
-  return BEYOND_REACH.filter((keyword) => said(form, keyword).length > 0)
-    .map((keyword) => `the keyword '${keyword}'`);
+  return [
+    ...BEYOND_REACH.filter((keyword) => said(form, keyword).length > 0)
+      .map((keyword) => `the keyword '${keyword}'`),
+    ...BOUNDS.filter((keyword) => said(form, keyword).length > numbersSaid(form, keyword).length)
+      .map((keyword) => `${keyword}, which is no number,`),
+  ];
 }
 
 function openArgument(form: Form, place: Place, unchecked: string[]): ArgDefinition {

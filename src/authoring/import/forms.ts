@@ -21,8 +21,11 @@ export function said({ schemas }: Pick<Form, "schemas">, keyword: string): unkno
   return schemas.map((schema) => schema[keyword]).filter((value) => value !== undefined);
 }
 
+/** A number in quotes counts: to ignore it would drop a bound. */
 export function numbersSaid(form: Form, keyword: string): number[] {
-  return said(form, keyword).filter((value): value is number => Number.isFinite(value));
+  return said(form, keyword)
+    .map((value) => typeof value === "string" && value.trim() !== "" ? Number(value) : value)
+    .filter((value): value is number => Number.isFinite(value));
 }
 
 /** The only values that `enum` and `const` leave, if either is used. */

@@ -1,19 +1,18 @@
 /** Names that are legal and unique, made from any text. */
+import { MAX_NAME_LENGTH, RESERVED_PREFIX } from "../../core/mcp_names.ts";
 import { platform } from "../../platform/mod.ts";
 import { wordsOf } from "../meaning.ts";
 
-/** What MCP clients accept, for tools and for their arguments. */
-const MAX_LENGTH = 64;
-/** The prefix of the server's own tools, and the names that Windows gives to devices. */
-const RESERVED = /^toolclad(?:_|$)|^(?:con|prn|aux|nul|com\d|lpt\d)$/;
+/** The names that Windows gives to devices. */
+const DEVICE = /^(?:con|prn|aux|nul|com\d|lpt\d)$/;
 
 export function snakeCase(text: string): string {
   return wordsOf(text.normalize("NFKD").replace(/\p{M}/gu, "")).join("_");
 }
 
 function fitted(name: string): string {
-  if (name.length <= MAX_LENGTH) return name;
-  return `${name.slice(0, MAX_LENGTH - 7)}_${platform.sha256(name).slice(0, 6)}`;
+  if (name.length <= MAX_NAME_LENGTH) return name;
+  return `${name.slice(0, MAX_NAME_LENGTH - 7)}_${platform.sha256(name).slice(0, 6)}`;
 }
 
 /** Takes the first name that is free, or else the last with a number. */
@@ -29,7 +28,9 @@ function claim(taken: Set<string>, ...wanted: string[]): string {
 /** In lower case, so that no two differ only by what some file systems ignore. */
 export function claimToolName(taken: Set<string>, text: string): string {
   const name = snakeCase(text) || "tool";
-  return claim(taken, RESERVED.test(name) ? `api_${name}` : name);
+  // A repeated name gets `_2`, which could complete the prefix.
+  const reserved = `${name}_`.startsWith(RESERVED_PREFIX) || DEVICE.test(name);
+  return claim(taken, reserved ? `api_${name}` : name);
 }
 
 /** The source's own name where a placeholder can hold it. `origin` sets a second one apart. */

@@ -10,7 +10,7 @@ import {
 } from "../../core/manifest/programs.ts";
 import type { ArgDefinition } from "../../core/manifest/types.ts";
 import { fill, splitPlaceholders } from "../../core/template/placeholders.ts";
-import { tokenizeTemplate } from "../../core/template/tokenize.ts";
+import { ESCAPED_OR_QUOTED, tokenizeTemplate } from "../../core/template/tokenize.ts";
 import { quoted } from "../../core/text.ts";
 import { endsBeforeHost, type Meaning, meaningOf, wordsOf } from "../meaning.ts";
 import { dialsOut } from "../network_programs.ts";
@@ -84,20 +84,30 @@ function draftArgs(argv: readonly string[]): Map<string, Guess> {
 
 function argvOf(words: readonly string[]): string[] {
   // One word with spaces in it is a whole command line in quotes.
-  const argv = words.length === 1 && /\s/.test(words[0]!) ? tokenizeTemplate(words[0]!) : words;
-  const operator = argv.find((word) => /^(?:\|\|?|&&|\d?>>?|<)$/.test(word));
+  const line = words.length === 1 && /\s/.test(words[0]!) ? words[0]! : undefined;
+  const argv = line === undefined ? words : tokenizeTemplate(line);
+  const operator = line === undefined
+    ? argv.find((word) => /^(?:\|\|?|&&|\d?>>?(?:&\d)?|<)$/.test(word))
+    : /[|;<>]+|&&/.exec(line.replace(ESCAPED_OR_QUOTED, ""))?.[0];
   const refuse = (message: string): never => {
     throw new ToolCladError("usage", message);
   };
   if (operator) refuse(`${quoted(operator)} needs a shell, and a tool runs one program with none`);
+  if (/^\w+=/.test(argv[0] ?? "")) {
+    refuse(`${quoted(argv[0]!)} needs a shell: leave it out, and set it under [command.env]`);
+  }
   if (isInterpreter(argv[0] ?? "")) {
     refuse(
       `${quoted(argv[0]!)} can run any code: name the real program, ` +
         "or write the manifest yourself with allow_interpreter = true",
     );
   }
+  // A placeholder cannot hold a hyphen, so {max-count} would be passed as it is.
+  const named = argv.map((word) =>
+    word.replace(/(?<![%^{])\{[A-Za-z]\w*(?:-\w+)+\}/g, (name) => name.replaceAll("-", "_"))
+  );
   // curl's %{http_code} and git's HEAD@{1} and ^{tree} are the programs' own.
-  return argv.map((word) => word.replace(/(?<=[%^])\{\w+\}|(?<=@)\{\d+\}/g, "{$&}"));
+  return named.map((word) => word.replace(/(?<=[%^])\{\w+\}|(?<=@)\{\d+\}/g, "{$&}"));
 }
 
 export function draftManifest(name: string, words: readonly string[]): string {

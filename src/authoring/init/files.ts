@@ -2,6 +2,7 @@
 import { ToolCladError } from "../../core/errors.ts";
 import { compileManifest } from "../../core/manifest/compile.ts";
 import type { Contract } from "../../core/manifest/contract.ts";
+import { nameFault, servedName } from "../../core/mcp_names.ts";
 import { failedWith } from "../../platform/interface.ts";
 import { platform } from "../../platform/mod.ts";
 import { dirname } from "../../platform/path.ts";
@@ -67,6 +68,8 @@ export function createProject(): { created: string[]; kept: string[] } {
 /** Writes a new manifest, if it loads. Loading also proves that its name is safe in a path. */
 export function createManifest(text: string): { file: string; contract: Contract } {
   const contract = compileManifest(text);
+  const fault = contract.operations.map(({ name }) => nameFault(servedName(name))).find(Boolean);
+  if (fault) throw new ToolCladError("usage", `a tool of this name could not be served: ${fault}`);
   const file = manifestPath(contract.manifest.tool.name);
   if (createNew(file, text)) return { file, contract };
   throw new ToolCladError("io_error", `${file} already exists; choose another name, or remove it`);

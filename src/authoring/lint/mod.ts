@@ -9,8 +9,10 @@ import {
 } from "./arguments.ts";
 import { danglingFlag, misplacedEndOfOptions } from "./argv.ts";
 import { secondStatement } from "./second_statement.ts";
+import { impossibleComparison, placeholderInMapping } from "./splices.ts";
 import type { Rule, Subject } from "./subject.ts";
 import {
+  ignoredBlockInternal,
   stringAsHost,
   stringAsPath,
   undeclaredEgress,
@@ -32,6 +34,9 @@ export const RULES: Readonly<Record<string, Rule>> = {
   "secret-as-argument": secretAsArgument,
   "ignored-pattern": ignoredPattern,
   "second-statement": secondStatement,
+  "ignored-block-internal": ignoredBlockInternal,
+  "impossible-comparison": impossibleComparison,
+  "placeholder-in-mapping": placeholderInMapping,
 };
 
 export interface LintWarning extends Problem {

@@ -46,6 +46,19 @@ export const unscopedTarget: Rule = ({ contract }, report) => {
   }
 };
 
+export const ignoredBlockInternal: Rule = ({ contract }, report) => {
+  // In a request, any argument that sets it holds the URL's own host to it.
+  if (contract.request) return;
+  for (const [{ name, type, definition }, at] of writtenArgs(contract)) {
+    if (!definition.block_internal || isNetworkType(type)) continue;
+    report(
+      [...at, "block_internal"],
+      `block_internal on argument '${name}' blocks nothing: the type ${type} is no network target`,
+      "use scope_target, url, ip_address or cidr, or remove block_internal",
+    );
+  }
+};
+
 export const undeclaredEgress: Rule = ({ contract }, report) => {
   const { tool } = contract.manifest;
   if (contract.egress || tool.network_egress === false || !programDialsOut(contract)) return;

@@ -1,6 +1,6 @@
 /** The steps that mend arguments. The loader says which need it, so that its rules stay in one place. */
 import { own } from "../../core/data.ts";
-import type { Problem } from "../../core/errors.ts";
+import type { Problem, ProblemKind } from "../../core/errors.ts";
 import type { KeyPath } from "../../core/manifest/contract.ts";
 import { tomlValue } from "../toml_text.ts";
 import type { TomlDocument } from "./document.ts";
@@ -15,15 +15,15 @@ function argPaths(document: TomlDocument): KeyPath[] {
     .filter((at) => typeof document.get([...at, "type"]) === "string");
 }
 
-function refused(problems: readonly Problem[], path: KeyPath, sign: RegExp): boolean {
-  return problems.some(({ key, message }) => key === path.join(".") && sign.test(message));
+function refused(problems: readonly Problem[], path: KeyPath, kind: ProblemKind): boolean {
+  return problems.some((problem) => problem.kind === kind && problem.key === path.join("."));
 }
 
 export const inlineCustomTargets: Step = ({ document, customTypes, problems, changed }) => {
   const found = problems();
   for (const at of argPaths(document)) {
     const path = [...at, "type"];
-    if (!refused(found, path, /custom types cannot carry block_internal/)) continue;
+    if (!refused(found, path, "custom_target")) continue;
     const name = document.get(path) as string;
     const { base, allowed, pattern } = own(customTypes, name)!;
     // No built-in target takes a pattern, and only a person can say what should replace it.
@@ -37,7 +37,7 @@ export const inlineCustomTargets: Step = ({ document, customTypes, problems, cha
 export const addBlockInternal: Step = ({ document, problems, changed }) => {
   const found = problems();
   for (const at of argPaths(document)) {
-    if (!refused(found, at, /block_internal is not set/)) continue;
+    if (!refused(found, at, "unguarded_target")) continue;
     const path = [...at, "block_internal"];
     const scoped = document.get([...at, "scope_check"]) === true;
     document.set(path, true, scoped ? "scope_check" : "type");
@@ -57,7 +57,7 @@ export const dropRefusedDefaults: Step = ({ document, problems, changed }) => {
     const path = [...at, "default"];
     // Another fault in the argument may be the real cause, and mending that may save the default.
     const faults = found.filter(({ key }) => key?.startsWith(`${at.join(".")}.`));
-    if (faults.length > 1 || !refused(faults, path, /default is invalid/)) continue;
+    if (faults.length > 1 || !refused(faults, path, "invalid_default")) continue;
     const value = document.get(path);
     const fallsThrough = document.get(["command", "defaults", at.at(-1)!]) !== undefined;
     document.remove(path);

@@ -1,7 +1,7 @@
 /** The steps that bring `[command]` up to date. */
 import { ToolCladError } from "../../core/errors.ts";
 import type { KeyPath } from "../../core/manifest/contract.ts";
-import { tokenizeTemplate } from "../../core/template/tokenize.ts";
+import { ESCAPED_OR_QUOTED, tokenizeTemplate } from "../../core/template/tokenize.ts";
 import { BUILT_INS } from "../../core/template/tokens.ts";
 import type { TomlDocument } from "./document.ts";
 import type { Migration, Step } from "./step.ts";
@@ -9,7 +9,6 @@ import type { Migration, Step } from "./step.ts";
 const TEMPLATE = ["command", "template"];
 const EXEC = ["command", "exec"];
 const BRACES = /\{\{|\}\}|\{([\w:.-]+)\}|[{}]/g;
-const ESCAPED_OR_QUOTED = /\\.|'[^']*'|"(?:[^"\\]|\\.)*"/gs;
 
 /** Rewrites the template and those of the conditionals. */
 function rewriteLines(

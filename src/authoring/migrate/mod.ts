@@ -17,19 +17,18 @@ const STEPS: readonly Step[] = [
   dropRefusedDefaults,
 ];
 
-/** For faults whose usual advice would loosen the manifest, or does not fit. */
-const ADVICE: readonly (readonly [RegExp, string])[] = [
-  [
-    /^unknown key '.*\.feeds_decision'/,
-    "it marks a value that another runtime's decisions rest on, and toolclad does not enforce " +
-    "that: state the rule in a Cedar policy, then remove the key",
-  ],
-  [
-    /custom types cannot carry block_internal/,
-    "a built-in target has no pattern: use the base type with block_internal = true, " +
-    "and narrow it with allowed, or with scope_check and the scope file",
-  ],
-];
+/** The loader's help, except where it would loosen the manifest or does not fit. */
+function adviceFor({ kind, key, help }: Problem): string | undefined {
+  if (kind === "unknown_key" && key?.endsWith(".feeds_decision")) {
+    return "it marks a value that another runtime's decisions rest on, and toolclad does not " +
+      "enforce that: state the rule in a Cedar policy, then remove the key";
+  }
+  if (kind === "custom_target") {
+    return "a built-in target has no pattern: use the base type with block_internal = true, " +
+      "and narrow it with allowed, or with scope_check and the scope file";
+  }
+  return help;
+}
 
 export interface Change {
   readonly key: string;
@@ -63,7 +62,7 @@ export function migrateText(text: string, file: string, customTypes?: CustomType
   for (const step of STEPS) step(migration);
   const decisions = migration.problems().map((problem) => ({
     ...problem,
-    help: ADVICE.find(([sign]) => sign.test(problem.message))?.[1] ?? problem.help,
+    help: adviceFor(problem),
   }));
   return { text: document.text, changes, decisions };
 }

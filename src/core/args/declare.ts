@@ -153,6 +153,11 @@ export function checkDefault(spec: ArgSpec, at: KeyPath, report: Report): void {
     const message = `${at.join(".")}.default is invalid: ${
       thrown.forbidden ? "" : "it "
     }${thrown.message}`;
-    report([...at, "default"], message, `remove it, or give ${describeAccepted(spec)}`);
+    report(
+      [...at, "default"],
+      message,
+      `remove it, or give ${describeAccepted(spec)}`,
+      "invalid_default",
+    );
   }
 }

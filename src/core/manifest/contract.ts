@@ -1,5 +1,5 @@
 import type { ArgSpec } from "../args/spec.ts";
-import type { Problem } from "../errors.ts";
+import type { Problem, ProblemKind } from "../errors.ts";
 import type { OutputReader } from "../output/reader.ts";
 import type { Pattern } from "../pattern.ts";
 import type { CommandTemplate } from "../template/command.ts";
@@ -13,7 +13,7 @@ export type BackendKind = "command" | "http" | "mcp" | "session" | "browser" | "
 export type KeyPath = readonly string[];
 
 /** Notes a fault at a key and carries on, so that a file's faults are all shown together. */
-export type Report = (path: KeyPath, message: string, help?: string) => void;
+export type Report = (path: KeyPath, message: string, help?: string, kind?: ProblemKind) => void;
 
 /** Where a manifest's text came from. */
 export interface Source {

@@ -102,7 +102,12 @@ export function checkEgress(
   if (definition.type !== type) {
     const message =
       `argument '${name}' is a network target, but custom types cannot carry block_internal`;
-    report([...at, "type"], message, `use type = "${type}" with block_internal = true`);
+    report(
+      [...at, "type"],
+      message,
+      `use type = "${type}" with block_internal = true`,
+      "custom_target",
+    );
   } else if (!definition.block_internal) {
     const message =
       `the tool reaches the network, but block_internal is not set on argument '${name}'`;
@@ -110,6 +115,7 @@ export function checkEgress(
       at,
       message,
       "add block_internal = true; allow_internal in the scope file admits private targets",
+      "unguarded_target",
     );
   }
 }

@@ -21,7 +21,13 @@ export function guessDelimiter(text: string): string {
     const agreeing = rest.filter((row) => row.split(delimiter).length === cells).length;
     return { delimiter, agreeing, cells: delimiter === "\t" ? Infinity : cells };
   });
-  const [best] = scored.sort((a, b) => b.agreeing - a.agreeing || b.cells - a.cells);
+  const [best, next] = scored.sort((a, b) => b.agreeing - a.agreeing || b.cells - a.cells);
+  if (best && best.agreeing > 0 && best.agreeing === next?.agreeing && best.cells === next.cells) {
+    throw new Error(
+      `${quoted(best.delimiter)} and ${quoted(next.delimiter)} split the rows equally well; ` +
+        "set delimiter in [output.csv]",
+    );
+  }
   if (best && (best.agreeing > 0 || rest.length === 0)) return best.delimiter;
 
   // Either one column, or a title above rows that would all be read as one cell.

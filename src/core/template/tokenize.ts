@@ -43,3 +43,6 @@ export function tokenizeTemplate(text: string): string[] {
   if (quote !== undefined) throw malformed("unbalanced quote", `close the ${quote}`);
   return token === undefined ? tokens : [...tokens, token];
 }
+
+/** The spans of a command line that an escape or quotes protect. */
+export const ESCAPED_OR_QUOTED = /\\.|'[^']*'|"(?:[^"\\]|\\.)*"/gs;

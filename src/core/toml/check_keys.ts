@@ -92,7 +92,7 @@ function checkTable(
     }
     const message = `unknown key ${quoted([...path, key].join("."))} in ${check.document}`;
     const report = check.allowUnknownKeys ? findings.warn : findings.error;
-    report([...path, key], message, describeUnknownKey(key, Object.keys(spec.keys)));
+    report([...path, key], message, describeUnknownKey(key, Object.keys(spec.keys)), "unknown_key");
   }
   const checked: Record<string, unknown> = {};
   for (const key of keys) {

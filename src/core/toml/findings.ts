@@ -1,19 +1,27 @@
 import { lazy } from "../data.ts";
 import type { ErrorCode, Problem } from "../errors.ts";
-import type { KeyPath, Report, Source } from "../manifest/contract.ts";
+import type { Report, Source } from "../manifest/contract.ts";
 import { refusal } from "../problems.ts";
 import { keyLocator } from "./locate.ts";
 
 /** Makes problems that point at keys of one document. */
 export function problemMaker(
   source: Source,
-): (path: KeyPath, message: string, help?: string) => Problem {
+): (...fault: Parameters<Report>) => Problem {
   const lines = lazy(() => source.text.replace(/^\ufeff/, "").split(/\r\n?|\n/));
   const locator = lazy(() => keyLocator(lines()));
-  return (path, message, help) => {
+  return (path, message, help, kind) => {
     const line = locator()(path);
     const excerpt = line === undefined ? undefined : lines()[line - 1]?.trim().slice(0, 200);
-    return { message, help, key: path.join("."), file: source.file, line, excerpt };
+    return {
+      message,
+      help,
+      key: path.join("."),
+      file: source.file,
+      line,
+      excerpt,
+      ...kind && { kind },
+    };
   };
 }
 
@@ -33,17 +41,17 @@ export function collectFindings(source: Source): Findings {
   const errors = new Map<string, Problem>();
   const warnings: Problem[] = [];
   const rejected = new Set<string>();
-  const error: Report = (path, message, help) => {
+  const error: Report = (path, message, help, kind) => {
     if (path.some((_, index) => rejected.has(path.slice(0, index + 1).join("\0")))) return;
-    errors.set(`${path.join("\0")}\n${message}`, problem(path, message, help));
+    errors.set(`${path.join("\0")}\n${message}`, problem(path, message, help, kind));
   };
   return {
     error,
-    reject(path, message, help) {
-      error(path, message, help);
+    reject(path, ...rest) {
+      error(path, ...rest);
       rejected.add(path.join("\0"));
     },
-    warn: (path, message, help) => void warnings.push(problem(path, message, help)),
+    warn: (...fault) => void warnings.push(problem(...fault)),
     warnings,
     settle(code) {
       if (errors.size === 0) return;

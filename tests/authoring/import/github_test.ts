@@ -6,7 +6,7 @@ import { openApiCandidates } from "../../../src/authoring/import/openapi/mod.ts"
 import { saveManifests } from "../../../src/authoring/import/save.ts";
 import { lint } from "../../../src/authoring/lint/mod.ts";
 import { compileManifest } from "../../../src/core/manifest/compile.ts";
-import { nameFault } from "../../../src/server/names.ts";
+import { nameFault } from "../../../src/core/mcp_names.ts";
 import { mockServer } from "../../support/mock_server.ts";
 import { libraryProject, REPO, tempProject } from "../../support/project.ts";
 

@@ -3,7 +3,7 @@ import { readDocument } from "../../../src/authoring/import/openapi/document.ts"
 import { openApiCandidates } from "../../../src/authoring/import/openapi/mod.ts";
 import { parseBaseUrl } from "../../../src/authoring/import/openapi/server.ts";
 import { saveManifests } from "../../../src/authoring/import/save.ts";
-import { nameFault } from "../../../src/server/names.ts";
+import { nameFault } from "../../../src/core/mcp_names.ts";
 import { tempProject } from "../../support/project.ts";
 import { documentWith, imported, jsonBody } from "./imported.ts";
 
@@ -168,4 +168,37 @@ Deno.test("documents are read as people save them, and bad ones are named", asyn
   await assert.rejects(read("a: [b"), /cannot be read as JSON or YAML/);
   const levels = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`);
   await assert.rejects(read(["a0: &a0 [x]", ...levels].join("\n")), /alias/);
+});
+
+Deno.test("a host with a hyphen does not get the secret of one with a dot", () => {
+  const securitySchemes = { key: { type: "http", scheme: "bearer" } };
+  const servers = [{ url: "https://api-example.com" }];
+  const tool = imported({ security: [{ key: [] }], servers }, { components: { securitySchemes } });
+  assert.equal(tool.send().headers.Authorization, "Bearer <api__example_com_key>");
+});
+
+Deno.test("a rule in quotes holds, and a bound that is no number is noted", () => {
+  const tool = (maximum) =>
+    imported({
+      parameters: [{
+        name: "n",
+        in: "query",
+        required: "true",
+        schema: { type: "integer", maximum },
+      }],
+    }, { method: "GET" });
+  assert.deepEqual([{ n: 10 }, { n: 11 }, {}].map(tool("10").accepts), [true, false, false]);
+  assert.match(tool("n/a").notes, /'n': maximum, which is no number, is not checked/);
+});
+
+Deno.test("a path cannot climb out of the server's", () => {
+  for (const path of ["/../admin", "/a/%2E./b", "/.."]) {
+    assert.throws(() => imported({}, { path }), /climbs/);
+  }
+  assert.equal(tail(imported({}, { path: "/a..b/..c" }).send()), "/a..b/..c");
+});
+
+Deno.test("broken JSON is refused with its line", async () => {
+  using project = tempProject({ "a.json": '{\n"openapi": "3.0.0",\n}' });
+  await assert.rejects(readDocument(project.path("a.json")), /at line 3$/);
 });

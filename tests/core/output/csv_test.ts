@@ -109,3 +109,7 @@ Deno.test("with quotes = false, a quote is an ordinary character", async () => {
   const parsed = await rows(csv({ delimiter: "\t", quotes: false }), 'a\tb\n"x\t"y" z\n');
   assert.deepEqual(parsed, [{ a: '"x', b: '"y" z' }]);
 });
+
+Deno.test("two delimiters that fit equally well are not guessed between", async () => {
+  await assertUnreadable("csv", "Price, EUR;name\n1,5;x\n", /equally well; set delimiter/);
+});

@@ -51,7 +51,9 @@ export function addBody(
   if (!media) throw new Inexpressible(`its body is ${quoted(types[0]!)}, and not JSON`);
   const mapping = attempt(() => mapBody(method, nodeOf(own(content, media)).schema, read));
   if (mapping instanceof Inexpressible) {
-    if (body.required === true) throw new Inexpressible(`its body: ${mapping.message}`);
+    if (body.required === true || body.required === "true") {
+      throw new Inexpressible(`its body: ${mapping.message}`);
+    }
     draft.notes.add(`the body is left out: ${mapping.message}`);
     return [];
   }

@@ -6,12 +6,16 @@ import { platform } from "../../../platform/mod.ts";
 import { type Node, nodeOf } from "../source.ts";
 
 const MAX_BYTES = 128 * 1024 * 1024;
-const MAX_ALIASES = 10_000;
+
+/** Some runtimes give only an offset. */
+function withLine(cause: string, text: string): string {
+  const lineAt = (offset: number): number => text.slice(0, offset).split(/\r\n?|\n/).length;
+  return cause.replace(/at position (\d+).*/, (_, offset) => `at line ${lineAt(Number(offset))}`);
+}
 
 async function parse(text: string): Promise<unknown> {
   if (text.trimStart().startsWith("{")) return JSON.parse(text);
-  const yaml = await import("yaml");
-  return yaml.parse(text, { maxAliasCount: MAX_ALIASES, merge: true, logLevel: "error" });
+  return (await import("./yaml.ts")).parseYaml(text);
 }
 
 export async function readDocument(file: string): Promise<Node> {
@@ -28,7 +32,7 @@ export async function readDocument(file: string): Promise<Node> {
   const document = nodeOf(
     await parse(text).catch((thrown) => {
       const cause = messageOf(thrown).split("\n")[0]!.replace(/:$/, "");
-      throw refusal(`it cannot be read as JSON or YAML: ${visible(cause)}`);
+      throw refusal(`it cannot be read as JSON or YAML: ${visible(withLine(cause, text))}`);
     }),
   );
   if (document.swagger !== undefined) throw refusal("it is Swagger 2; convert it to OpenAPI 3");

@@ -104,7 +104,8 @@ export function openApiCandidates(document: Node, options: OpenApiOptions = {}):
       };
       return [{ name: claimToolName(taken, path), source: path, write }];
     }
-    return Object.entries(item).flatMap(([method, node]) => {
+    return Object.entries(item).flatMap(([key, node]) => {
+      const method = key.toLowerCase();
       if (!FACTS.has(method) || !isTable(node)) return [];
       const operation = { document, path, item, method, node };
       const source = textOf(node.operationId) ?? routeOf(operation);

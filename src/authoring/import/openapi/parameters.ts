@@ -37,7 +37,7 @@ function parameterOf(node: Node): Parameter {
   if (!name || !location) throw new Inexpressible("one of its parameters lacks 'name' or 'in'");
   const style = textOf(node.style) ?? (["query", "cookie"].includes(location) ? "form" : "simple");
   const explode = typeof node.explode === "boolean" ? node.explode : style === "form";
-  const required = location === "path" || node.required === true;
+  const required = location === "path" || node.required === true || node.required === "true";
   return { name, location, required, style, explode, node };
 }
 

@@ -40,6 +40,9 @@ export class RequestParts {
   /** The path's template with its parameters renamed. No other brace survives as a placeholder. */
   fillPath(template: string): string {
     if (!template.startsWith("/")) throw new Inexpressible("its path does not start with '/'");
+    if (/^[^?#]*\/(?:\.|%2e){2}(?:[/?#]|$)/i.test(template)) {
+      throw new Inexpressible("its path climbs with '..'");
+    }
     return template.replace(/#[^]*/, "").replace(/\{([^{}]*)\}|[{}\\]|[^!-~]/gu, (text, name) => {
       if (name === undefined) return percentEncoded(text);
       const filled = this.path.get(name);

@@ -23,7 +23,9 @@ function credential(document: Node, id: string, server: URL): Credential {
   const schemes = nodeOf(nodeOf(document.components).securitySchemes);
   const { type, scheme, in: location, name: key } = resolved(document, own(schemes, id));
   // Named after the host, so that a document cannot simply ask for another service's secret.
-  const name = snakeCase(`${server.hostname} ${id}`);
+  // A hyphen is told from a dot, as a-b.com and a.b.com have different owners.
+  const host = server.hostname.split("-").map(snakeCase).join("__").replace(/^_+/, "");
+  const name = [host, snakeCase(id)].filter(Boolean).join("_");
   const method = type === "http" && typeof scheme === "string" ? scheme.toLowerCase() : undefined;
   if (method === "bearer" || type === "oauth2" || type === "openIdConnect") {
     return bearerCredential(name);
