@@ -35,9 +35,9 @@ const MEANINGS: readonly (readonly [Meaning | undefined, RegExp])[] = [
   ["host", ending("[rl]?hosts?|hostname|host name|fqdn|nameserver")],
   ["target", ending("targets?|domain|domain name|server|address|endpoint|resolver")],
   ["port", ending("[rl]?port")],
-  ["file", ending("files?|filename|file name|filepath|file path|wordlist")],
+  ["file", ending("files?|infile|outfile|filename|file name|filepath|file path|wordlist")],
   ["dir", ending("dir|directory|folder")],
-  ["path", ending("paths?")],
+  ["path", ending("paths?|src|dest|dst")],
   ["count", ending("n|num|number|count|limit|lines|depth|size|retries|seconds|timeout|max|top")],
   ["text", ending("pattern|regexp?|query|search|text|message|title|expression|filter|author")],
 ];

@@ -1,5 +1,6 @@
 import { own } from "../core/data.ts";
-import { ToolCladError } from "../core/errors.ts";
+import { type Problem, ToolCladError } from "../core/errors.ts";
+import type { Source } from "../core/manifest/contract.ts";
 import { refusal } from "../core/problems.ts";
 import { quoted, visible } from "../core/text.ts";
 import { problemMaker } from "../core/toml/findings.ts";
@@ -13,6 +14,12 @@ let cached: { stamp: string; secrets: Record<string, unknown> } | undefined;
 export function secretsFile(): string | undefined {
   const named = platform.env("TOOLCLAD_SECRETS_FILE");
   return named ? resolve(platform.cwd(), named) : undefined;
+}
+
+/** Without the line's text, which holds the secret. */
+function placeOf(key: string, source: Source): Pick<Problem, "file" | "line"> {
+  const { file, line } = problemMaker(source)([key], "");
+  return { file, line };
 }
 
 /** Read again when the file changes, so that a rotated token needs no restart. */
@@ -30,7 +37,7 @@ function secretsIn(file: string): Record<string, unknown> {
   ) => ({
     message: `the secret ${quoted(key)} must be a string`,
     help: 'write name = "value" on each line, with no tables',
-    file,
+    ...placeOf(key, source),
   }));
   if (problems.length > 0) throw refusal("invalid_config", problems);
   cached = { stamp, secrets };
@@ -41,12 +48,11 @@ function refuseIfMiscased(name: string, file: string): void {
   const other = Object.keys(secretsIn(file))
     .find((key) => key !== name && key.toLowerCase() === name.toLowerCase());
   if (other === undefined) return;
-  // Only the line's number: its text holds the secret.
-  const { line } = problemMaker(readSource(file, "invalid_config"))([other], "");
+  const place = placeOf(other, readSource(file, "invalid_config"));
   const message = `the secret '${name}' is not set: ${
     quoted(other)
   } differs from it in letter case`;
-  throw refusal("missing_secret", [{ message, help: `write ${name}`, file, line }]);
+  throw refusal("missing_secret", [{ message, help: `write ${name}`, ...place }]);
 }
 
 /** The variable that holds a secret when the secrets file does not. */

@@ -73,6 +73,9 @@ export const parseCsv: Parser = (whole, { csv = {}, truncated }) => {
 
   const width = header === true ? rows[0]!.length : header.length;
   const names = header === true ? columnNames(rows.shift()!) : header;
+  if (header === true && rows.length > 1 && rows.every((cells) => cells.length < names.length)) {
+    throw new Error(`no row has the ${names.length} cells that the header names; ${TITLE_HELP}`);
+  }
   return rows.map((cells, index) => {
     if (
       cells.length > names.length && (cells.length > width || cells.slice(names.length).join(""))

@@ -113,3 +113,11 @@ Deno.test("with quotes = false, a quote is an ordinary character", async () => {
 Deno.test("two delimiters that fit equally well are not guessed between", async () => {
   await assertUnreadable("csv", "Price, EUR;name\n1,5;x\n", /equally well; set delimiter/);
 });
+
+Deno.test("a title with more cells than the rows is not taken for the header", async () => {
+  await assertUnreadable(
+    "csv",
+    "Report, May, 2024\na,b\n1,2\n",
+    /no row has the 3 cells.*skip_lines/,
+  );
+});
