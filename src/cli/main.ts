@@ -64,8 +64,13 @@ function report(thrown: unknown, json: boolean): number {
   const error = known instanceof ToolCladError
     ? known
     : new ToolCladError("internal", `a fault in toolclad itself: ${messageOf(thrown)}`);
-  if (json) printJson({ error: errorJson(error) });
-  else printError(error.message);
+  try {
+    if (json) printJson({ error: errorJson(error) });
+    else printError(error.message);
+  } catch {
+    // Stdout cannot be written, which may be the very error.
+    printError(error.message);
+  }
   return error.code === "usage" ? EXIT.usage : EXIT.refused;
 }
 

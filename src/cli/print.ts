@@ -1,4 +1,5 @@
-import type { Problem, ToolCladError } from "../core/errors.ts";
+import type { Envelope } from "../core/envelope.ts";
+import { messageOf, type Problem, type ToolCladError } from "../core/errors.ts";
 import { formatProblem } from "../core/problems.ts";
 import { visible, visibleLines } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
@@ -40,6 +41,18 @@ export function terminalJson(value: unknown, indent?: number): string {
 
 export function printJson(value: unknown): void {
   platform.writeStdout(`${terminalJson(value, 2)}\n`);
+}
+
+/** Prints the envelope of a call that ran. If stdout fails, says so on stderr and returns false. */
+export function printEnvelope(envelope: Envelope, indent?: number): boolean {
+  try {
+    platform.writeStdout(`${terminalJson(envelope, indent)}\n`);
+    return true;
+  } catch (thrown) {
+    const call = `call ${envelope.scan_id} ended as ${envelope.status}`;
+    printError(`${call}, but its envelope cannot be printed: ${messageOf(thrown)}`);
+    return false;
+  }
 }
 
 /** Prints rows in aligned columns. */

@@ -6,7 +6,7 @@ import { callOperation, oneShot } from "../runtime/call.ts";
 import { ARG_FLAGS, callArgs } from "./call_args.ts";
 import { type Command, EXIT, type Input } from "./command.ts";
 import { OPERATOR_FLAGS, PRINCIPAL_FLAG, TOOLS_FLAG } from "./operator.ts";
-import { printJson } from "./print.ts";
+import { printEnvelope } from "./print.ts";
 import { loadTarget } from "./target.ts";
 
 const CLEAR_LINE = "\r\x1b[K";
@@ -62,7 +62,7 @@ const command: Command = {
       stopShowing();
       return backends.close();
     }) as Envelope;
-    printJson(envelope);
+    if (!printEnvelope(envelope, 2)) return EXIT.toolFailed;
     return envelope.status === "success" || envelope.status === "delegation_preview"
       ? EXIT.ok
       : EXIT.toolFailed;

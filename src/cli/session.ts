@@ -11,7 +11,7 @@ import { callOperation } from "../runtime/call.ts";
 import type { RawArgs } from "../runtime/types.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { OPERATOR_FLAGS, PRINCIPAL_FLAG, TOOLS_FLAG } from "./operator.ts";
-import { printError, terminalJson } from "./print.ts";
+import { printEnvelope, printError, terminalJson } from "./print.ts";
 import { loadTarget, type Target } from "./target.ts";
 
 const printLine = (value: unknown): void => platform.writeStdout(`${terminalJson(value)}\n`);
@@ -72,7 +72,7 @@ async function converse(target: Target, backends: Backends, input: Input): Promi
     try {
       const [operation, args] = parseLine(line, operations);
       const envelope = await callOperation(operation, args, setting, backends, options) as Envelope;
-      printLine(envelope);
+      if (!printEnvelope(envelope)) return EXIT.toolFailed;
       if (envelope.status !== "success") code = EXIT.toolFailed;
     } catch (thrown) {
       if (!(thrown instanceof ToolCladError)) throw thrown;

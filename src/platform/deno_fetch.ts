@@ -1,6 +1,8 @@
+import { messageOf } from "../core/errors.ts";
 import { missingPermission } from "./deno_errors.ts";
 import { fetchWith, type Incoming, type Outgoing, perRoute, type Route } from "./fetch.ts";
 import type { FetchOptions, Platform } from "./interface.ts";
+import { proxyLogin } from "./proxy.ts";
 
 function exemptions(): [name: string, value: string][] {
   return ["NO_PROXY", "no_proxy"].flatMap((name) => {
@@ -10,13 +12,14 @@ function exemptions(): [name: string, value: string][] {
 }
 
 const clientFor = perRoute(({ proxy, ca }) => {
+  const basicAuth = proxy && proxyLogin(proxy);
   // A new client reads NO_PROXY for itself, by other rules (its `*` covers no address), and has no
   // option to go direct. The route is already chosen, so for this instant everything is exempt.
   const saved = proxy ? [] : exemptions();
   for (const [name] of saved) Deno.env.set(name, "*,0.0.0.0/0,::/0");
   try {
     return Deno.createHttpClient({
-      ...(proxy && { proxy: { url: proxy.href } }),
+      ...(proxy && { proxy: { url: proxy.origin, ...(basicAuth && { basicAuth }) } }),
       ...(ca && { caCerts: [ca] }),
     });
   } finally {
@@ -24,11 +27,39 @@ const clientFor = perRoute(({ proxy, ca }) => {
   }
 });
 
+/**
+ * Deno's decoder fails on a body of no bytes as on one that was cut short, so with no stated
+ * length, an end before any output counts as an empty body. A dropped connection has other words.
+ */
+function decoded(body: ReadableStream<Uint8Array>, headers: Headers): ReadableStream<Uint8Array> {
+  const reader = body.getReader();
+  let empty = !headers.has("content-length");
+  return new ReadableStream({
+    async pull(controller) {
+      try {
+        const { done, value } = await reader.read();
+        if (done) return controller.close();
+        empty = false;
+        controller.enqueue(value);
+      } catch (thrown) {
+        const message = messageOf(thrown);
+        if (!(thrown instanceof TypeError) || message.includes("reading a body")) throw thrown;
+        if (empty && /unexpected (end of file|EOF)$/.test(message)) return controller.close();
+        throw new TypeError(`error decoding response body: ${message}`);
+      }
+    },
+    cancel: () => reader.cancel(),
+  }, { highWaterMark: 0 });
+}
+
 async function send(url: URL, request: Outgoing, route: Route): Promise<Incoming> {
   try {
     const special = route.proxy || route.ca || exemptions().length > 0;
     const client = special ? { client: clientFor(route) } : {};
-    return await fetch(url, { ...request, ...client, redirect: "manual" } as RequestInit);
+    const init = { ...request, ...client, redirect: "manual" } as RequestInit;
+    const { status, headers, body } = await fetch(url, init);
+    const compressed = /^(gzip|br)$/i.test(headers.get("content-encoding") ?? "");
+    return { status, headers, body: body && compressed ? decoded(body, headers) : body };
   } catch (thrown) {
     throw missingPermission(thrown) ?? thrown;
   }

@@ -57,6 +57,7 @@ const CAUSES: readonly (readonly [string, RegExp])[] = [
   ["ECERT", /invalid peer certificate|SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)|CERT_/],
   ["ETLS", /ERR_SSL|corrupt message|fatal alert|peer is incompatible/],
   ["EPROTO", /HTTPParserError|invalid HTTP/],
+  ["EDECODE", /Z_\w+_ERROR|Decompression failed|decoding response body/],
   ["ECONNRESET", /ECONNRESET|EPIPE|UND_ERR_SOCKET|CONTENT_LENGTH|reset|closed|reading a body|eof/i],
 ];
 
@@ -72,7 +73,7 @@ function failure(thrown: unknown, url: URL, route: Route): Error {
   const text = account(thrown);
   const code = CAUSES.find(([, words]) => words.test(text))?.[0] ?? "UNKNOWN";
   const subject = route.proxy ? `${url.host} through the proxy ${route.proxy.host}` : url.host;
-  return systemError(code, subject, `request failed (${text.replace(/\s+/g, " ").trim()})`);
+  return systemError(code, subject, text.replace(/\s+/g, " ").trim());
 }
 
 /** The PEM certificates in `TOOLCLAD_CA_FILE`, if it is set. */

@@ -1,4 +1,6 @@
 /** An HTTP listener that speaks `Request` and `Response` on every runtime. */
+import { messageOf } from "../core/errors.ts";
+import { systemError } from "./system_error.ts";
 
 export interface HttpAddress {
   readonly hostname: string;
@@ -16,7 +18,7 @@ export interface HttpListener {
 
 const deno = (globalThis as { Deno?: typeof Deno }).Deno;
 
-export async function listenHttp(
+async function listen(
   address: HttpAddress,
   handler: HttpHandler,
 ): Promise<HttpListener> {
@@ -24,4 +26,19 @@ export async function listenHttp(
   let port = address.port;
   const server = deno.serve({ ...address, onListen: (bound) => port = bound.port }, handler);
   return { port, close: () => server.shutdown() };
+}
+
+/** Deno names these errors, where Node gives a code. */
+const CODES: Readonly<Record<string, string>> = {
+  AddrInUse: "EADDRINUSE",
+  AddrNotAvailable: "EADDRNOTAVAIL",
+  PermissionDenied: "EACCES",
+};
+
+export function listenHttp(address: HttpAddress, handler: HttpHandler): Promise<HttpListener> {
+  return listen(address, handler).catch((thrown) => {
+    const { hostname, port } = address;
+    const subject = `${hostname.includes(":") ? `[${hostname}]` : hostname}:${port}`;
+    throw systemError(CODES[thrown.name] ?? thrown.code ?? "UNKNOWN", subject, messageOf(thrown));
+  });
 }

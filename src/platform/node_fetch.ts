@@ -5,8 +5,9 @@ import { Agent, ProxyAgent, request } from "undici";
 import { plainBytes } from "./bytes.ts";
 import { fetchWith, type Incoming, type Outgoing, perRoute, type Route } from "./fetch.ts";
 import type { FetchOptions, Platform } from "./interface.ts";
+import { proxyLogin } from "./proxy.ts";
 
-const DECODERS = new Map<string | null, () => Transform>([
+const DECODERS = new Map<string | undefined, () => Transform>([
   ["gzip", createGunzip],
   ["br", createBrotliDecompress],
 ]);
@@ -14,17 +15,29 @@ const DECODERS = new Map<string | null, () => Transform>([
 /** Deno's client sets these itself, whatever it is given. */
 const OWN_HEADERS = ["host", "content-length"];
 
+/** Node's own limit, 16 KiB, refuses responses that Deno's client reads. */
+const MAX_HEADER_BYTES = 400 * 1024;
+
 const dispatcherFor = perRoute(({ proxy, ca }) => {
   // The caller's deadline is the only one.
-  const patient = { headersTimeout: 0, bodyTimeout: 0 };
+  const limits = { headersTimeout: 0, bodyTimeout: 0, maxHeaderSize: MAX_HEADER_BYTES };
   const tls = { timeout: 0, ...(ca && { ca: [...rootCertificates, ca] }) };
-  if (!proxy) return new Agent({ ...patient, connect: tls });
-  const uri = proxy.href;
-  return new ProxyAgent({ ...patient, uri, proxyTunnel: false, requestTls: tls, proxyTls: tls });
+  if (!proxy) return new Agent({ ...limits, connect: tls });
+  const login = proxyLogin(proxy);
+  const auth = login && Buffer.from(`${login.username}:${login.password}`).toString("base64");
+  return new ProxyAgent({
+    ...limits,
+    uri: proxy.origin,
+    ...(auth && { token: `Basic ${auth}` }),
+    proxyTunnel: false,
+    requestTls: tls,
+    proxyTls: tls,
+  });
 });
 
-function toWebStream(source: Readable): ReadableStream<Uint8Array> {
-  const chunks = source.on("error", () => {})[Symbol.asyncIterator]();
+function toWebStream(source: Readable, decoder?: () => Transform): ReadableStream<Uint8Array> {
+  source.on("error", () => {});
+  const chunks = decoder ? decoded(source, decoder) : source[Symbol.asyncIterator]();
   return new ReadableStream({
     async pull(controller) {
       const { done, value } = await chunks.next();
@@ -33,6 +46,16 @@ function toWebStream(source: Readable): ReadableStream<Uint8Array> {
     },
     cancel: () => void source.destroy(),
   });
+}
+
+/** No bytes at all are an empty body, which a decoder would take for one that was cut short. */
+async function* decoded(body: Readable, decoder: () => Transform): AsyncGenerator<Uint8Array> {
+  const chunks = body[Symbol.asyncIterator]();
+  const first = await chunks.next();
+  if (first.done) return;
+  const output = decoder();
+  output.write(first.value);
+  yield* pipeline(chunks, output, () => {});
 }
 
 // undici's `fetch` would add headers that Deno does not send.
@@ -49,12 +72,11 @@ async function send(url: URL, outgoing: Outgoing, route: Route): Promise<Incomin
     await body.dump();
     return { status, headers, body: null };
   }
-  const empty = headers.get("content-length") === "0";
-  const decoder = empty ? undefined : DECODERS.get(headers.get("content-encoding"));
+  const decoder = DECODERS.get(headers.get("content-encoding")?.toLowerCase());
   if (!decoder) return { status, headers, body: toWebStream(body) };
   headers.delete("content-encoding");
   headers.delete("content-length");
-  return { status, headers, body: toWebStream(pipeline(body, decoder(), () => {})) };
+  return { status, headers, body: toWebStream(body, decoder) };
 }
 
 export function nodeFetch(from: Platform, url: string, options?: FetchOptions): Promise<Response> {

@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { dirname } from "node:path";
 import { plainBytes, readUpTo, writeAll } from "./bytes.ts";
 import {
   failedWith,
@@ -56,6 +57,19 @@ function open(path: string, access: "read" | "append"): OpenFile {
   };
 }
 
+/** Node's `recursive` retries for ever where a parent exists and mkdir says ENOENT, as in /proc. */
+function makeDirs(path: string, mode: number, parentMade = false): void {
+  try {
+    fs.mkdirSync(path, { mode });
+  } catch (thrown) {
+    const { code } = thrown as { code?: string };
+    if (code === "ENOENT" && !parentMade && dirname(path) !== path) {
+      makeDirs(dirname(path), mode);
+      makeDirs(path, mode, true);
+    } else if (!fs.existsSync(path) || !fs.statSync(path).isDirectory()) throw thrown;
+  }
+}
+
 export const files: Files = {
   stat: (path) => look(path, fs.statSync),
   lstat: (path) => look(path, fs.lstatSync),
@@ -69,7 +83,7 @@ export const files: Files = {
         .map((entry) => ({ name: entry.name, kind: kindOf(entry) }))
         .sort((a, b) => a.name < b.name ? -1 : 1)),
   makeDir: (path, { recursive = false, mode = 0o700 } = {}) =>
-    attempt(path, () => void fs.mkdirSync(path, { recursive, mode })),
+    attempt(path, () => recursive ? makeDirs(path, mode) : void fs.mkdirSync(path, { mode })),
   create: (path, data, mode = 0o600) =>
     attempt(path, () => fs.writeFileSync(path, data, { flag: "wx", mode })),
   createAsync: (path, data, mode = 0o600) =>

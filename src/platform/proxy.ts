@@ -49,3 +49,17 @@ export function proxyFor(url: URL, env: Env): URL | undefined {
   // The value is left out since it may hold a password.
   throw new ToolCladError("invalid_config", `${named.name} must be an http:// or https:// URL`);
 }
+
+/** The login in a proxy's URL, if any. Each runtime's client would read it in a way of its own. */
+export function proxyLogin(proxy: URL): { username: string; password: string } | undefined {
+  const decode = (text: string): string => {
+    try {
+      return decodeURIComponent(text);
+    } catch {
+      return text;
+    }
+  };
+  const { username, password } = proxy;
+  if (!username && !password) return undefined;
+  return { username: decode(username), password: decode(password) };
+}

@@ -5,6 +5,8 @@ import { SystemError } from "./interface.ts";
 const DESCRIPTIONS: Readonly<Record<string, string>> = {
   E2BIG: "argument list too long",
   EACCES: "permission denied",
+  EADDRINUSE: "address already in use",
+  EADDRNOTAVAIL: "not an address of this machine",
   EBADF: "bad file descriptor",
   EBADPORT: "the Fetch standard bars this port",
   EBUSY: "resource busy",
@@ -13,6 +15,7 @@ const DESCRIPTIONS: Readonly<Record<string, string>> = {
   ECERTNAME: "certificate is for another name",
   ECONNREFUSED: "connection refused",
   ECONNRESET: "connection closed early",
+  EDECODE: "the compressed body is damaged",
   EDQUOT: "disk quota exceeded",
   EEXIST: "file already exists",
   EFBIG: "file too large",

@@ -94,8 +94,7 @@ export async function openHttp(
   }
 
   const listener = await listenHttp({ hostname, port }, route).catch((thrown) => {
-    const message = `cannot listen on ${authority(hostname)}:${port}: ${messageOf(thrown)}`;
-    throw new ToolCladError("io_error", message);
+    throw new ToolCladError("io_error", `cannot listen: ${messageOf(thrown)}`);
   });
   return {
     url: `http://${authority(hostname)}:${listener.port}/mcp`,

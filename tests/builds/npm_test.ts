@@ -122,7 +122,13 @@ Deno.test("npm installs it from git on a machine without Deno", async () => {
   for (const name of ["basename", "git", "ldd", "node", "npm", "npx", "sed", "sh", "uname"]) {
     Deno.symlinkSync(which(name)!, project.path("bin", name));
   }
-  const env = { PATH: project.path("bin"), TOOLCLAD_EVIDENCE_DIR: project.evidence };
+  // Besides the PATH, npx looks among npm's global packages.
+  Deno.mkdirSync(project.path("global/lib"), { recursive: true });
+  const env = {
+    PATH: project.path("bin"),
+    npm_config_prefix: project.path("global"),
+    TOOLCLAD_EVIDENCE_DIR: project.evidence,
+  };
   const options = { cwd: project.path("app"), env };
   await output(["npm", "install", "--no-audit", `git+file://${project.path("repo")}`], options);
   const printed = await output(

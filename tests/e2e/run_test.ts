@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { createHash } from "node:crypto";
-import { cli, startCli } from "../support/cli.ts";
+import { cli, cliEnv, startCli, TOOLCLAD } from "../support/cli.ts";
 import { eventually, isAlive, tempProject } from "../support/project.ts";
 
 function manifest(exec: string[], { tool = "", output = 'format = "text"', args = "" } = {}) {
@@ -117,4 +117,26 @@ Deno.test("large XML is parsed, and a closed stdout ends the program quietly", a
   const child = startCli(project, ["run", FILE]);
   await Promise.all([child.stdout.cancel(), child.stdin.close()]);
   assert.deepEqual([await new Response(child.stderr).text(), (await child.status).code], ["", 141]);
+});
+
+Deno.test("a full disk behind stdout is one line, and exit 3 if the tool ran", async () => {
+  using project = tempProject({ [FILE]: ECHO });
+  const ran = /^Error: call \S+ ended as success, but .*: no space left on device: stdout\n$/;
+  for (
+    const [args, expected, message] of [
+      [["run", FILE, "--arg", "word=a"], 3, ran],
+      [["run", FILE, "--arg", "word=a", "--json"], 3, ran],
+      [["run", FILE, "--json"], 1, /^Error: missing required argument 'word'/],
+      [["list", "--json"], 1, /^Error: no space left on device: stdout\n$/],
+    ]
+  ) {
+    const { code, stderr } = await new Deno.Command("/bin/sh", {
+      args: ["-c", '"$@" > /dev/full', "-", ...TOOLCLAD, ...args],
+      cwd: project.dir,
+      clearEnv: true,
+      env: cliEnv(project),
+    }).output();
+    assert.match(new TextDecoder().decode(stderr), message);
+    assert.equal(code, expected);
+  }
 });

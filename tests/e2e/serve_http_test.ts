@@ -105,7 +105,11 @@ Deno.test("the server does not start on unsafe or mistaken settings", async () =
       [1, /at least 16/, ["--http", "0"], { TOOLCLAD_SERVE_TOKEN: "short" }],
       [1, /entry 1 of \[tokens\]/, ["--http", "0", "--token-file", "swapped.toml"]],
       [1, /broken.toml:2/, ["--http", "0", "--token-file", "broken.toml"]],
-      [1, /cannot listen/, ["--http", new URL(taken.url).port, "--no-auth"]],
+      [1, /cannot listen: address already in use: 127/, [
+        "--http",
+        new URL(taken.url).port,
+        "--no-auth",
+      ]],
       [1, /missing/, ["missing"]],
     ]
   ) {

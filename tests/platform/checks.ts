@@ -104,6 +104,11 @@ export const CHECKS: Record<string, (dir: string) => Promise<void> | void> = {
       `file already exists: ${file}`,
       () => files.makeDir(file, { recursive: true }),
     );
+    await fails(
+      "ENOENT",
+      "no such file or directory: /proc/a/b",
+      () => files.makeDir("/proc/a/b", { recursive: true }),
+    );
     await fails("EISDIR", `is a directory: ${dir}`, () => files.read(dir));
     await fails("EISDIR", `is a directory: ${dir}`, () => files.readAsync(dir));
     await fails("ENOTDIR", `not a directory: ${file}`, () => files.list(file));

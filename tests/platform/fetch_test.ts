@@ -50,6 +50,31 @@ testAdapters("compressed bodies are decoded", async (adapter) => {
   assert.deepEqual(await outcomes(adapter, urls), ["one", "two"]);
 });
 
+testAdapters("a compressed body may be empty, but not damaged or dropped", async (adapter) => {
+  for (const [encoding, compress] of [["gzip", gzipSync], ["br", brotliCompressSync]]) {
+    const head =
+      `HTTP/1.1 200 OK\r\ncontent-encoding: ${encoding}\r\ntransfer-encoding: chunked\r\n\r\n`;
+    const headers = { "content-encoding": encoding };
+    await using empty = await rawServer(`${head}0\r\n\r\n`);
+    await using dropped = await rawServer(head);
+    await using cut = mockServer(() =>
+      new Response(compress("some text").slice(0, -1), { headers })
+    );
+    await using plain = mockServer(() => new Response("not compressed", { headers }));
+    assert.deepEqual(await outcomes(adapter, [empty, dropped, cut, plain].map((s) => s.origin)), [
+      "",
+      `ECONNRESET connection closed early: ${dropped.host}`,
+      `EDECODE the compressed body is damaged: 127.0.0.1:${cut.port}`,
+      `EDECODE the compressed body is damaged: 127.0.0.1:${plain.port}`,
+    ]);
+  }
+});
+
+testAdapters("large response headers are read", async (adapter) => {
+  await using server = await rawServer(`HTTP/1.1 200 OK\r\nx-a: ${"a".repeat(30_000)}\r\n\r\nok`);
+  assert.deepEqual(await outcomes(adapter, [server.origin]), ["ok"]);
+});
+
 testAdapters("odd statuses pass, and an abort stops a body", async ({ json }) => {
   await using odd = await rawServer("HTTP/1.1 999 Odd\r\ncontent-length: 1\r\n\r\nx");
   await using empty = await rawServer("HTTP/1.1 204 No Content\r\n\r\n");
@@ -112,6 +137,16 @@ testAdapters("HTTP_PROXY and NO_PROXY choose the route", async (adapter) => {
   ];
   for (const [env, expected] of cases) {
     assert.deepEqual(await outcomes(adapter, urls, env), expected, JSON.stringify(env));
+  }
+});
+
+testAdapters("a proxy's URL may have a path, half a login or a bare %", async (adapter) => {
+  await using proxy = await proxyServer();
+  await using server = mockServer(() => new Response("direct"));
+  for (const [login, sent] of [["user", "user:"], [":pass", ":pass"], ["u:5%z", "u:5%z"]]) {
+    const env = { HTTP_PROXY: `http://${login}@${proxy.host}/path` };
+    assert.deepEqual(await outcomes(adapter, [server.origin], env), ["from the proxy"]);
+    assert.equal(proxy.requests.at(-1), `GET ${server.origin}/ Basic ${btoa(sent)}`);
   }
 });
 
