@@ -22,7 +22,7 @@ function launcher(chunk: string, rest: string): string {
   return `"use strict";
 {
   const { readFileSync } = require("node:fs");
-  const filename = require.resolve("./${chunk}");
+  const filename = require("node:path").join(__dirname, "${chunk}");
   let cachedData;
   try {
     cachedData = readFileSync(__dirname + "/${CACHE}");

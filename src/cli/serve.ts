@@ -67,6 +67,7 @@ const command: Command = {
       return EXIT.ok;
     }
     const settings = serveSettings(input);
+    await platform.keepMemorySmall?.();
     const [{ serve }, toolbox] = await Promise.all([
       import("../server/serve.ts"),
       openCliToolbox(input, { dir, ledger: true, secretFiles: input.all("token-file") }),

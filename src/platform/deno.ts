@@ -5,6 +5,7 @@ import { attempt } from "./deno_errors.ts";
 import { files } from "./deno_files.ts";
 import { kill, spawn } from "./deno_spawn.ts";
 import type { Platform } from "./interface.ts";
+import { batchedRandomHex } from "./random.ts";
 import { createStdio } from "./stdio.ts";
 
 /** Beneath this size, the trip to WebCrypto's thread costs more than hashing here. */
@@ -65,6 +66,6 @@ export const platform: Platform = {
     if (data.length < WEB_CRYPTO_BYTES) return bytesToHex(sha256(data));
     return bytesToHex(new Uint8Array(await crypto.subtle.digest("SHA-256", data as BufferSource)));
   },
-  randomHex: (bytes) => bytesToHex(crypto.getRandomValues(new Uint8Array(bytes))),
+  randomHex: batchedRandomHex((bytes) => bytesToHex(crypto.getRandomValues(new Uint8Array(bytes)))),
   nodeCrypto: () => process.getBuiltinModule("node:crypto"),
 };

@@ -117,6 +117,9 @@ export interface Platform {
   /** Returns a function that stops listening. Listening keeps no process alive. */
   onSignal(signal: Exclude<Signal, "SIGKILL">, handler: () => void): () => void;
 
+  /** For a long-lived process that is toolclad's own, on a runtime where size slows each spawn. */
+  keepMemorySmall?(): Promise<void>;
+
   /** A closed pipe ends the program quietly. */
   writeStdout(text: string): void;
   writeStderr(text: string): void;

@@ -6,6 +6,7 @@ import type { Platform } from "./interface.ts";
 import { attempt } from "./node_errors.ts";
 import { files } from "./node_files.ts";
 import { kill, spawn } from "./node_spawn.ts";
+import { batchedRandomHex } from "./random.ts";
 import { createStdio } from "./stdio.ts";
 
 /** Beneath this size, hashing holds the event loop for about a millisecond at most. */
@@ -71,6 +72,13 @@ export const platform: Platform = {
     if (data.length < WEB_CRYPTO_BYTES) return sha256(data);
     return Buffer.from(await nodeCrypto.webcrypto.subtle.digest("SHA-256", data)).toString("hex");
   },
-  randomHex: (bytes) => nodeCrypto.randomBytes(bytes).toString("hex"),
+  randomHex: batchedRandomHex((bytes) => nodeCrypto.randomBytes(bytes).toString("hex")),
+  async keepMemorySmall() {
+    const { setFlagsFromString } = await import("node:v8");
+    // Node forks to start a program, in time that grows with its memory, and optimising Cedar's
+    // WebAssembly would hold some 50 MB.
+    setFlagsFromString("--no-wasm-dynamic-tiering");
+    setFlagsFromString("--no-wasm-tier-up");
+  },
   nodeCrypto: () => nodeCrypto,
 };

@@ -10,6 +10,8 @@ export interface Log
 /** Past this, nobody is reading: lines are counted and dropped, so that the server goes on. */
 const MOST_BACKLOG = 1024 * 1024;
 const MOST_CHARACTERS = 4000;
+/** A line waits this long for others, so that writing it never delays the reply that it is about. */
+const GATHER_MS = 10;
 
 function clip(_key: string, value: unknown): unknown {
   const long = typeof value === "string" && value.length > MOST_CHARACTERS;
@@ -20,15 +22,26 @@ function clip(_key: string, value: unknown): unknown {
 export function openLog(): Log {
   const outlet = openOutlet("stderr");
   let dropped: number | undefined;
+  let gathered = "";
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const flushed = (): Promise<void> => {
+    clearTimeout(timer);
+    if (gathered !== "") outlet.write(gathered);
+    gathered = "";
+    return outlet.flushed();
+  };
   const at = (level: string) => (event: string, fields?: Fields): void => {
-    if (outlet.backlog() > MOST_BACKLOG) return void (dropped = (dropped ?? 0) + 1);
+    if (outlet.backlog() + gathered.length > MOST_BACKLOG) {
+      return void (dropped = (dropped ?? 0) + 1);
+    }
     const entry = { time: new Date().toISOString(), level, event, ...fields, dropped };
     dropped = undefined;
     const line = JSON.stringify(entry, clip).replace(
       /[^ -~]/g,
       (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
     );
-    outlet.write(`${line}\n`);
+    if (gathered === "") timer = setTimeout(flushed, GATHER_MS);
+    gathered += `${line}\n`;
   };
-  return { info: at("info"), warn: at("warn"), error: at("error"), flushed: outlet.flushed };
+  return { info: at("info"), warn: at("warn"), error: at("error"), flushed };
 }
