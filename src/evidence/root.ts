@@ -12,7 +12,7 @@ function isForeign({ uid }: FileInfo): boolean {
 /** Where output and the ledger are kept. Nothing is made. */
 export function evidenceRoot(config: Config): string {
   const named = platform.env("TOOLCLAD_EVIDENCE_DIR") || config.evidence?.dir;
-  if (named) return resolve(platform.cwd(), named);
+  if (named) return resolve(named);
   const shared = join(platform.tempDir(), "toolclad-evidence");
   const existing = platform.files.lstat(shared);
   return existing && isForeign(existing) ? `${shared}-${platform.uid()}` : shared;

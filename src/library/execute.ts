@@ -146,13 +146,14 @@ export function buildCommand(
   options: Pick<ExecuteOptions, "roots"> = {},
 ): BuiltCommand {
   const { contract, project } = bindingFor(manifest, "command");
+  const setting = settingOf(project, options);
   // The environment is no part of the result, so its secrets need not be set.
-  const setting = settingOf(Object.create(project, { secret: { value: () => "" } }), options);
+  const withoutSecrets = { ...setting, secret: () => "" };
   const operation = oneShot(contract);
   const plan = planCall(
     operation,
     argsForDisplay(checkArgs(operation, args, setting)),
-    setting,
+    withoutSecrets,
     newIdentity(),
   );
   return {

@@ -6,6 +6,9 @@ import { systemError, withoutStackTrace } from "./system_error.ts";
 
 const IS_OLD_RUNTIME = Deno.version.deno.startsWith("1.");
 
+const FIRST_READ_BYTES = 1024;
+const PIPE_BYTES = 65_536;
+
 /** Children started through `setsid` and still running: for a moment, each has no group yet. */
 const wrapped = new Set<number>();
 let setsid: string | null | undefined;
@@ -58,14 +61,21 @@ function start({ program, args, cwd, env, stdin }: SpawnOptions): Deno.ChildProc
   return new Deno.Command(program, { ...options, args: [...args], detached: true }).spawn();
 }
 
+/** One buffer serves every read: a new one each time would pile up faster than it is collected. */
 async function pump(
-  reader: ReadableStreamDefaultReader<Uint8Array>,
+  reader: ReadableStreamBYOBReader,
   onChunk: (chunk: Uint8Array) => void,
+  isBorrowed: boolean,
 ): Promise<void> {
+  let buffer = new Uint8Array(FIRST_READ_BYTES);
   while (true) {
-    const next = await reader.read().catch(() => undefined);
+    const next = await reader.read(buffer).catch(() => undefined);
     if (!next || next.done) return;
-    onChunk(next.value);
+    const { value } = next;
+    onChunk(isBorrowed ? value : value.slice());
+    buffer = value.buffer.byteLength === FIRST_READ_BYTES && value.length === FIRST_READ_BYTES
+      ? new Uint8Array(PIPE_BYTES)
+      : new Uint8Array(value.buffer);
   }
 }
 
@@ -74,8 +84,9 @@ const ignore = (): void => {};
 // deno-lint-ignore require-await
 export async function spawn(options: SpawnOptions): Promise<Child> {
   const child = attempt(options.program, () => start(options));
-  const stdout = child.stdout.getReader();
-  const stderr = child.stderr.getReader();
+  const stdout = child.stdout.getReader({ mode: "byob" });
+  const stderr = child.stderr.getReader({ mode: "byob" });
+  const { onStdout, onStderr, borrowsChunks = false } = options;
   const stdin = options.stdin === "piped" ? child.stdin.getWriter() : undefined;
   return {
     pid: child.pid,
@@ -83,7 +94,10 @@ export async function spawn(options: SpawnOptions): Promise<Child> {
       wrapped.delete(child.pid);
       return { code: signal ? null : code, signal };
     }),
-    drained: Promise.allSettled([pump(stdout, options.onStdout), pump(stderr, options.onStderr)])
+    drained: Promise.allSettled([
+      pump(stdout, onStdout, borrowsChunks),
+      pump(stderr, onStderr, borrowsChunks),
+    ])
       .then(ignore),
     write: async (bytes) => await stdin?.write(bytes).catch(ignore),
     closeStdin: () => void stdin?.close().catch(ignore),

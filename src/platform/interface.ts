@@ -75,6 +75,8 @@ export interface SpawnOptions {
   /** The whole environment: nothing is inherited. */
   readonly env: Readonly<Record<string, string>>;
   readonly stdin: "null" | "piped";
+  /** Set if neither listener keeps a chunk, so that its memory can take the next one. */
+  readonly borrowsChunks?: boolean | undefined;
   readonly onStdout: (chunk: Uint8Array) => void;
   readonly onStderr: (chunk: Uint8Array) => void;
 }

@@ -41,6 +41,7 @@ export async function runProcess(launch: Launch, options: RunOptions): Promise<P
     scratchDir: options.scratchDir,
     writable: options.writable,
     stdin: stdin ? "piped" : "null",
+    borrowsChunks: true,
     onStdout: (chunk) => stdout.add(chunk),
     onStderr: (chunk) => stderr.add(chunk),
   });

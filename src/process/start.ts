@@ -8,7 +8,7 @@ import { spawnError } from "./spawn_error.ts";
 import { askToEnd, drain } from "./terminate.ts";
 
 export interface StartOptions
-  extends GuardOptions, Pick<SpawnOptions, "stdin" | "onStdout" | "onStderr"> {}
+  extends GuardOptions, Pick<SpawnOptions, "stdin" | "borrowsChunks" | "onStdout" | "onStderr"> {}
 
 /** A running program. When it exits, the rest of its group is killed. */
 export interface RunningProcess extends Pick<Child, "pid" | "exited" | "write" | "closeStdin"> {
@@ -29,9 +29,12 @@ async function spawn(launch: Launch, options: StartOptions): Promise<[Child, Com
   try {
     line = await guardedCommandLine(launch, options);
     const { env, cwd } = line;
-    const { stdin, onStdout, onStderr } = options;
+    const { stdin, borrowsChunks, onStdout, onStderr } = options;
     const [program, ...args] = line.argv as [string, ...string[]];
-    return [await platform.spawn({ program, args, env, cwd, stdin, onStdout, onStderr }), line];
+    return [
+      await platform.spawn({ program, args, env, cwd, stdin, borrowsChunks, onStdout, onStderr }),
+      line,
+    ];
   } catch (thrown) {
     line?.release();
     throw spawnError(name, thrown);

@@ -55,7 +55,7 @@ export function planCall(
   const outputPath = outputPathFor(operation, root, scanId);
   const secrets = sensitiveValues(operation, args);
   const secret = (name: string): string => {
-    const value = setting.project.secret(name);
+    const value = setting.secret(name);
     secrets.push(value);
     return value;
   };

@@ -26,6 +26,7 @@ export interface Setting extends Surroundings {
   readonly policyFolder: Project["policies"];
   /** The tools of the same folder, where a whole folder was loaded. */
   readonly neighbours: readonly Contract[];
+  secret(name: string): string;
   secretFiles(): string[];
 }
 
@@ -46,6 +47,7 @@ export function settingOf(project: Project, options: SettingOptions): Setting {
       ? project.policies
       : { dir: absolute(options.policies), walked: false },
     neighbours: [],
+    secret: project.secret,
     secretFiles,
     scope: () => project.scope(),
     locate: (path, spec) => locatePath(path, spec, roots, secretFiles()),

@@ -10,7 +10,11 @@ const LABEL = /^[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?$/;
 // Resolvers and URL parsers read these as addresses, and nmap reads 1-254 as a range.
 const NUMERIC_LABEL = /^(?:[\d-]+|0x[\da-f]*)$/;
 
+// The usual name, which needs none of the checks below: short labels, no double hyphen, a word last.
+const PLAIN_NAME = /^(?:[a-z\d]{1,30}(?:-[a-z\d]{1,30})?\.){0,3}[a-z]{1,30}$/;
+
 function hostnameFault(text: string): string | undefined {
+  if (PLAIN_NAME.test(text)) return undefined;
   if (/[^ -~]/.test(text)) return "must be ASCII; internationalised names (IDN) are refused";
   if (text.length === 0 || text.length > 253) return "must have a host of 1 to 253 characters";
   if (/[*?]/.test(text)) return "must not contain wildcards";

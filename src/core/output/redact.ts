@@ -40,12 +40,21 @@ function isInsideMarker(text: string, [start, end]: Span): boolean {
     text.slice(Math.max(0, end - REDACTED.length), start + REDACTED.length).includes(REDACTED);
 }
 
+const NOTHING_TO_HIDE: Redactor = {
+  secrets: [],
+  text: (text) => text,
+  bytes: (bytes) => bytes,
+  value: (json) => json,
+  hit: false,
+  noteHit() {},
+};
+
 /** A redactor for these secrets. With none, it does no work. */
-export function createRedactor(given: Iterable<string>): Redactor {
+export function createRedactor(given: readonly string[]): Redactor {
+  if (given.length === 0) return NOTHING_TO_HIDE;
   // HTTP clients and shells drop the line end that a pasted secret often has.
-  const forms = [...given].flatMap((secret) => [secret, secret.trim()]);
+  const forms = given.flatMap((secret) => [secret, secret.trim()]);
   const secrets = [...new Set(forms)].filter((secret) => secret !== "");
-  const none = secrets.length === 0;
   const inText: Needles = { secrets, toUnits: (text) => text };
   let hit = false;
 
@@ -76,15 +85,14 @@ export function createRedactor(given: Iterable<string>): Redactor {
 
   return {
     secrets,
-    text: (text, truncated = false) => none ? text : replace(text, inText, truncated),
+    text: (text, truncated = false) => replace(text, inText, truncated),
     bytes(bytes, truncated = false): Uint8Array {
-      if (none) return bytes;
       const binary = toBinary(bytes);
       const inBytes = { secrets: secrets.map(utf8Units), toUnits: utf8Units };
       const redacted = replace(binary, inBytes, truncated);
       return redacted === binary ? bytes : fromBinary(redacted);
     },
-    value: <Json>(json: Json): Json => none ? json : walk(json) as Json,
+    value: <Json>(json: Json): Json => walk(json) as Json,
     get hit(): boolean {
       return hit;
     },
