@@ -51,7 +51,7 @@ const NOTHING_TO_HIDE: Redactor = {
 
 /** A redactor for these secrets. With none, it does no work. */
 export function createRedactor(given: readonly string[]): Redactor {
-  if (given.length === 0) return NOTHING_TO_HIDE;
+  if (given.every((secret) => secret === "")) return NOTHING_TO_HIDE;
   // HTTP clients and shells drop the line end that a pasted secret often has.
   const forms = given.flatMap((secret) => [secret, secret.trim()]);
   const secrets = [...new Set(forms)].filter((secret) => secret !== "");
