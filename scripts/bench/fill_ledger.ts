@@ -1,7 +1,7 @@
+import { utf8 } from "../../src/core/encoding.ts";
 import { platform } from "../../src/platform/mod.ts";
 import {
   closeRecord,
-  encode,
   type Entry,
   type Head,
   ORIGIN,
@@ -22,7 +22,7 @@ export function fillLedger(root: string, entries: Iterable<Entry>, time = new Da
   const add = (entry: Entry): void => {
     const { line, hash } = closeRecord(recordBody(entry, head, size, time));
     head = { seq: head.seq + 1, hash };
-    size += encode(line).length;
+    size += utf8(line).length;
     lines.push(line);
     if (entry.kind === "rollover") flush();
   };

@@ -116,11 +116,3 @@ export async function bundle(runtime: "deno" | "node", dir: string): Promise<Bun
   if (runtime === "node") await addCodeCache(file("cli"), metafile);
   return { cli: file("cli"), library: file("mod"), metafile };
 }
-
-/** Builds both bundles, in `dir/deno` and `dir/node`. */
-export async function bundleBoth(dir: string): Promise<{ deno: Bundle; node: Bundle }> {
-  return {
-    deno: await bundle("deno", join(dir, "deno")),
-    node: await bundle("node", join(dir, "node")),
-  };
-}

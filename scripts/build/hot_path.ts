@@ -10,7 +10,7 @@ const ROOTS = ["src/cli/main.ts", "src/cli/run.ts"];
 const HOT = "toolclad:hot";
 
 /** These files of a build, and all that they import statically. */
-export function staticClosure(files: Metafile["inputs" | "outputs"], roots: string[]): Set<string> {
+function staticClosure(files: Metafile["inputs" | "outputs"], roots: string[]): Set<string> {
   const found = new Set(roots);
   for (const path of found) {
     for (const { kind, external, path: imported } of files[path]!.imports) {

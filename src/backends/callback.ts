@@ -1,8 +1,10 @@
 import type { ArgValues } from "../core/args/spec.ts";
 import { startDeadline, untilAborted } from "../core/async.ts";
 import type { CallbackRequest, Outcome, Permit, RunContext } from "../core/call.ts";
+import { utf8 } from "../core/encoding.ts";
 import { messageOf } from "../core/errors.ts";
 import { Capture } from "../process/capture.ts";
+import { CANCELLED, failed, timedOutAfter } from "./failure.ts";
 
 /** Carries out a callback tool. What it returns becomes the envelope's `results`. */
 export type Handler = (
@@ -27,7 +29,7 @@ export async function runCallback(
       (_, value) => typeof value === "bigint" ? `${value}` : value,
     );
     const capture = new Capture(plan.maxBytes);
-    capture.add(new TextEncoder().encode(json));
+    capture.add(utf8(json));
     return {
       status: "success",
       format: "json",
@@ -35,15 +37,9 @@ export async function runCallback(
       truncated: capture.truncated,
     };
   } catch (thrown) {
-    const output = new Uint8Array();
-    if (deadline.expired()) {
-      return { status: "timeout", error: `timed out after ${plan.timeoutMs / 1000} s`, output };
-    }
-    return {
-      status: "error",
-      error: deadline.signal.aborted ? "the call was cancelled" : messageOf(thrown),
-      output,
-    };
+    if (deadline.expired()) return failed(timedOutAfter(plan.timeoutMs));
+    if (deadline.signal.aborted) return failed(CANCELLED);
+    return failed({ status: "error", error: messageOf(thrown) });
   } finally {
     deadline.dispose();
   }

@@ -1,16 +1,16 @@
 import type { CommandRequest, Outcome, Permit, RunContext } from "../core/call.ts";
+import { utf8 } from "../core/encoding.ts";
 import { platform } from "../platform/mod.ts";
 import { Capture } from "../process/capture.ts";
 import { type ProcessResult, runProcess } from "../process/run.ts";
 import { makeScratch } from "../process/scratch.ts";
+import { CANCELLED, timedOutAfter } from "./failure.ts";
 
 type Verdict = Pick<Outcome, "status" | "error">;
 
 function verdictOn(result: ProcessResult, { plan }: Permit<CommandRequest>): Verdict {
-  if (result.ended === "timeout") {
-    return { status: "timeout", error: `timed out after ${plan.timeoutMs / 1000} s` };
-  }
-  if (result.ended === "cancelled") return { status: "error", error: "the call was cancelled" };
+  if (result.ended === "timeout") return timedOutAfter(plan.timeoutMs);
+  if (result.ended === "cancelled") return CANCELLED;
   if (result.signal) return { status: "error", error: `Process was ended by ${result.signal}` };
   const successes = plan.operation.contract.manifest.command?.success_exit_codes ?? [0];
   if (successes.includes(result.exitCode)) return { status: "success" };
@@ -67,7 +67,7 @@ export async function runCommand(
     const result = await runProcess(request.launch, {
       scratchDir: scratch.dir,
       writable: request.outputDir === undefined ? [] : [request.outputDir],
-      stdin: request.stdin === undefined ? undefined : new TextEncoder().encode(request.stdin),
+      stdin: request.stdin === undefined ? undefined : utf8(request.stdin),
       timeoutMs,
       maxBytes,
       signal,

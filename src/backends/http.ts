@@ -4,6 +4,7 @@ import { messageOf, ToolCladError } from "../core/errors.ts";
 import type { HttpSection } from "../core/manifest/types.ts";
 import { platform } from "../platform/mod.ts";
 import { Capture } from "../process/capture.ts";
+import { CANCELLED, timedOutAfter } from "./failure.ts";
 
 function verdictOn(status: number, http: HttpSection): Pick<Outcome, "status" | "error"> {
   const error = `HTTP ${status}`;
@@ -46,9 +47,9 @@ export async function runHttp(
   } catch (thrown) {
     if (thrown instanceof ToolCladError && !response && !deadline.signal.aborted) throw thrown;
     verdict = deadline.expired()
-      ? { status: "timeout", error: `timed out after ${plan.timeoutMs / 1000} s` }
+      ? timedOutAfter(plan.timeoutMs)
       : deadline.signal.aborted
-      ? { status: "error", error: "the call was cancelled" }
+      ? CANCELLED
       : { status: "error", error: `request failed: ${messageOf(thrown)}` };
   } finally {
     deadline.dispose();

@@ -4,6 +4,7 @@ import type { BrowserRequest, Outcome, Plan, SessionRequest } from "../core/call
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import type { Lifetime } from "../core/manifest/types.ts";
 import { platform } from "../platform/mod.ts";
+import { CANCELLED, failed, type Failure, timedOutAfter } from "./failure.ts";
 
 /** Something that outlives a call. */
 export interface Live {
@@ -11,12 +12,6 @@ export interface Live {
   alive(): boolean;
   /** Ends it and frees all that it holds. Called once by the pool, even if it has died. */
   end(): Promise<void>;
-}
-
-/** A status other than `success`, and its reason. */
-export interface Failure {
-  readonly status: "timeout" | "error";
-  readonly error: string;
 }
 
 /** One command's sole use of a live thing. */
@@ -63,13 +58,11 @@ interface Slot<T> {
   lost?: string | undefined;
 }
 
-const CANCELLED: Failure = { status: "error", error: "cancelled" };
 const CLOSED: Failure = { status: "error", error: "the toolbox was closed" };
 const REMOVED: Failure = { status: "error", error: "its manifest was removed" };
 /** Slots that only remember a lost session are forgotten past this many. */
 const MAX_SLOTS = 4096;
 
-const failed = (failure: Failure): Outcome => ({ ...failure, output: new Uint8Array() });
 const timedOut = (error: string): Failure => ({ status: "timeout", error });
 const keyOf = (plan: Plan): string =>
   JSON.stringify([plan.principal, plan.operation.contract.manifest.tool.name]);
@@ -200,7 +193,7 @@ export class LivePool<T extends Live> {
     const deadline = startDeadline(leftMs, stop.signal);
     const interruption = (): Failure =>
       deadline.expired()
-        ? timedOut(`timed out after ${job.plan.timeoutMs / 1000}s`)
+        ? timedOutAfter(job.plan.timeoutMs)
         : held.over.signal.reason as Failure | undefined ?? CANCELLED;
     const { signal } = deadline;
     const { lost } = slot;

@@ -1,4 +1,4 @@
-import { visible, visibleLines } from "../core/text.ts";
+import { counted, visible, visibleLines } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import type { Finding } from "../runtime/doctor/findings.ts";
 import { diagnose } from "../runtime/doctor/mod.ts";
@@ -32,7 +32,7 @@ const command: Command = {
     else {
       findings.forEach(printFinding);
       const count = findings.filter(({ status }) => status === "problem").length;
-      print(ok ? "\nNo problems." : `\n${count} ${count === 1 ? "problem" : "problems"} to fix.`);
+      print(ok ? "\nNo problems." : `\n${counted(count, "problem")} to fix.`);
     }
     return ok ? EXIT.ok : EXIT.refused;
   },

@@ -8,7 +8,7 @@ import { quoted, suggestion, visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { discoverProject } from "../project/discover.ts";
 import { settingOf } from "../runtime/setting.ts";
-import { globPattern } from "../server/names.ts";
+import { globPattern, splitGlobs } from "../server/names.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { print, printJson } from "./print.ts";
 
@@ -38,7 +38,7 @@ async function fromMcp(server: string, input: Input): Promise<Candidate[]> {
 }
 
 function selected(all: Candidate[], only: readonly string[]): Candidate[] {
-  const globs = only.flatMap((given) => given.split(",")).map((glob) => glob.trim());
+  const globs = splitGlobs(only);
   const chosen = new Set(globs.flatMap((glob) => {
     const pattern = globPattern(glob);
     const found = all.filter(({ name, source }) => pattern.test(name) || pattern.test(source));

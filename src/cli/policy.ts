@@ -1,7 +1,7 @@
 import { ToolCladError } from "../core/errors.ts";
 import type { Operation } from "../core/manifest/contract.ts";
 import { formatProblem } from "../core/problems.ts";
-import { quoted, suggestion } from "../core/text.ts";
+import { counted, quoted, suggestion } from "../core/text.ts";
 import { checkPolicies } from "../policy/cedar_check.ts";
 import { type PolicyFolder, readPolicyFiles } from "../policy/cedar_files.ts";
 import { generatePolicies } from "../policy/cedar_generate.ts";
@@ -46,7 +46,7 @@ const check: Action = async (input, operations, folder) => {
     report.warnings.forEach(warn);
     report.errors.map(formatProblem).forEach(printError);
     const count = report.policies.length;
-    if (ok) print(`${paint("green", "OK")}: ${count} ${count === 1 ? "policy" : "policies"}`);
+    if (ok) print(`${paint("green", "OK")}: ${counted(count, "policy", "policies")}`);
   }
   return ok ? EXIT.ok : EXIT.refused;
 };

@@ -1,7 +1,7 @@
 import type { Envelope } from "../core/envelope.ts";
 import { messageOf, type Problem, type ToolCladError } from "../core/errors.ts";
 import { formatProblem } from "../core/problems.ts";
-import { visible, visibleLines } from "../core/text.ts";
+import { jsonEscape, visible, visibleLines } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 
 const COLOURS = { red: 31, green: 32, yellow: 33 } as const;
@@ -35,7 +35,7 @@ export function print(text: string): void {
 export function terminalJson(value: unknown, indent?: number): string {
   return JSON.stringify(value, null, indent).replace(
     /[\u007f-\u009f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+    jsonEscape,
   );
 }
 

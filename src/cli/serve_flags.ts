@@ -2,6 +2,7 @@ import { quoted } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { resolve } from "../platform/path.ts";
 import { canonicalHost, isLoopback, parseAddress } from "../server/address.ts";
+import { splitGlobs } from "../server/names.ts";
 import { DEFAULT_LIMITS, type HttpSettings, type Settings } from "../server/settings.ts";
 import {
   bearerAuthentication,
@@ -64,10 +65,6 @@ function seconds(input: Input, flag: string): number | undefined {
   throw usageError(`--${flag} takes seconds, above 0 and below 1000000, not ${quoted(given)}`);
 }
 
-function globs(input: Input, flag: string): string[] {
-  return input.all(flag).flatMap((given) => given.split(",")).map((glob) => glob.trim());
-}
-
 function authentication(
   input: Input,
   host: string,
@@ -111,8 +108,8 @@ export function serveSettings(input: Input): Settings {
   const principal = input.text("principal") ?? "local";
   if (principal === "") throw usageError("--principal needs a name");
   return {
-    only: globs(input, "only"),
-    except: globs(input, "except"),
+    only: splitGlobs(input.all("only")),
+    except: splitGlobs(input.all("except")),
     watch: input.has("watch"),
     approvals: choice(input, "approvals", ["elicit", "queue"]) ?? "elicit",
     jobAfterSeconds: seconds(input, "job-after") ?? jobAfterSeconds,

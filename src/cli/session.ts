@@ -1,9 +1,9 @@
 import { untilAborted } from "../core/async.ts";
+import { isTable } from "../core/data.ts";
 import type { Envelope } from "../core/envelope.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import { Lines } from "../core/lines.ts";
 import type { Operation } from "../core/manifest/contract.ts";
-import { isObject } from "../core/output/json_value.ts";
 import { quoted, suggestion, visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { Backends } from "../runtime/backends.ts";
@@ -41,7 +41,7 @@ function parseLine(line: string, operations: readonly Operation[]): [Operation, 
   }
   try {
     const args: unknown = JSON.parse(line.slice(command.length) || "{}");
-    if (isObject(args)) return [operation, args];
+    if (isTable(args)) return [operation, args];
   } catch {
     // The parser's message would quote the line, which may hold a password.
   }

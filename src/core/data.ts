@@ -1,6 +1,6 @@
 /** Whether a value is a plain table, as against a list, a date or a scalar. */
 export function isTable(value: unknown): value is Record<string, unknown> {
-  return Object.prototype.toString.call(value) === "[object Object]";
+  return typeof value === "object" && Object.prototype.toString.call(value) === "[object Object]";
 }
 
 /** A table's own entry: never `constructor` or anything else that objects inherit. */
@@ -11,11 +11,22 @@ export function own<Value>(
   return table !== undefined && Object.hasOwn(table, key) ? table[key] : undefined;
 }
 
+/** Sets a key that came from a tool. Plain assignment would treat `__proto__` as a command. */
+export function setOwn(target: Record<string, unknown>, key: string, value: unknown): void {
+  if (key !== "__proto__") target[key] = value;
+  else {
+    const property = { value, enumerable: true, writable: true, configurable: true };
+    Object.defineProperty(target, key, property);
+  }
+}
+
 export function mapValues<From, To>(
   table: Readonly<Record<string, From>>,
   change: (value: From, key: string) => To,
 ): Record<string, To> {
-  return Object.fromEntries(Object.entries(table).map(([key, value]) => [key, change(value, key)]));
+  const changed: Record<string, To> = {};
+  for (const key of Object.keys(table)) setOwn(changed, key, change(table[key]!, key));
+  return changed;
 }
 
 export function deepFreeze<Value>(value: Value): Value {

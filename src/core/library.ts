@@ -37,7 +37,7 @@ export interface ValidateArgOptions extends ValidateOptions {
 }
 
 /** With no files to look at, an argument that must be checked against them is refused. */
-export function withoutFiles({ scope }: ValidateOptions): Surroundings {
+function withoutFiles({ scope }: ValidateOptions): Surroundings {
   return {
     scope: () => scope,
     locate(path, { type, definition: { root, kind } }) {

@@ -10,24 +10,27 @@ export interface LineLimit<Long> {
   onLong(ends: LongLine): Long;
 }
 
+const LINE_FEED = 0x0a;
 const END_CHARACTERS = 200;
 
-/** Splits a stream of UTF-8 into lines. */
+/** Splits a stream of UTF-8 into lines, each ended by the byte `terminator`. */
 export class Lines<Long = never> {
   readonly #decoder = new TextDecoder();
   readonly #limit: LineLimit<Long> | undefined;
+  readonly #terminator: number;
   #open = "";
   #openBytes = 0;
 
-  constructor(limit?: LineLimit<Long>) {
+  constructor(limit?: LineLimit<Long>, terminator = LINE_FEED) {
     this.#limit = limit;
+    this.#terminator = terminator;
   }
 
-  /** The lines that this chunk completes, without their line feeds. */
+  /** The lines that this chunk completes, without their terminators. */
   add(chunk: Uint8Array): (string | Long)[] {
     const lines: (string | Long)[] = [];
     for (let start = 0; start < chunk.length;) {
-      const feed = chunk.indexOf(0x0a, start);
+      const feed = chunk.indexOf(this.#terminator, start);
       const end = feed < 0 ? chunk.length : feed;
       const line = this.#extend(chunk.subarray(start, end), feed < 0);
       if (feed < 0) break;
@@ -37,7 +40,7 @@ export class Lines<Long = never> {
     return lines;
   }
 
-  /** What follows the last line feed. */
+  /** What follows the last terminator. */
   rest(): string {
     return this.#open + this.#decoder.decode();
   }

@@ -1,8 +1,19 @@
 // Controls, and the invisible or direction-changing characters that can disguise text.
 const DISGUISING = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\p{Cs}\p{Default_Ignorable_Code_Point}]/gu;
 
-function escapeCharacter(character: string): string {
+/** A character as a person is shown it: `\u{202e}`. */
+export function escapeCharacter(character: string): string {
   return `\\u{${character.codePointAt(0)!.toString(16)}}`;
+}
+
+/** One UTF-16 unit as JSON escapes it: `\u202e`. */
+export function jsonEscape(unit: string): string {
+  return `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
+/** A number with its noun: "1 record", "2 records". */
+export function counted(number: number, one: string, many = `${one}s`): string {
+  return `${number} ${number === 1 ? one : many}`;
 }
 
 /** Makes text safe for one line of a terminal or a prompt: hidden characters become escapes. */

@@ -35,7 +35,7 @@ export function isCallRecord(record: LedgerRecord): record is CallRecord {
 }
 
 /** What is known of a call once this record has been read. */
-export function advance(call: Call | undefined, record: CallRecord): Call {
+function advance(call: Call | undefined, record: CallRecord): Call {
   const { seq, time, scan_id, tool } = call ?? record;
   const principal = record.kind === "result" ? call?.principal ?? null : record.principal;
   const unended = record.kind === "intent" ? "unfinished" : "refused";

@@ -3,7 +3,7 @@ import { ToolCladError } from "../core/errors.ts";
 import { platform } from "../platform/mod.ts";
 import type { CallEntry } from "./entries.ts";
 
-export const LEDGER_VERSION = 1;
+const LEDGER_VERSION = 1;
 export const MAX_RECORD_BYTES = 16 * 1024 * 1024;
 
 /** Ends a segment: the next record opens a new file. */
@@ -55,12 +55,7 @@ export interface Tail extends Head {
   readonly closed: boolean;
 }
 
-const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
-
-export function encode(text: string): Uint8Array<ArrayBuffer> {
-  return encoder.encode(text);
-}
 
 export function decode(bytes: Uint8Array): string {
   return decoder.decode(bytes);

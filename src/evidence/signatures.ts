@@ -1,26 +1,22 @@
 /** Checkpoint signatures: ECDSA on P-256 with SHA-256, as base64 of `r` and `s`. */
+import { fromBase64, fromPem, toBase64, utf8 } from "../core/encoding.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { readOperatorFile, readTextFile } from "../project/files.ts";
-import { encode } from "./record.ts";
 
 export type Signer = (text: string) => Promise<string>;
 export type SignatureCheck = (signed: Uint8Array, signature: string) => Promise<boolean>;
 
 const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 
-function fromBase64(text: string): Uint8Array<ArrayBuffer> {
-  return Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
-}
-
 async function importKey(pem: string, file: string, use: "sign" | "verify"): Promise<CryptoKey> {
   const [format, half] = use === "sign"
     ? ["pkcs8", "private"] as const
     : ["spki", "public"] as const;
   try {
-    const body = pem.split(`-----BEGIN ${half.toUpperCase()} KEY-----`)[1]!.split("-----")[0]!;
-    return await crypto.subtle.importKey(format, fromBase64(body), ALGORITHM, false, [use]);
+    const der = fromPem(use === "sign" ? "PRIVATE" : "PUBLIC", pem);
+    return await crypto.subtle.importKey(format, der, ALGORITHM, false, [use]);
   } catch {
     throw new ToolCladError(
       "invalid_config",
@@ -40,11 +36,7 @@ export async function loadSigner(file: string): Promise<Signer> {
   if (known?.stamp === stamp) return known.sign;
   const key = await importKey(readOperatorFile(file, { walked: false }), file, "sign");
   const sign: Signer = async (text) =>
-    btoa(
-      String.fromCharCode(
-        ...new Uint8Array(await crypto.subtle.sign(ALGORITHM, key, encode(text))),
-      ),
-    );
+    toBase64(new Uint8Array(await crypto.subtle.sign(ALGORITHM, key, utf8(text))));
   signers.set(file, { stamp, sign });
   return sign;
 }

@@ -5,13 +5,13 @@
  * first whole line to follow a record has the next place; a writer whose line was not first tries
  * again. Nothing is overwritten, so every reader, at any later time, agrees on which line won.
  */
+import { utf8 } from "../core/encoding.ts";
 import { failedWith, type OpenFile } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
 import { dirname } from "../platform/path.ts";
 import {
   closeRecord,
   decode,
-  encode,
   type Entry,
   hashField,
   type Head,
@@ -64,7 +64,7 @@ async function claim(
   const { line, hash } = closeRecord(text);
   const size = clean ? tail.end : file.info().size;
   const torn = size > tail.end && file.read(size - 1, 1)[0] !== LINE_FEED;
-  const bytes = encode(torn ? `\n${line}` : line);
+  const bytes = utf8(torn ? `\n${line}` : line);
   if (bytes.length > MAX_RECORD_BYTES) throw new Error("the record is larger than 16 MiB");
   file.append(bytes);
 

@@ -1,7 +1,7 @@
-const encoder = new TextEncoder();
+import { utf8 } from "../core/encoding.ts";
 
 export function toBytes(data: Uint8Array | string): Uint8Array {
-  return typeof data === "string" ? encoder.encode(data) : data;
+  return typeof data === "string" ? utf8(data) : data;
 }
 
 /** A Node `Buffer` as a plain array, since a `Buffer`'s `slice` does not copy. */

@@ -1,3 +1,4 @@
+import { utf8 } from "../core/encoding.ts";
 import type { Problem } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { refusal } from "../core/problems.ts";
@@ -35,7 +36,7 @@ function place(file: PolicyFile, index: number): Pick<Problem, "file" | "line" |
 export function engineProblem(error: EngineError, file: PolicyFile, start = 0): Problem {
   const location = error.sourceLocations?.[0];
   // The engine counts UTF-8 bytes.
-  const before = new TextEncoder().encode(file.text.slice(start)).subarray(0, location?.start ?? 0);
+  const before = utf8(file.text.slice(start)).subarray(0, location?.start ?? 0);
   return {
     message: location?.label ? `${error.message}: ${location.label}` : error.message,
     help: error.help ?? undefined,

@@ -1,18 +1,14 @@
 import type { ConfinementReport, DryRun } from "../core/envelope.ts";
-import { visible } from "../core/text.ts";
+import { escapeCharacter, visible } from "../core/text.ts";
 
 // What `visible` lets through, but draws as a blank or as nothing in particular.
 const BLANKS = /(?! )[\p{Zs}\p{Co}\p{Cn}\u2800\ufffc\u{1d159}]/gu;
 const LABEL_WIDTH = 13;
 
-function escape(character: string): string {
-  return `\\u{${character.codePointAt(0)!.toString(16)}}`;
-}
-
 /** Text on one line. No two texts come out alike, so an escape cannot be typed in by a caller. */
 function exact(text: string): string {
-  return visible(text.replace(/\\(?=u?\{)/g, escape))
-    .replace(BLANKS, escape)
+  return visible(text.replace(/\\(?=u?\{)/g, escapeCharacter))
+    .replace(BLANKS, escapeCharacter)
     // Enough spaces would wrap, and what follows them would pass for a line of its own.
     .replace(/ {17,}| +$/g, (spaces) => `\\{${spaces.length} space${spaces[1] ? "s" : ""}}`);
 }

@@ -1,6 +1,7 @@
 /** A program on a real terminal, under the same guards as any other. */
 import { startDeadline, untilAborted } from "../core/async.ts";
 import type { Launch } from "../core/call.ts";
+import { utf8 } from "../core/encoding.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { platform } from "../platform/mod.ts";
 import { join } from "../platform/path.ts";
@@ -56,7 +57,7 @@ export async function openTerminal(launch: Launch, options: TerminalOptions): Pr
   });
   return {
     ended: child.drained.then(() => child.exited).then(({ code }) => code ?? -1),
-    type: (keys) => void child.write(new TextEncoder().encode(keys)),
+    type: (keys) => void child.write(utf8(keys)),
     async close() {
       child.closeStdin();
       const patience = startDeadline(graceMs() + KEEPER_MARGIN_MS);

@@ -57,8 +57,7 @@ function find(variable: string, name: string, dir: string): Found | undefined {
 
 export const findConfig = (dir: string): Found | undefined =>
   find("TOOLCLAD_CONFIG_FILE", CONFIG_FILE, dir);
-export const findScope = (dir: string): Found | undefined =>
-  find("TOOLCLAD_SCOPE_FILE", SCOPE_FILE, dir);
+const findScope = (dir: string): Found | undefined => find("TOOLCLAD_SCOPE_FILE", SCOPE_FILE, dir);
 
 export function readScope({ file, walked }: Found): Scope {
   return parseScope({ file, text: readOperatorFile(file, { walked }) });

@@ -32,7 +32,7 @@ export function rootPath(roots: Table<string>, name: string): string {
 }
 
 /** Where a path leads from a real folder, links followed, even if its end does not exist yet. */
-export function followLinks(from: string, path: string): string {
+function followLinks(from: string, path: string): string {
   const split = (text: string): string[] => text.split(sep === "/" ? "/" : /[/\\]/).reverse();
   const remaining = split(path);
   let current = from;

@@ -21,7 +21,7 @@ export const DELEGATION_PREVIEW: Outcome = {
   output: new Uint8Array(),
 };
 
-export function isPreviewOnly(request: Request): boolean {
+function isPreviewOnly(request: Request): boolean {
   return request.backend === "mcp" && !request.launch && !request.remote;
 }
 

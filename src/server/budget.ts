@@ -1,10 +1,10 @@
 /** Measuring and cutting text by the bytes that it takes inside a JSON message. */
+import { utf8 } from "../core/encoding.ts";
 
-const encoder = new TextEncoder();
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
 export function jsonBytes(value: unknown): number {
-  return encoder.encode(JSON.stringify(value)).length;
+  return utf8(JSON.stringify(value)).length;
 }
 
 /** A lower bound on the length of a value's JSON. The count stops once it is past `limit`. */
@@ -78,6 +78,6 @@ export function shorten(text: string, room: number): string {
   if (fits(text, room)) return text;
   const ends = text.length > 2 * room ? text.slice(0, room) + text.slice(-room) : text;
   const gap = " [... cut ...] ";
-  const { head, tail } = headAndTail(encoder.encode(ends), room - gap.length - 2);
+  const { head, tail } = headAndTail(utf8(ends), room - gap.length - 2);
   return head + gap + tail;
 }

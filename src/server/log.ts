@@ -1,3 +1,4 @@
+import { jsonEscape } from "../core/text.ts";
 import { openOutlet } from "../platform/outlet.ts";
 
 type Fields = Readonly<Record<string, unknown>>;
@@ -36,10 +37,7 @@ export function openLog(): Log {
     }
     const entry = { time: new Date().toISOString(), level, event, ...fields, dropped };
     dropped = undefined;
-    const line = JSON.stringify(entry, clip).replace(
-      /[^ -~]/g,
-      (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
-    );
+    const line = JSON.stringify(entry, clip).replace(/[^ -~]/g, jsonEscape);
     if (gathered === "") timer = setTimeout(flushed, GATHER_MS);
     gathered += `${line}\n`;
   };

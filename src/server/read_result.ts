@@ -1,4 +1,5 @@
 /** Reading a stored result by range, by text search or by JMESPath, within the budget. */
+import { utf8 } from "../core/encoding.ts";
 import { characterStart, jsonBytes, reach, textBetween } from "./budget.ts";
 import { query } from "./query.ts";
 import { type StoredResult, takeTurns, toStored } from "./stored_result.ts";
@@ -57,7 +58,7 @@ async function search(
   from: number,
   room: number,
 ): Promise<object> {
-  const needle = new TextEncoder().encode(text).map(lowerCase);
+  const needle = utf8(text).map(lowerCase);
   const matches: Match[] = [];
   const turn = takeTurns();
   let line = 1;

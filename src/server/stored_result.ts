@@ -1,3 +1,4 @@
+import { concatBytes, utf8 } from "../core/encoding.ts";
 import { surelyExceeds } from "./budget.ts";
 
 /** A result as the UTF-8 text that offsets and searches refer to. */
@@ -11,7 +12,6 @@ const PIECE = 32 * 1024;
 /** Beneath this depth a value is written whole, which bounds the recursion. */
 const DEEPEST_SPLIT = 8;
 const TURN_MS = 4;
-const encoder = new TextEncoder();
 
 /** Gives a function to await within long work: now and then it lets other calls have a turn. */
 export function takeTurns(): () => Promise<void> | undefined {
@@ -64,12 +64,10 @@ export async function toStored(value: unknown): Promise<StoredResult> {
   let pending = "";
   for (const piece of typeof value === "string" ? textPieces(value) : jsonPieces(value, 0)) {
     if ((pending += piece).length < PIECE) continue;
-    chunks.push(encoder.encode(pending));
+    chunks.push(utf8(pending));
     pending = "";
     await turn();
   }
-  chunks.push(encoder.encode(pending));
-  const bytes = new Uint8Array(chunks.reduce((sum, chunk) => sum + chunk.length, 0));
-  chunks.reduce((offset, chunk) => (bytes.set(chunk, offset), offset + chunk.length), 0);
-  return { format, bytes };
+  chunks.push(utf8(pending));
+  return { format, bytes: concatBytes(chunks) };
 }

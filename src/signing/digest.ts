@@ -1,8 +1,8 @@
 /** SchemaPin's hashes of a file, and of a set of files. */
+import { concatBytes, fromHex, utf8 } from "../core/encoding.ts";
 import type { Problem } from "../core/errors.ts";
 import { platform } from "../platform/mod.ts";
 import { join, relative, sep } from "../platform/path.ts";
-import { fromHex, utf8 } from "./encoding.ts";
 
 export const FOLDER_SIGNATURE = ".schemapin.sig";
 
@@ -21,11 +21,7 @@ export function entryName(dir: string, file: string): string {
 }
 
 export function fileHash(name: string, bytes: Uint8Array): string {
-  const start = utf8(name);
-  const whole = new Uint8Array(start.length + bytes.length);
-  whole.set(start);
-  whole.set(bytes, start.length);
-  return hashOf(whole);
+  return hashOf(concatBytes([utf8(name), bytes]));
 }
 
 export function rootHash(files: FileHashes): string {

@@ -1,6 +1,6 @@
 /** SchemaPin's discovery documents, revocation documents and trust bundles. */
+import { utf8 } from "../core/encoding.ts";
 import { parsePublicKey, type PublicKey } from "./ecdsa.ts";
-import { utf8 } from "./encoding.ts";
 import { canonicalJson, Fields, HASH } from "./json.ts";
 
 export interface Revocation {

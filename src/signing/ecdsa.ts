@@ -1,7 +1,7 @@
 /** Public keys, and the check of a signature: ECDSA on P-256 with SHA-256, as base64 of DER. */
 import { lazy } from "../core/data.ts";
+import { fromBase64, fromHex, fromPem, toPem } from "../core/encoding.ts";
 import { platform } from "../platform/mod.ts";
-import { fromBase64, fromHex, fromPem, toPem } from "./encoding.ts";
 import { distrust } from "./failure.ts";
 
 /** What every P-256 key in SPKI form starts with. The point's two coordinates follow. */

@@ -1,11 +1,11 @@
 /** Making keys and signing, through Web Crypto, which every runtime has. */
+import { fromBase64, fromPem, toBase64, toPem } from "../core/encoding.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { join } from "../platform/path.ts";
 import { readTextFile } from "../project/files.ts";
 import { parsePublicKey, SPKI_START } from "./ecdsa.ts";
-import { fromBase64, fromPem, toBase64, toPem } from "./encoding.ts";
 
 const ALGORITHM = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
 

@@ -1,4 +1,5 @@
 /** Signs one manifest, or a whole folder. */
+import { utf8 } from "../core/encoding.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
 import { refusal } from "../core/problems.ts";
@@ -14,7 +15,6 @@ import {
   rootHash,
   rootMessage,
 } from "./digest.ts";
-import { utf8 } from "./encoding.ts";
 import { storedJson, timeText } from "./json.ts";
 import type { PrivateKey } from "./private_key.ts";
 import { relianceOf } from "./reliance.ts";

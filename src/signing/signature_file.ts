@@ -1,8 +1,8 @@
 /** Reads `X.clad.toml.sig` and `.schemapin.sig`. Nothing that it returns is verified yet. */
 import { mapValues } from "../core/data.ts";
+import { utf8 } from "../core/encoding.ts";
 import { quoted } from "../core/text.ts";
 import { type FileHashes, rootHash } from "./digest.ts";
-import { utf8 } from "./encoding.ts";
 import { canonicalJson, Fields, HASH, parseFields } from "./json.ts";
 import type { Reliance } from "./reliance.ts";
 

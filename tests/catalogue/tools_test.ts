@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { outputOf } from "../support/cli.ts";
 import { findProgram, testWith } from "../support/needs.ts";
 import { testWithPostgres } from "../support/postgres.ts";
 import { REPO, tempProject } from "../support/project.ts";
-import { outputOf, startAs, testAsEachUser } from "../support/users.ts";
+import { startAs, testAsEachUser } from "../support/users.ts";
 import { GROUPS, runGroup } from "./groups.ts";
 
 for (const [name, group] of Object.entries(GROUPS)) {

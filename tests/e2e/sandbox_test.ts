@@ -1,12 +1,11 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { TOOLCLAD } from "../support/cli.ts";
+import { outputOf, TOOLCLAD } from "../support/cli.ts";
 import { mockServer } from "../support/mock_server.ts";
 import { testWith } from "../support/needs.ts";
 import { eventually, type TempProject, tempProject } from "../support/project.ts";
 import {
   cliAs,
-  outputOf,
   processesWith,
   startAs,
   testAsEachUser,

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
+import { utf8 } from "../../src/core/encoding.ts";
 import { ToolCladError } from "../../src/core/errors.ts";
 import { bundleHead } from "../../src/evidence/bundle.ts";
 import { readRecord } from "../../src/evidence/read_record.ts";
-import { encode } from "../../src/evidence/record.ts";
 import { refusal } from "./entries.ts";
 import { laterMoment, rehash, tempLedger } from "./support.ts";
 
@@ -18,7 +18,7 @@ async function resultOrRefusal<T>(work: () => T | Promise<T>) {
 }
 
 Deno.test("arbitrary bytes and JSON are never a record", async () => {
-  const line = fc.oneof(fc.uint8Array(), fc.json().map(encode));
+  const line = fc.oneof(fc.uint8Array(), fc.json().map(utf8));
   await fc.assert(
     fc.asyncProperty(line, async (bytes) => {
       assert.notEqual(typeof await resultOrRefusal(() => readRecord(bytes)), "object");

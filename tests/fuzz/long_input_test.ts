@@ -1,5 +1,5 @@
 /**
- * Inputs on which a regular expression once took quadratic time. Each is long enough that a relapse
+ * Inputs on which a careless regular expression takes quadratic time. Each is long enough that this
  * would take minutes, so the bound on processor time is no measure of the machine's speed.
  */
 import assert from "node:assert/strict";

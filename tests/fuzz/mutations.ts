@@ -15,7 +15,7 @@ export function pathsOf(data, spec): string[][] {
   });
 }
 
-export function valueAt(data, path: string[]) {
+function valueAt(data, path: string[]) {
   return path.reduce((value, key) => isNested(value) ? value[key] : undefined, data);
 }
 

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { makeScratch } from "../../src/process/scratch.ts";
+import { outputOf } from "../support/cli.ts";
 import { REPO, tempProject } from "../support/project.ts";
-import { outputOf, startAs, testAsEachUser } from "../support/users.ts";
+import { startAs, testAsEachUser } from "../support/users.ts";
 import { DENO_RUN } from "./support.ts";
 
 Deno.test("a scratch folder is private and new", async () => {

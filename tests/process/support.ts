@@ -1,6 +1,7 @@
 import { runProcess } from "../../src/process/run.ts";
+import { outputOf } from "../support/cli.ts";
 import { REPO, type TempProject } from "../support/project.ts";
-import { outputOf, startAs, type User } from "../support/users.ts";
+import { startAs, type User } from "../support/users.ts";
 
 export const DENO_RUN = [Deno.execPath(), "run", "-A", "--config", `${REPO}/deno.json`];
 

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import * as nodeCrypto from "node:crypto";
 import * as fc from "fast-check";
+import { toPem, utf8 } from "../../src/core/encoding.ts";
 import { loadSignatureCheck, loadSigner } from "../../src/evidence/signatures.ts";
 import { parsePublicKey, prepareEcdsa } from "../../src/signing/ecdsa.ts";
-import { toPem, utf8 } from "../../src/signing/encoding.ts";
 import { readPrivateKey, toDer } from "../../src/signing/private_key.ts";
 import { rejects } from "../support/manifests.ts";
 import { distrusts, signingProject } from "./support.ts";

@@ -32,11 +32,9 @@ export function startCli(project: TempProject, args: string[], options: Options 
   }).spawn();
 }
 
-/** Runs toolclad to its end. `json` is its stdout, parsed. */
-export async function cli(project: TempProject, args: string[], options: Options = {}) {
-  const child = startCli(project, args, options);
-  const input = new Blob([options.stdin ?? ""]).stream().pipeTo(child.stdin).catch(() => {});
-  const [output] = await Promise.all([child.output(), input]);
+/** What a started program printed. `json` is its stdout, parsed. */
+export async function outputOf(child: Deno.ChildProcess) {
+  const output = await child.output();
   const stdout = new TextDecoder().decode(output.stdout);
   const stderr = new TextDecoder().decode(output.stderr);
   return {
@@ -51,4 +49,12 @@ export async function cli(project: TempProject, args: string[], options: Options
       }
     },
   };
+}
+
+/** Runs toolclad to its end. */
+export async function cli(project: TempProject, args: string[], options: Options = {}) {
+  const child = startCli(project, args, options);
+  const input = new Blob([options.stdin ?? ""]).stream().pipeTo(child.stdin).catch(() => {});
+  const [output] = await Promise.all([outputOf(child), input]);
+  return output;
 }

@@ -1,6 +1,6 @@
 const SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin".split(":");
 
-export const IN_CI = Deno.env.get("CI") === "true";
+const IN_CI = Deno.env.get("CI") === "true";
 
 /** Where a system program is installed, if it is. */
 export function findProgram(name: string) {

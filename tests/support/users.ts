@@ -1,5 +1,5 @@
 /** Running as each kind of user. Root can also be an ordinary user; an ordinary user only itself. */
-import { cliEnv, TOOLCLAD } from "./cli.ts";
+import { cliEnv, outputOf, TOOLCLAD } from "./cli.ts";
 import { findProgram, testUnless } from "./needs.ts";
 import type { TempProject } from "./project.ts";
 
@@ -59,25 +59,6 @@ export function startAs(
     stdout: "piped",
     stderr: "piped",
   }).spawn();
-}
-
-/** What a started program printed. `json` is its stdout, parsed. */
-export async function outputOf(child: Deno.ChildProcess) {
-  const output = await child.output();
-  const stdout = new TextDecoder().decode(output.stdout);
-  const stderr = new TextDecoder().decode(output.stderr);
-  return {
-    code: output.code,
-    stdout,
-    stderr,
-    get json() {
-      try {
-        return JSON.parse(stdout);
-      } catch {
-        throw new Error(`stdout is not JSON (exit ${output.code}):\n${stdout}\n${stderr}`);
-      }
-    },
-  };
 }
 
 /** Like `cli`, but as `user`. */

@@ -1,4 +1,5 @@
 /** Writes a file's new text back the way that it was saved. */
+import { utf8 } from "../../core/encoding.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import { visible } from "../../core/text.ts";
 import { platform } from "../../platform/mod.ts";
@@ -13,7 +14,6 @@ const utf16 = (littleEndian: boolean): Encoder => (text) => {
   }
   return new Uint8Array(view.buffer);
 };
-const utf8: Encoder = (text) => new TextEncoder().encode(text);
 const ENCODERS = [utf8, utf16(true), utf16(false)]
   .flatMap((encode): Encoder[] => [encode, (text) => encode(`\ufeff${text}`)]);
 

@@ -1,6 +1,7 @@
 /** Chromium as a guarded process, spoken to over a pipe. */
 import { untilAborted } from "../../core/async.ts";
 import type { Launch } from "../../core/call.ts";
+import { utf8 } from "../../core/encoding.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import type { Table } from "../../core/manifest/types.ts";
 import { visible } from "../../core/text.ts";
@@ -91,7 +92,7 @@ async function attempt(launch: Launch, { scratchDir, signal }: ChromiumOptions):
     onStderr: (chunk) => log = (log + new TextDecoder().decode(chunk)).slice(-16384),
   });
   const transport: ConnectionTransport = {
-    send: (message) => void child.write(new TextEncoder().encode(`${message}\0`)),
+    send: (message) => void child.write(utf8(`${message}\0`)),
     close: () => child.closeStdin(),
   };
   const ended = child.drained.then(async () => {

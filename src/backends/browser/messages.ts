@@ -1,3 +1,5 @@
+import { Lines } from "../../core/lines.ts";
+
 /** A page decides how long a message is, so there has to be a limit. */
 const LONGEST_MESSAGE = 128 * 1024 * 1024;
 
@@ -6,17 +8,14 @@ export function messageReader(
   onMessage: (message: string) => void,
   onOverflow: () => void,
 ): (chunk: Uint8Array) => void {
-  const decoder = new TextDecoder();
-  let pending: string | undefined = "";
+  let overflowed = false;
+  const messages = new Lines({ bytes: LONGEST_MESSAGE, onLong: () => void (overflowed = true) }, 0);
   return (chunk) => {
-    if (pending === undefined) return;
-    const parts = decoder.decode(chunk, { stream: true }).split("\0");
-    parts[0] = pending + parts[0];
-    pending = parts.pop()!;
-    // A task each: the library expects promises to have run between one message and the next.
-    for (const message of parts) setTimeout(() => onMessage(message), 0);
-    if (pending.length <= LONGEST_MESSAGE) return;
-    pending = undefined;
-    onOverflow();
+    if (overflowed) return;
+    for (const message of messages.add(chunk)) {
+      // A task each: the library expects promises to have run between one message and the next.
+      if (message !== undefined) setTimeout(() => onMessage(message), 0);
+    }
+    if (overflowed) onOverflow();
   };
 }

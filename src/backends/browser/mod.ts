@@ -10,6 +10,7 @@ import type {
 } from "../../core/call.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import type { BrowserSection } from "../../core/manifest/types.ts";
+import { CANCELLED } from "../failure.ts";
 import { LivePool } from "../live_pool.ts";
 import { approveUrl, type HostRules } from "./host_rules.ts";
 import { type LiveBrowser, startBrowser } from "./live_browser.ts";
@@ -37,7 +38,7 @@ async function preflight(plan: Plan, rules: HostRules, cancel?: AbortSignal): Pr
     if (thrown instanceof ToolCladError) throw thrown;
     throw deadline.expired()
       ? new ToolCladError("out_of_scope", "the host of 'url' could not be resolved in time")
-      : new ToolCladError("cancelled", "cancelled");
+      : new ToolCladError("cancelled", CANCELLED.error);
   } finally {
     deadline.dispose();
   }

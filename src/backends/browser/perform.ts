@@ -1,13 +1,13 @@
 /** One command, from the permit to the outcome. */
 import { anySignal, startDeadline, untilAborted } from "../../core/async.ts";
 import type { BrowserRequest, Outcome, Plan } from "../../core/call.ts";
-import { mapValues } from "../../core/data.ts";
+import { isTable, mapValues } from "../../core/data.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Table } from "../../core/manifest/types.ts";
-import { isObject } from "../../core/output/json_value.ts";
 import { createRedactor } from "../../core/output/redact.ts";
 import { quoted, visible } from "../../core/text.ts";
-import type { Failure, Turn } from "../live_pool.ts";
+import type { Failure } from "../failure.ts";
+import type { Turn } from "../live_pool.ts";
 import { ACTIONS } from "./actions.ts";
 import { fit } from "./fit.ts";
 import type { LiveBrowser } from "./live_browser.ts";
@@ -128,7 +128,7 @@ export async function perform(
       ? redactor.text(value)
       : Array.isArray(value)
       ? value.map(clean)
-      : isObject(value)
+      : isTable(value)
       ? mapValues(value, clean)
       : value;
   const state = clean(

@@ -1,4 +1,5 @@
 /** Reaching an approved address, directly or through the proxy that the environment names. */
+import { utf8 } from "../../core/encoding.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import { canonicalHost } from "../../core/manifest/browser_commands.ts";
 import { quoted } from "../../core/text.ts";
@@ -84,7 +85,7 @@ export async function dial(
   const target = authority(address, port);
   const lines = [`CONNECT ${target} HTTP/1.1`, `Host: ${target}`];
   if (upstream.credentials) lines.push(`Proxy-Authorization: Basic ${upstream.credentials}`);
-  connection.write(new TextEncoder().encode(`${lines.join("\r\n")}\r\n\r\n`));
+  connection.write(utf8(`${lines.join("\r\n")}\r\n\r\n`));
   const status = await readStatusLine(connection).catch(() => "no reply");
   signal.removeEventListener("abort", giveUp);
   if (/^HTTP\/1\.[01] 2\d\d/.test(status)) return connection;

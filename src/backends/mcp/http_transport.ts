@@ -1,3 +1,4 @@
+import { utf8 } from "../../core/encoding.ts";
 import type { Table } from "../../core/manifest/types.ts";
 import { platform } from "../../platform/mod.ts";
 import { MAX_MESSAGE_BYTES, messageLines, TOO_LARGE, withExactIntegers } from "./messages.ts";
@@ -9,7 +10,7 @@ const INTERNAL_ERROR = -32603;
 
 /** Bounds each message, and keeps its large integers exact, before the client parses it. */
 function guardBody(isEventStream: boolean): TransformStream<Uint8Array, Uint8Array> {
-  const [lines, encoder] = [messageLines(), new TextEncoder()];
+  const lines = messageLines();
   let size = 0;
   let document = "";
   return new TransformStream({
@@ -23,10 +24,10 @@ function guardBody(isEventStream: boolean): TransformStream<Uint8Array, Uint8Arr
         }
         if (line === "" || line === "\r") size = 0;
         const exact = line.startsWith("data:") ? `data:${withExactIntegers(line.slice(5))}` : line;
-        out.enqueue(encoder.encode(`${exact}\n`));
+        out.enqueue(utf8(`${exact}\n`));
       }
     },
-    flush: (out) => out.enqueue(encoder.encode(withExactIntegers(document + lines.rest()))),
+    flush: (out) => out.enqueue(utf8(withExactIntegers(document + lines.rest()))),
   });
 }
 

@@ -1,5 +1,6 @@
 import { startDeadline } from "../../core/async.ts";
 import { ToolCladError } from "../../core/errors.ts";
+import { timedOutAfter } from "../failure.ts";
 import { Connection, type ServerAddress } from "./connection.ts";
 import type { Tool } from "./sdk.ts";
 
@@ -23,9 +24,7 @@ export async function listServerTools(
   } catch (thrown) {
     if (thrown instanceof ToolCladError) throw thrown;
     if (signal?.aborted) throw new ToolCladError("cancelled", "cancelled");
-    const reason = deadline.expired()
-      ? `timed out after ${timeoutMs / 1000}s`
-      : connection.explain(thrown);
+    const reason = deadline.expired() ? timedOutAfter(timeoutMs).error : connection.explain(thrown);
     throw new ToolCladError("io_error", `cannot list the MCP server's tools: ${reason}`);
   } finally {
     deadline.dispose();

@@ -1,18 +1,15 @@
 /** The `[mcp]` backend: calls a tool of another MCP server. */
 import { anySignal, startDeadline } from "../../core/async.ts";
-import type { McpRequest, Outcome, Progress, StatefulBackend } from "../../core/call.ts";
+import type { McpRequest, Progress, StatefulBackend } from "../../core/call.ts";
 import { messageOf, ToolCladError } from "../../core/errors.ts";
 import { quoted } from "../../core/text.ts";
+import { CANCELLED, failed, timedOutAfter } from "../failure.ts";
 import type { Connection } from "./connection.ts";
 import { Connections } from "./connections.ts";
 import { outcomeOf } from "./result.ts";
 
 export type { ServerAddress } from "./connection.ts";
 export { listServerTools, type ServerTool } from "./list_tools.ts";
-
-function failure(status: "error" | "timeout", error: string): Outcome {
-  return { status, error, output: new Uint8Array() };
-}
 
 export function createBackend(): StatefulBackend<McpRequest> {
   const connections = new Connections();
@@ -35,10 +32,13 @@ export function createBackend(): StatefulBackend<McpRequest> {
         return outcomeOf(result, plan.maxBytes);
       } catch (thrown) {
         if (thrown instanceof ToolCladError) throw thrown;
-        if (deadline.expired()) return failure("timeout", `timed out after ${timeoutMs / 1000}s`);
-        if (stop.signal.aborted) return failure("error", "cancelled");
+        if (deadline.expired()) return failed(timedOutAfter(timeoutMs));
+        if (stop.signal.aborted) return failed(CANCELLED);
         const reason = used?.explain(thrown) ?? messageOf(thrown);
-        return failure("error", `MCP server ${quoted(request.server)}: ${reason}`);
+        return failed({
+          status: "error",
+          error: `MCP server ${quoted(request.server)}: ${reason}`,
+        });
       } finally {
         deadline.dispose();
         stop.dispose();

@@ -1,4 +1,5 @@
 import type { Outcome } from "../../core/call.ts";
+import { utf8 } from "../../core/encoding.ts";
 import { Capture } from "../../process/capture.ts";
 import type { CallToolResult } from "./sdk.ts";
 
@@ -6,8 +7,6 @@ type Block = CallToolResult["content"][number];
 
 const LONGEST_QUOTED_ERROR = 1000;
 const MOST_NOTES = 50;
-
-const encode = (text: string): Uint8Array => new TextEncoder().encode(text);
 
 function textOf(block: Block): string | undefined {
   if (block.type === "text") return block.text;
@@ -25,7 +24,7 @@ function notes(blocks: readonly Block[]): Uint8Array | undefined {
   if (blocks.length === 0) return undefined;
   const lines = blocks.slice(0, MOST_NOTES).map(describe);
   if (blocks.length > MOST_NOTES) lines.push(`${blocks.length - MOST_NOTES} more`);
-  return encode(lines.map((line) => `content left out, as it is not text: ${line}\n`).join(""));
+  return utf8(lines.map((line) => `content left out, as it is not text: ${line}\n`).join(""));
 }
 
 /**
@@ -42,7 +41,7 @@ export function outcomeOf(result: CallToolResult, maxBytes: number): Outcome {
   const json = structured ? structuredContent : blocksOnly ? { content } : undefined;
 
   const output = new Capture(maxBytes);
-  output.add(encode(json === undefined ? text : JSON.stringify(json)));
+  output.add(utf8(json === undefined ? text : JSON.stringify(json)));
   const said = text !== "" && text.length <= LONGEST_QUOTED_ERROR ? `: ${text}` : "";
   return {
     status: isError ? "error" : "success",

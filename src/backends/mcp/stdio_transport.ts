@@ -1,4 +1,5 @@
 import type { Launch } from "../../core/call.ts";
+import { utf8 } from "../../core/encoding.ts";
 import { messageOf } from "../../core/errors.ts";
 import { platform } from "../../platform/mod.ts";
 import { makeScratch } from "../../process/scratch.ts";
@@ -31,7 +32,7 @@ export class StdioTransport implements Transport {
 
   async send(message: JSONRPCMessage): Promise<void> {
     const started = await this.#starting;
-    await started?.server.write(new TextEncoder().encode(`${JSON.stringify(message)}\n`));
+    await started?.server.write(utf8(`${JSON.stringify(message)}\n`));
   }
 
   async close(): Promise<void> {

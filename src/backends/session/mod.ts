@@ -4,7 +4,8 @@ import type { Outcome, Plan, SessionRequest, StatefulBackend } from "../../core/
 import type { SessionSection } from "../../core/manifest/types.ts";
 import { makeScratch } from "../../process/scratch.ts";
 import { lastLines } from "../excerpt.ts";
-import { type Failure, LivePool, type Turn } from "../live_pool.ts";
+import { failed, type Failure } from "../failure.ts";
+import { LivePool, type Turn } from "../live_pool.ts";
 import { Conversation } from "./conversation.ts";
 import { encodeResult } from "./result.ts";
 
@@ -57,7 +58,7 @@ async function converse(
   // A write that was meant for a transaction must not run in a session that has none.
   if (lost && (plan.operation.riskTier !== "low" || plan.operation.humanApproval)) {
     const error = `${lost}, so earlier state is gone and nothing was sent; a new session is ready`;
-    return { status: "error", error, output: new Uint8Array() };
+    return failed({ status: "error", error });
   }
   const waitMs = interaction.output_wait_ms * WAITS;
   const caps = { output: interaction.output_max_bytes, total: plan.maxBytes };

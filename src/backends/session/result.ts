@@ -1,4 +1,5 @@
 import type { Outcome } from "../../core/call.ts";
+import { utf8 } from "../../core/encoding.ts";
 import { createRedactor } from "../../core/output/redact.ts";
 import { secretSpans } from "../../core/output/secret_spans.ts";
 
@@ -12,8 +13,6 @@ export interface SessionResult {
   /** Why the last session ended, on the first command after it. */
   readonly restart_reason?: string | undefined;
 }
-
-const encode = (text: string): Uint8Array => new TextEncoder().encode(text);
 
 /** The longest start of `text` that fits, in whole characters. */
 function cut(text: string, maxBytes: number): string {
@@ -43,7 +42,7 @@ export function encodeResult(
   for (;;) {
     const truncated = output.length < result.output.length;
     if (truncated) output = withoutCutSecret(output, secrets);
-    const json = encode(JSON.stringify({ ...result, output: redactor.text(output), prompt }));
+    const json = utf8(JSON.stringify({ ...result, output: redactor.text(output), prompt }));
     if (json.length <= caps.total || output === "") {
       const whole = json.length <= caps.total;
       return {
@@ -54,6 +53,6 @@ export function encodeResult(
       };
     }
     // Escaping makes a byte at most six.
-    output = cut(output, encode(output).length - Math.ceil((json.length - caps.total) / 6));
+    output = cut(output, utf8(output).length - Math.ceil((json.length - caps.total) / 6));
   }
 }

@@ -1,5 +1,5 @@
 /** `evidence verify`, `evidence prune` and `evidence export`. */
-import { quoted, visible } from "../../core/text.ts";
+import { counted, quoted, visible } from "../../core/text.ts";
 import { bundleHead, exportBundle } from "../../evidence/bundle.ts";
 import { pruneLedger } from "../../evidence/prune.ts";
 import type { Head, PruneEntry } from "../../evidence/record.ts";
@@ -11,17 +11,13 @@ import { EXIT, type Input, usageError } from "../command.ts";
 import { print, printJson } from "../print.ts";
 import { ago, folderToRead, projectEvidence } from "./options.ts";
 
-function count(number: number, noun: string): string {
-  return `${number} ${noun}${number === 1 ? "" : "s"}`;
-}
-
 function pruneFacts({ before, through_seq, calls, damaged_outputs }: PruneEntry): object {
   return { before, through_seq, calls, damaged_outputs };
 }
 
 function describePrune({ before, through_seq, calls, damaged_outputs }: PruneEntry): string {
-  const damage = `; ${count(damaged_outputs, "output")} had already been changed or removed`;
-  return `${count(calls, "call")} from before ${before}, up to record ${through_seq}` +
+  const damage = `; ${counted(damaged_outputs, "output")} had already been changed or removed`;
+  return `${counted(calls, "call")} from before ${before}, up to record ${through_seq}` +
     (damaged_outputs > 0 ? damage : "");
 }
 
@@ -52,12 +48,12 @@ function report(input: Input, folder: string, verdict: Verdict): number {
       prunes: prunes.map((prune) => ({ seq: prune.seq, time: prune.time, ...pruneFacts(prune) })),
     });
   } else {
-    const intact = `${count(records, "record")} and ${count(outputs, "output")} verify`;
+    const intact = `${counted(records, "record")} and ${counted(outputs, "output")} verify`;
     print(fault ? `FAILED: ${fault.message}` : `OK: ${intact} in ${visible(folder)}`);
     for (const prune of prunes) print(`pruned: at ${prune.time}, ${describePrune(prune)}`);
     if (!fault) {
       if (skipped > 0) {
-        print(`skipped: ${count(skipped, "line")} of interrupted or overtaken writes`);
+        print(`skipped: ${counted(skipped, "line")} of interrupted or overtaken writes`);
       }
       print(`signatures: ${describeSignatures(verdict, checked)}\nhead: ${head}`);
     }

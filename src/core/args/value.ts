@@ -1,4 +1,5 @@
 /** The shape of one argument's value: everything that needs no scope, DNS or files. */
+import { utf8 } from "../encoding.ts";
 import { LIMITS } from "../limits.ts";
 import type { Scalar } from "../manifest/types.ts";
 import type { Host } from "../net/host.ts";
@@ -34,7 +35,7 @@ function textOf(raw: unknown, spec: ArgSpec): string {
 
 function isLongerThan(text: string, bytes: number): boolean {
   if (text.length * 3 <= bytes) return false;
-  return text.length > bytes || new TextEncoder().encode(text).length > bytes;
+  return text.length > bytes || utf8(text).length > bytes;
 }
 
 /** Checks one value, or one item of a list. Throws a `Rejection`. */

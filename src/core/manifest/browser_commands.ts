@@ -85,7 +85,7 @@ export const BROWSER_COMMANDS: Table<Table<ArgDefinition>> = {
 };
 
 /** What `[browser.state] fields` may list. */
-export const STATE_FIELDS = [
+const STATE_FIELDS = [
   "url",
   "domain",
   "title",

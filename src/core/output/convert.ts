@@ -1,5 +1,6 @@
+import { isTable } from "../data.ts";
 import type { JsonSchema } from "../manifest/types.ts";
-import { isObject, type Results } from "./json_value.ts";
+import type { Results } from "./json_value.ts";
 import { type Retype, retypeBySchema } from "./schema_walk.ts";
 
 const INTEGER = /^[+-]?\d+$/;
@@ -24,9 +25,9 @@ const fromText: Retype = (text, types) => {
 const fromXml: Retype = (value, types) => {
   if (Array.isArray(value)) return value;
   if (value === null) return types.has("array") && !types.has("null") ? [] : null;
-  if (types.has(isObject(value) ? "object" : typeof value)) return value;
+  if (types.has(isTable(value) ? "object" : typeof value)) return value;
   if (types.has("array")) return [value];
-  const isLeaf = isObject(value) && Object.keys(value).every((key) => key === "#text");
+  const isLeaf = isTable(value) && Object.keys(value).every((key) => key === "#text");
   return fromText(isLeaf ? value["#text"] ?? "" : value, types);
 };
 

@@ -1,7 +1,7 @@
 import { CsvError, parse } from "csv-parse/sync";
+import { setOwn } from "../data.ts";
 import { quoted } from "../text.ts";
 import { guessDelimiter } from "./csv_delimiter.ts";
-import { setOwn } from "./json_value.ts";
 import { type Parser, wholeLines } from "./parser.ts";
 
 const TITLE_HELP = "if a title is above the header, set skip_lines in [output.csv]";

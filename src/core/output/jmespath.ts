@@ -2,8 +2,8 @@
 // library's own walk reads inherited properties and overflows the stack on long lists.
 // @ts-types="@types/jmespath"
 import jmespath from "jmespath";
+import { isTable, setOwn } from "../data.ts";
 import { quoted, suggestion } from "../text.ts";
-import { isObject, setOwn } from "./json_value.ts";
 
 /** A compiled JMESPath expression. It throws when a function is given the wrong type. */
 export type Query = (value: unknown) => unknown;
@@ -36,7 +36,7 @@ const ARITY = new Map(
 
 function isTruthy(value: unknown): boolean {
   if (Array.isArray(value)) return value.length > 0;
-  if (isObject(value)) return Object.keys(value).length > 0;
+  if (isTable(value)) return Object.keys(value).length > 0;
   return value !== null && value !== false && value !== "";
 }
 
@@ -77,7 +77,7 @@ function compileFunction({ name, children }: Node, meter: Meter): Query {
     const given = args.map((arg) => arg(value));
     // Measured beforehand, since one join can multiply two sizes.
     if (name === "join" && Array.isArray(given[1])) meter(given[1].map(() => given[0]));
-    if (name === "merge" && given.every(isObject)) {
+    if (name === "merge" && given.every(isTable)) {
       return Object.fromEntries(given.flatMap((object) => Object.entries(object)));
     }
     return library.search(given, call) ?? null;
@@ -135,7 +135,7 @@ function compileNode(node: Node, meter: Meter): Query {
   const [left, right, condition] = parts as [Query, Query, Query];
   switch (type) {
     case "Field":
-      return (value) => isObject(value) && Object.hasOwn(value, name) ? value[name] ?? null : null;
+      return (value) => isTable(value) && Object.hasOwn(value, name) ? value[name] ?? null : null;
     case "Index":
       return (value) => Array.isArray(value) ? value.at(constant as number) ?? null : null;
     case "Literal":
@@ -152,7 +152,7 @@ function compileNode(node: Node, meter: Meter): Query {
     case "ValueProjection":
       return (value) => {
         const object = left(value);
-        return isObject(object) ? project(Object.values(object), right) : null;
+        return isTable(object) ? project(Object.values(object), right) : null;
       };
     case "FilterProjection":
       return (value) => project(left(value), (x) => isTruthy(condition(x)) ? right(x) : null);

@@ -1,5 +1,6 @@
 /** A large JSON value as many small texts, so that taking it in never holds a thread for long. */
-import { type Results, setOwn } from "./json_value.ts";
+import { setOwn } from "../data.ts";
+import type { Results } from "./json_value.ts";
 
 type Container = Record<string, unknown> | unknown[];
 /** Some of the members of the container at a path, in order. */

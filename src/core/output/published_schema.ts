@@ -1,5 +1,5 @@
+import { isTable } from "../data.ts";
 import type { JsonSchema } from "../manifest/types.ts";
-import { isObject } from "./json_value.ts";
 import { mapSubschemas, resolveReference, type Subschema, typesOf } from "./schema_keywords.ts";
 
 const MOST_INLINED = 1000;
@@ -55,7 +55,7 @@ export function publishedResultsSchema(root: JsonSchema): JsonSchema {
     if (target === undefined || within.includes(target) || ++inlined > MOST_INLINED) return kept;
     const written = publish(target, within);
     const onlyNotes = Object.keys(kept).every((key) => key === "title" || key === "description");
-    if (onlyNotes && isObject(written)) return { ...written, ...kept };
+    if (onlyNotes && isTable(written)) return { ...written, ...kept };
     return { ...kept, allOf: [...(kept.allOf as unknown[] ?? []), written] };
   }
 

@@ -1,9 +1,9 @@
+import { isTable } from "../data.ts";
 import { messageOf } from "../errors.ts";
 import type { Report } from "../manifest/contract.ts";
 import type { JsonSchema, OutputFormat, OutputSection } from "../manifest/types.ts";
 import { quoted } from "../text.ts";
 import { compileQuery, type Query } from "./jmespath.ts";
-import { isObject } from "./json_value.ts";
 import { checkSchema } from "./schema_check.ts";
 
 /** `[output]`, checked and compiled. */
@@ -22,7 +22,7 @@ export interface OutputReader {
 /** Whether a schema asks for no more than this type, apart from the keywords in `besides`. */
 function asksOnlyFor(type: string, schema: unknown, besides: string[] = []): boolean {
   const harmless = ["title", "description", ...besides];
-  return isObject(schema) && Object.keys(schema)
+  return isTable(schema) && Object.keys(schema)
     .every((key) => key === "type" ? schema.type === type : harmless.includes(key));
 }
 

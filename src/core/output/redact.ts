@@ -1,4 +1,5 @@
-import { isObject, setOwn } from "./json_value.ts";
+import { isTable, setOwn } from "../data.ts";
+import { utf8 } from "../encoding.ts";
 import { type Needles, secretSpans, type Span } from "./secret_spans.ts";
 
 /** What stands in for a secret. */
@@ -31,7 +32,7 @@ function fromBinary(binary: string): Uint8Array {
 
 function utf8Units(text: string): string {
   const isAscii = text.length === 1 && text < "\x80";
-  return isAscii ? text : toBinary(new TextEncoder().encode(text));
+  return isAscii ? text : toBinary(utf8(text));
 }
 
 /** Text is redacted more than once, and a secret such as `act` must not eat into the marker. */
@@ -77,7 +78,7 @@ export function createRedactor(given: readonly string[]): Redactor {
       return digits === String(json) ? json : digits;
     }
     if (Array.isArray(json)) return json.map(walk);
-    if (!isObject(json)) return json;
+    if (!isTable(json)) return json;
     const copy = {};
     for (const key of Object.keys(json)) setOwn(copy, replace(key, inText, false), walk(json[key]));
     return copy;

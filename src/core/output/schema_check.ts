@@ -1,9 +1,9 @@
+import { isTable } from "../data.ts";
 import { messageOf } from "../errors.ts";
 import type { KeyPath, Report } from "../manifest/contract.ts";
 import type { JsonSchema } from "../manifest/types.ts";
 import { compilePattern } from "../pattern.ts";
 import { quoted, suggestion } from "../text.ts";
-import { isObject } from "./json_value.ts";
 import {
   branchesOf,
   type KeywordKind,
@@ -21,12 +21,12 @@ const isFilledList = (value: unknown): boolean => Array.isArray(value) && value.
 
 const EXPECTED: Partial<Record<KeywordKind, [what: string, fits: (value: unknown) => boolean]>> = {
   schemaList: ["a list of at least one schema", isFilledList],
-  schemaTable: ["a table of schemas", isObject],
+  schemaTable: ["a table of schemas", isTable],
   count: ["a whole number, 0 or more", (n) => Number.isInteger(n) && (n as number) >= 0],
   number: ["a number", Number.isFinite],
   positive: ["a number above 0", (n) => Number.isFinite(n) && (n as number) > 0],
   names: ["a list of property names", isNames],
-  namesTable: ["a table of lists of names", (t) => isObject(t) && Object.values(t).every(isNames)],
+  namesTable: ["a table of lists of names", (t) => isTable(t) && Object.values(t).every(isNames)],
   list: ["a list of at least one value", isFilledList],
   boolean: ["true or false", (value) => typeof value === "boolean"],
   string: ["a string", isString],
@@ -88,7 +88,7 @@ export function checkSchema(root: JsonSchema, base: KeyPath, report: Report): vo
 
   function check(schema: unknown, path: KeyPath): void {
     if (typeof schema === "boolean" || seen.has(schema)) return;
-    if (!isObject(schema)) return fault(path, `must be a schema, such as { type = "string" }`);
+    if (!isTable(schema)) return fault(path, `must be a schema, such as { type = "string" }`);
     seen.add(schema);
     for (const keyword of Object.keys(schema)) {
       const kind = KEYWORDS.get(keyword);

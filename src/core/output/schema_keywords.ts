@@ -1,5 +1,5 @@
+import { isTable, mapValues } from "../data.ts";
 import type { JsonSchema } from "../manifest/types.ts";
-import { isObject, mapValues } from "./json_value.ts";
 
 /** A schema, or `true` or `false` in its place. */
 export type Subschema = JsonSchema | boolean;
@@ -74,11 +74,11 @@ export function resolveReference(root: JsonSchema, reference: string): Subschema
   } catch {
     return undefined;
   }
-  return isObject(target) || typeof target === "boolean" ? target : undefined;
+  return isTable(target) || typeof target === "boolean" ? target : undefined;
 }
 
 /** The subschemas under these keywords, and what `$ref` points to. */
 export function branchesOf(root: JsonSchema, schema: JsonSchema, keywords: string[]): JsonSchema[] {
   const target = typeof schema.$ref === "string" && resolveReference(root, schema.$ref);
-  return [target, ...keywords.flatMap((keyword) => schema[keyword])].filter(isObject);
+  return [target, ...keywords.flatMap((keyword) => schema[keyword])].filter(isTable);
 }

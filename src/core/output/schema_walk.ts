@@ -1,5 +1,5 @@
+import { isTable, mapValues } from "../data.ts";
 import type { JsonSchema } from "../manifest/types.ts";
-import { isObject, mapValues } from "./json_value.ts";
 import { branchesOf, typesOf } from "./schema_keywords.ts";
 
 /** Changes a value, given the types that the schema declares for its place. */
@@ -33,7 +33,7 @@ class Place {
       ? key
       : null;
     if (!this.#children.has(shared)) {
-      const schemas = this.#schemas.map((schema) => childSchema(schema, key)).filter(isObject);
+      const schemas = this.#schemas.map((schema) => childSchema(schema, key)).filter(isTable);
       this.#children.set(shared, schemas.length > 0 ? new Place(this.#root, schemas) : undefined);
     }
     return this.#children.get(shared);
@@ -60,7 +60,7 @@ export function retypeBySchema(schema: JsonSchema, value: unknown, retype: Retyp
     if (!place) return part;
     const typed = place.types.size > 0 ? retype(part, place.types) : part;
     if (Array.isArray(typed)) return typed.map((item, index) => visit(item, place.child(index)));
-    return isObject(typed) ? mapValues(typed, (item, key) => visit(item, place.child(key))) : typed;
+    return isTable(typed) ? mapValues(typed, (item, key) => visit(item, place.child(key))) : typed;
   }
   return visit(value, new Place(schema, [schema]));
 }

@@ -1,6 +1,7 @@
 import { XMLParser } from "fast-xml-parser";
+import { setOwn } from "../data.ts";
 import { decodeEntity, ENTITIES } from "./entities.ts";
-import { MAX_DEPTH, setOwn } from "./json_value.ts";
+import { MAX_DEPTH } from "./json_value.ts";
 import type { Parser } from "./parser.ts";
 import { wellFormed } from "./xml_check.ts";
 

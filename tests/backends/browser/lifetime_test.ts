@@ -30,7 +30,7 @@ browserTest("after a cancel, a hang or a death, the next call works", async (t) 
 
   await t.step("a load that is cancelled keeps the browser", async () => {
     const cancelled = await during("/slow", "navigate", { url: `${server.origin}/slow` });
-    assert.deepEqual([cancelled.status, cancelled.error], ["error", "cancelled"]);
+    assert.deepEqual([cancelled.status, cancelled.error], ["error", "the call was cancelled"]);
     assert.equal((await home()).session_id, first.session_id);
   });
 
@@ -38,7 +38,10 @@ browserTest("after a cancel, a hang or a death, the next call works", async (t) 
     const expression = `const x = new XMLHttpRequest(); x.open("GET", "/spin", false); x.send();
       while (true);`;
     const { error } = await during("/spin", "execute_js", { expression });
-    assert.match(error, /^cancelled; the page did not stop, so the browser was closed/);
+    assert.match(
+      error,
+      /^the call was cancelled; the page did not stop, so the browser was closed/,
+    );
     const next = await home();
     assert.equal(next.results.title, "Home");
     assert.notEqual(next.session_id, first.session_id);
@@ -63,7 +66,7 @@ browserTest("after a cancel, a hang or a death, the next call works", async (t) 
 browserTest("a deadline is a timeout, and max_interactions ends the browser", async () => {
   await using web = await openWeb({ timeout: 1, browser: "max_interactions = 1" });
   const waited = await web.call("wait_for", { selector: "#never" });
-  assert.deepEqual([waited.status, waited.error], ["timeout", "timed out after 1s"]);
+  assert.deepEqual([waited.status, waited.error], ["timeout", "timed out after 1 s"]);
   assert.match(await web.error("list_tabs"), /max_interactions \(1\)/);
   await web.toolbox.close();
   await assertNothingLeft(web);

@@ -76,7 +76,7 @@ Deno.test("cancelling tells the server and frees the stream", async () => {
     signal: stop.signal,
     onProgress: () => stop.abort(),
   });
-  assert.equal(error, "cancelled");
+  assert.equal(error, "the call was cancelled");
   await eventually(() => remote.count("notifications/cancelled") && remote.state.streamsClosed);
 });
 

@@ -42,7 +42,7 @@ Deno.test("progress comes back, and cancellation goes on", async () => {
   const [pid, stop, seen] = [await proxy.pid(), new AbortController(), [] as number[]];
   const onProgress = ({ progress, total }) => (seen.push(progress, total), stop.abort());
   const { status, error } = await proxy.call("hang", { signal: stop.signal, onProgress });
-  assert.deepEqual([status, error, seen], ["error", "cancelled", [1, 2]]);
+  assert.deepEqual([status, error, seen], ["error", "the call was cancelled", [1, 2]]);
   await eventually(() => proxy.received().some((m) => m.method === "notifications/cancelled"));
   assert.equal(await proxy.pid(), pid);
 });

@@ -119,7 +119,7 @@ test("cancelling interrupts the command and keeps the session", async () => {
   });
   await eventually(() => existsSync(flag));
   stop.abort();
-  assert.match((await running).error, /^cancelled/);
+  assert.match((await running).error, /^the call was cancelled/);
   assert.equal(await shell.output("echo $kept"), "yes\n");
 });
 

@@ -40,7 +40,7 @@ Deno.test("a queued call that gives up is never run, and lets no later call jump
   const cancelled = live.run(note("cancelled"), { signal: stop.signal });
   const last = live.run(note("last"));
   stop.abort();
-  assert.equal((await cancelled).error, "cancelled");
+  assert.equal((await cancelled).error, "the call was cancelled");
   assert.equal((await late).status, "timeout");
   gate.resolve();
   assert.equal((await first).sessionId, (await last).sessionId);
