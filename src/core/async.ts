@@ -14,20 +14,31 @@ export function deferred<T = void>(): Deferred<T> {
   return { promise, resolve, reject };
 }
 
+const listeners = new WeakMap<AbortSignal, Set<() => void>>();
+
+/**
+ * Calls `action` when the signal fires, or at once if it has. Returns the function that stops
+ * waiting. All waiters share one listener, since Node warns of a leak past ten on a signal.
+ */
+export function onAbort(signal: AbortSignal | undefined, action: () => void): () => void {
+  if (signal?.aborted) action();
+  if (!signal || signal.aborted) return () => {};
+  const waiting = listeners.get(signal) ?? new Set();
+  if (!listeners.has(signal)) {
+    listeners.set(signal, waiting);
+    signal.addEventListener("abort", () => waiting.forEach((waiter) => waiter()), { once: true });
+  }
+  waiting.add(action);
+  return () => void waiting.delete(action);
+}
+
 /** A signal that fires when any of these does. `dispose` lets go of the long-lived ones. */
 export function anySignal(
   ...signals: (AbortSignal | undefined)[]
 ): { signal: AbortSignal; dispose(): void } {
   const controller = new AbortController();
-  const forward = (event: Event): void => controller.abort((event.target as AbortSignal).reason);
-  for (const signal of signals) {
-    if (signal?.aborted) controller.abort(signal.reason);
-    else signal?.addEventListener("abort", forward);
-  }
-  return {
-    signal: controller.signal,
-    dispose: () => signals.forEach((signal) => signal?.removeEventListener("abort", forward)),
-  };
+  const stops = signals.map((signal) => onAbort(signal, () => controller.abort(signal!.reason)));
+  return { signal: controller.signal, dispose: () => stops.forEach((stop) => stop()) };
 }
 
 /** A deadline joined with the caller's signal. */
@@ -56,11 +67,7 @@ export function startDeadline(ms: number, cancel?: AbortSignal): Deadline {
 export function untilAborted<T>(work: T | Promise<T>, signal: AbortSignal | undefined): Promise<T> {
   if (!signal) return Promise.resolve(work);
   return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener("abort", abort, { once: true });
-    Promise.resolve(work).then(resolve, reject).finally(() =>
-      signal.removeEventListener("abort", abort)
-    );
+    const stop = onAbort(signal, () => reject(signal.reason));
+    Promise.resolve(work).then(resolve, reject).finally(stop);
   });
 }

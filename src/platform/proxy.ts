@@ -3,7 +3,7 @@ import { ToolCladError } from "../core/errors.ts";
 export type Env = (name: string) => string | undefined;
 
 /** A variable that may be spelled in either case. Upper case wins, as in Deno's own client. */
-function variable(env: Env, name: string): { name: string; value: string } | undefined {
+export function proxyVariable(env: Env, name: string): { name: string; value: string } | undefined {
   for (const spelling of [name, name.toLowerCase()]) {
     const value = env(spelling)?.trim();
     if (value) return { name: spelling, value };
@@ -37,13 +37,18 @@ function covers(rule: string, host: string): boolean {
   return network?.length === address.length && address.startsWith(network.slice(0, length));
 }
 
+/** Whether `NO_PROXY` exempts a host name or an address. */
+export function goesDirect(host: string, env: Env): boolean {
+  const rules = proxyVariable(env, "NO_PROXY")?.value.toLowerCase().match(/[^,\s]+/g) ?? [];
+  return rules.some((rule) => covers(rule, normalHost(host) ?? host));
+}
+
 /** The proxy that the environment names for a URL, if any. */
 export function proxyFor(url: URL, env: Env): URL | undefined {
-  const named = variable(env, url.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY") ??
-    variable(env, "ALL_PROXY");
+  const named = proxyVariable(env, url.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY") ??
+    proxyVariable(env, "ALL_PROXY");
   if (!named) return undefined;
-  const rules = variable(env, "NO_PROXY")?.value.toLowerCase().match(/[^,\s]+/g) ?? [];
-  if (rules.some((rule) => covers(rule, url.hostname))) return undefined;
+  if (goesDirect(url.hostname, env)) return undefined;
   const text = named.value.includes("://") ? named.value : `http://${named.value}`;
   if (/^https?:/i.test(text) && URL.canParse(text)) return new URL(text);
   // The value is left out since it may hold a password.

@@ -1,3 +1,4 @@
+import { onAbort } from "../core/async.ts";
 import type { Launch } from "../core/call.ts";
 import { Capture } from "./capture.ts";
 import { startProcess } from "./start.ts";
@@ -50,15 +51,13 @@ export async function runProcess(launch: Launch, options: RunOptions): Promise<P
     if (ended === "exit") ended = reason;
     running.stop();
   };
-  const cancel = (): void => stop("cancelled");
   const timer = setTimeout(() => stop("timeout"), options.timeoutMs);
-  signal?.addEventListener("abort", cancel);
-  if (signal?.aborted) cancel();
+  const stopListening = onAbort(signal, () => stop("cancelled"));
   if (stdin) running.write(stdin).then(running.closeStdin, running.closeStdin);
 
   const exit = await running.exited;
   clearTimeout(timer);
-  signal?.removeEventListener("abort", cancel);
+  stopListening();
   await running.drained;
   return { ended, exitCode: exit.code ?? -1, signal: exit.signal ?? undefined, ...captured() };
 }

@@ -4,9 +4,10 @@ import { ToolCladError } from "../../core/errors.ts";
 import { canonicalHost } from "../../core/manifest/browser_commands.ts";
 import { quoted } from "../../core/text.ts";
 import { platform } from "../../platform/mod.ts";
+import { goesDirect, proxyVariable } from "../../platform/proxy.ts";
 import { type Connection, connectTo } from "../../platform/tcp.ts";
 
-const PROXY_VARIABLES = ["https_proxy", "http_proxy", "all_proxy"];
+const PROXY_VARIABLES = ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY"];
 const MAX_REPLY_BYTES = 16384;
 
 export interface Upstream {
@@ -14,8 +15,6 @@ export interface Upstream {
   readonly port: number;
   /** `user:password`, in base64. */
   readonly credentials: string | undefined;
-  /** The entries of `NO_PROXY`. */
-  readonly exempt: readonly string[];
 }
 
 export interface Destination {
@@ -25,9 +24,6 @@ export interface Destination {
   readonly address: string;
 }
 
-const variable = (name: string): string =>
-  platform.env(name) || platform.env(name.toUpperCase()) || "";
-
 /** `host:port`, with an IPv6 address in brackets. */
 export function authority(host: string, port: number): string {
   return `${host.includes(":") ? `[${host}]` : host}:${port}`;
@@ -35,10 +31,11 @@ export function authority(host: string, port: number): string {
 
 /** The environment's proxy, if it names one. Refuses one that cannot be used. */
 export function findUpstream(): Upstream | undefined {
-  const name = PROXY_VARIABLES.find(variable);
-  const exempt = variable("no_proxy").toLowerCase().split(/[\s,]+/).filter(Boolean);
-  if (name === undefined || exempt.includes("*")) return undefined;
-  const text = variable(name).includes("://") ? variable(name) : `http://${variable(name)}`;
+  const named = PROXY_VARIABLES.map((name) => proxyVariable(platform.env, name)).find(Boolean);
+  // Only the rule * covers this host, and then the proxy is never used.
+  if (!named || goesDirect("*", platform.env)) return undefined;
+  const { name, value } = named;
+  const text = value.includes("://") ? value : `http://${value}`;
   const url = URL.canParse(text) ? new URL(text) : undefined;
   const host = url && canonicalHost(url.hostname);
   if (url?.protocol !== "http:" || host === undefined) {
@@ -51,14 +48,11 @@ export function findUpstream(): Upstream | undefined {
   const login = `${url.username}:${url.password}`
     .replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(parseInt(hex, 16)));
   const credentials = login === ":" ? undefined : btoa(login);
-  return { host, port: Number(url.port || 80), credentials, exempt };
+  return { host, port: Number(url.port || 80), credentials };
 }
 
-function isExempt({ exempt }: Upstream, { host, port, address }: Destination): boolean {
-  return exempt.some((entry) => {
-    const name = entry.replace(/^\*?\./, "");
-    return [host, address, authority(host, port)].some((is) => `.${is}`.endsWith(`.${name}`));
-  });
+function isExempt({ host, address }: Destination): boolean {
+  return goesDirect(host, platform.env) || goesDirect(address, platform.env);
 }
 
 async function readStatusLine(connection: Connection): Promise<string> {
@@ -76,7 +70,7 @@ export async function dial(
   signal: AbortSignal,
 ): Promise<Connection> {
   const { address, port } = destination;
-  if (!upstream || isExempt(upstream, destination)) return await connectTo(address, port, signal);
+  if (!upstream || isExempt(destination)) return await connectTo(address, port, signal);
   const connection = await connectTo(upstream.host, upstream.port, signal).catch((thrown) => {
     throw new Error(`cannot reach the upstream proxy: ${thrown.message}`);
   });
