@@ -72,6 +72,9 @@ const command: Command = {
       import("../server/serve.ts"),
       openCliToolbox(input, { dir, ledger: true, secretFiles: input.all("token-file") }),
     ]);
+    // Without its key the ledger would refuse every call, which is better learned at the start.
+    const signingKey = toolbox.project().config.evidence?.signing_key;
+    if (signingKey) await (await import("../evidence/signatures.ts")).loadSigner(signingKey);
     await serve(toolbox, settings, input.signal);
     return EXIT.ok;
   },

@@ -80,3 +80,10 @@ Deno.test("schema gives the model APIs' definitions", async () => {
   assert.deepEqual(all[1], { name: "show", description: "Show files", input_schema: inputSchema });
   assert.equal((await cli(project, ["schema", "--format", "other"])).code, 2);
 });
+
+Deno.test("serve does not start without the ledger's signing key", async () => {
+  using project = tempProject({ ...FILES, "toolclad.toml": 'evidence.signing_key = "gone.pem"' });
+  const { code, stderr } = await cli(project, ["serve"]);
+  assert.equal(code, 1);
+  assert.match(stderr, /gone.pem: no such file/);
+});
