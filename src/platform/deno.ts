@@ -7,6 +7,7 @@ import { kill, spawn } from "./deno_spawn.ts";
 import type { Platform } from "./interface.ts";
 import { batchedRandomHex } from "./random.ts";
 import { createStdio } from "./stdio.ts";
+import { tempDirFrom } from "./temp_dir.ts";
 
 /** Beneath this size, the trip to WebCrypto's thread costs more than hashing here. */
 const WEB_CRYPTO_BYTES = 4096;
@@ -50,7 +51,7 @@ export const platform: Platform = {
   selfCommand,
   uid: () => attempt("uid", () => Deno.uid() ?? undefined),
   cwd: () => attempt(".", () => Deno.cwd()),
-  tempDir: () => (env("TMPDIR") || env("TMP") || env("TEMP") || "/tmp").replace(/(?<=.)\/$/, ""),
+  tempDir: () => tempDirFrom(env),
   env,
   ...stdio,
   isTerminal: (stream) => Deno[stream].isTerminal(),

@@ -8,6 +8,7 @@ import { files } from "./node_files.ts";
 import { kill, spawn } from "./node_spawn.ts";
 import { batchedRandomHex } from "./random.ts";
 import { createStdio } from "./stdio.ts";
+import { tempDirFrom } from "./temp_dir.ts";
 
 /** Beneath this size, hashing holds the event loop for about a millisecond at most. */
 const WEB_CRYPTO_BYTES = 512 * 1024;
@@ -56,7 +57,7 @@ export const platform: Platform = {
   selfCommand: () => [process.execPath, files.realPath(process.argv[1]!)],
   uid: () => process.getuid?.(),
   cwd: () => attempt(".", () => process.cwd()),
-  tempDir: () => (env("TMPDIR") || env("TMP") || env("TEMP") || "/tmp").replace(/(?<=.)\/$/, ""),
+  tempDir: () => tempDirFrom(env),
   env,
   ...stdio,
   isTerminal: (stream) => isatty(DESCRIPTORS[stream]),

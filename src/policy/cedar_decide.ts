@@ -1,4 +1,5 @@
 import { messageOf } from "../core/errors.ts";
+import { allArgs } from "../core/manifest/contract.ts";
 import { quoted, visible } from "../core/text.ts";
 import type { Policies, PolicyDecision, PolicyQuestion } from "./cedar.ts";
 import { type Cedar, loadCedar } from "./cedar_engine.ts";
@@ -43,8 +44,8 @@ function denial(policies: string[], reason: string): PolicyDecision {
 }
 
 /** Most of the engine's messages quote a value, not always in a form that redaction would find. */
-function causeOf(message: string, { operation: { args, line } }: PolicyQuestion): string {
-  const specs = [...args.values(), ...line?.groups.values() ?? []];
+function causeOf(message: string, { operation }: PolicyQuestion): string {
+  const specs = allArgs(operation);
   const quotesNoValue = /^(type error|record does not have the attribute)/.test(message);
   if (!quotesNoValue && specs.some(({ definition }) => definition.sensitive)) {
     return "the cause is redacted, since it may quote a sensitive argument";

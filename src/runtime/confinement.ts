@@ -4,7 +4,7 @@ import type { Confinement, Request } from "../core/call.ts";
 import { itemsOf, own } from "../core/data.ts";
 import type { ConfinementReport } from "../core/envelope.ts";
 import { ToolCladError } from "../core/errors.ts";
-import type { Contract } from "../core/manifest/contract.ts";
+import { allArgs, type Contract } from "../core/manifest/contract.ts";
 import { inspectsHost } from "../core/manifest/programs.ts";
 import type { ArgValues } from "../core/args/spec.ts";
 import { resolve } from "../platform/path.ts";
@@ -34,9 +34,7 @@ export function rootsOf({ manifest, args, command }: Contract, bound: Setting["r
 }
 
 function needsNetwork({ manifest, egress, operations }: Contract): boolean {
-  const args = operations.flatMap((
-    { args, line },
-  ) => [...args.values(), ...line?.groups.values() ?? []]);
+  const args = operations.flatMap(allArgs);
   return manifest.tool.sandbox?.network ?? (egress || args.some(({ type }) => isNetworkType(type)));
 }
 

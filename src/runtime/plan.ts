@@ -3,7 +3,7 @@ import type { ArgSpec } from "../core/args/spec.ts";
 import type { Plan, ValidArgs } from "../core/call.ts";
 import { itemsOf, own } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
-import type { Operation } from "../core/manifest/contract.ts";
+import { allArgs, type Operation } from "../core/manifest/contract.ts";
 import { DEFAULT_MAX_BYTES } from "../core/manifest/keys.ts";
 import { evidenceRoot } from "../evidence/root.ts";
 import { outputPathFor } from "../evidence/store.ts";
@@ -27,10 +27,8 @@ export function newIdentity(principal = "local"): Identity {
   return { principal, scanId: `${Math.floor(Date.now() / 1000)}-${platform.randomHex(16)}` };
 }
 
-export function sensitiveArgs({ args, line }: Operation): ArgSpec[] {
-  return [...args.values(), ...line?.groups.values() ?? []].filter(({ definition }) =>
-    definition.sensitive
-  );
+export function sensitiveArgs(operation: Operation): ArgSpec[] {
+  return allArgs(operation).filter(({ definition }) => definition.sensitive);
 }
 
 /** The values of the sensitive arguments. A plan's `secrets` begin with these. */

@@ -17,7 +17,14 @@ import { checkValue } from "../toml/check_keys.ts";
 import { collectFindings, type Findings } from "../toml/findings.ts";
 import { parseToml } from "../toml/parse.ts";
 import { AS_DATA, declareArgs, specifyArgs } from "./arguments.ts";
-import type { BackendKind, Contract, KeyPath, Operation, Source } from "./contract.ts";
+import {
+  allArgs,
+  type BackendKind,
+  type Contract,
+  type KeyPath,
+  type Operation,
+  type Source,
+} from "./contract.ts";
 import { checkFreeText } from "./free_text.ts";
 import { MANIFEST_KEYS } from "./keys.ts";
 import { browserOperations, type Draft, type Parent, sessionOperations } from "./operations.ts";
@@ -133,9 +140,7 @@ function compileData(data: unknown, source: Source, options: CompileOptions): Co
   const output = compileOutput(manifest.output, error);
   findings.settle("invalid_manifest");
 
-  const used = drafts.flatMap((
-    draft,
-  ) => [...draft.args.values(), ...draft.line?.groups.values() ?? []])
+  const used = drafts.flatMap(allArgs)
     .flatMap(({ definition: { type } }) =>
       own(customTypes, type) ? [[type, customTypes[type]]] : []
     );

@@ -64,3 +64,8 @@ export interface Operation {
     | { readonly pattern: Pattern; readonly groups: ReadonlyMap<string, ArgSpec> }
     | undefined;
 }
+
+/** Everything that is validated in a call: its arguments, and the groups of a session's line. */
+export function allArgs({ args, line }: Pick<Operation, "args" | "line">): ArgSpec[] {
+  return [...args.values(), ...line?.groups.values() ?? []];
+}

@@ -1,7 +1,7 @@
 /** What every call of a tool needs, whatever its arguments. */
-import type { ArgSpec } from "../../core/args/spec.ts";
 import type { McpServerConfig } from "../../core/config/types.ts";
-import type { Contract } from "../../core/manifest/contract.ts";
+import { allArgs, type Contract } from "../../core/manifest/contract.ts";
+import { programPath } from "../../core/template/command.ts";
 import {
   placeholderNames,
   secretName,
@@ -13,14 +13,10 @@ import { DEFAULT_ROOT } from "../../project/roots.ts";
 import { rootsOf } from "../confinement.ts";
 import type { Setting } from "../setting.ts";
 
-export function allArgs({ operations }: Contract): ArgSpec[] {
-  return operations.flatMap(({ args, line }) => [...args.values(), ...line?.groups.values() ?? []]);
-}
-
 export function rootsNeeded(contract: Contract, { roots }: Setting): string[] {
-  const ofArgs = allArgs(contract).flatMap(({ type, definition: { root, kind } }) =>
-    root ?? (kind && type === "path" ? DEFAULT_ROOT : [])
-  );
+  const ofArgs = contract.operations.flatMap(allArgs).flatMap((
+    { type, definition: { root, kind } },
+  ) => root ?? (kind && type === "path" ? DEFAULT_ROOT : []));
   return [...rootsOf(contract, roots), ...ofArgs];
 }
 
@@ -44,6 +40,5 @@ export function programNeeded(
   if (backend === "mcp") return server?.exec?.[0];
   if (backend === "browser") return project.config.browser?.executable ?? installedBrowser(places);
   if (backend !== "command" && backend !== "session") return undefined;
-  const { form, program } = command!;
-  return form === "executor" && !program.includes("/") ? `./${program}` : program;
+  return programPath(command!);
 }

@@ -1,6 +1,6 @@
 /** Whether one tool could run, asked of the same code that a call goes through. */
 import { own } from "../../core/data.ts";
-import type { Contract } from "../../core/manifest/contract.ts";
+import { allArgs, type Contract } from "../../core/manifest/contract.ts";
 import { quoted } from "../../core/text.ts";
 import { evidenceRoot } from "../../evidence/root.ts";
 import { limitPrefix } from "../../process/limits.ts";
@@ -11,7 +11,7 @@ import { rootPath } from "../../project/roots.ts";
 import { confinementFor } from "../confinement.ts";
 import type { Setting } from "../setting.ts";
 import type { Findings } from "./findings.ts";
-import { allArgs, programNeeded, rootsNeeded, secretsNeeded } from "./needs.ts";
+import { programNeeded, rootsNeeded, secretsNeeded } from "./needs.ts";
 
 async function trySandbox(
   contract: Contract,
@@ -28,7 +28,10 @@ async function trySandbox(
 /** Faults that the manifest and the operator's files show without trying anything. */
 function checkDeclarations(contract: Contract, { project }: Setting, findings: Findings): void {
   const { tool: { name }, mcp, session } = contract.manifest;
-  if (!project.scopeFile && allArgs(contract).some(({ definition }) => definition.scope_check)) {
+  if (
+    !project.scopeFile &&
+    contract.operations.flatMap(allArgs).some(({ definition }) => definition.scope_check)
+  ) {
     const fix = "list the allowed targets in scope/scope.toml, or set TOOLCLAD_SCOPE_FILE";
     findings.add("scope", "problem", `scope_check needs a scope file: ${fix}`, name);
   }
