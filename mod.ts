@@ -21,7 +21,7 @@ export {
   type ExecuteOptions,
   injectTemplateVars,
   openToolbox,
-} from "./src/library/execute.ts";
+} from "./src/toolbox/library/execute.ts";
 export {
   discoverCustomTypes,
   discoverScope,
@@ -30,7 +30,7 @@ export {
   loadManifestFromString,
   loadManifestWithOptions,
   loadScopeFile,
-} from "./src/library/load.ts";
+} from "./src/toolbox/library/load.ts";
 export {
   validateArg,
   validateArgAsync,
@@ -40,9 +40,9 @@ export {
   validateArgsAsync,
   validateArgWithCustomTypes,
   validateArgWithCustomTypesAsync,
-} from "./src/library/validate.ts";
-export { checkInjection, checkScope, generateMcpSchema } from "./src/core/library.ts";
-export { validateJsonSchema } from "./src/core/output/schema.ts";
+} from "./src/toolbox/library/validate.ts";
+export { checkInjection, checkScope, generateMcpSchema } from "./src/manifest/library.ts";
+export { validateJsonSchema } from "./src/output/schema/validate.ts";
 export { tokenizeTemplate } from "./src/core/template/tokenize.ts";
 export { type ErrorCode, PolicyGateError, type Problem, ToolCladError } from "./src/core/errors.ts";
 export {
@@ -53,12 +53,12 @@ export {
   GateDecision,
 } from "./src/policy/gate.ts";
 
-export type { Handler } from "./src/backends/callback.ts";
+export type { Handler } from "./src/backends/callback/run.ts";
 export type { ArgValue, ArgValues } from "./src/core/args/spec.ts";
 export type { Resolver } from "./src/core/call.ts";
 export type { DryRun, Envelope, Status } from "./src/core/envelope.ts";
-export type { ArgDefinition, CustomTypes, Manifest } from "./src/core/manifest/types.ts";
+export type { ArgDefinition, CustomTypes, Manifest } from "./src/manifest/types.ts";
 export type { Scope } from "./src/core/net/scope.ts";
-export type { McpSchema } from "./src/core/schema/mcp.ts";
-export type { LoadOptions } from "./src/runtime/load.ts";
-export type { CallOptions, Tool, Toolbox, ToolboxOptions } from "./src/runtime/types.ts";
+export type { McpSchema } from "./src/manifest/schema/mcp.ts";
+export type { LoadOptions } from "./src/toolbox/load_file.ts";
+export type { CallOptions, Tool, Toolbox, ToolboxOptions } from "./src/toolbox/types.ts";

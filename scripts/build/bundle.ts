@@ -107,7 +107,7 @@ export async function bundle(runtime: "deno" | "node", dir: string): Promise<Bun
   const metafile = await bundleEntries(runtime, dir, main, [hotPath(survey.metafile)]);
   // The worker shares no memory with the rest, so it gains nothing from sharing chunks.
   const rest = await bundleEntries(runtime, dir, {
-    parse_worker: "src/runtime/parse_worker.ts",
+    parse_worker: "src/pipeline/worker/parse_worker.ts",
     ...(runtime === "deno" && DENO_SUPPORT),
   });
   Object.assign(metafile.outputs, rest.outputs);

@@ -59,7 +59,7 @@ async function record(cli: string): Promise<void> {
 
 export async function addCodeCache(cli: string, { outputs }: Metafile): Promise<void> {
   const [chunk] = Object.entries(outputs)
-    .find(([, { inputs }]) => inputs["src/runtime/call.ts"]?.bytesInOutput)!;
+    .find(([, { inputs }]) => inputs["src/pipeline/call.ts"]?.bytesInOutput)!;
   Deno.writeTextFileSync(cli, launcher(basename(chunk), Deno.readTextFileSync(cli)));
   await record(cli);
 }

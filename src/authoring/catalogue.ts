@@ -1,7 +1,7 @@
 /** The ready-made manifests that every build carries. */
 import { ToolCladError } from "../core/errors.ts";
-import { compileManifest } from "../core/manifest/compile.ts";
-import type { Contract } from "../core/manifest/contract.ts";
+import { compileManifest } from "../manifest/compile.ts";
+import type { Contract } from "../manifest/contract.ts";
 import { quoted, suggestion } from "../core/text.ts";
 import { findProgram } from "../process/program.ts";
 import type { Project } from "../project/types.ts";

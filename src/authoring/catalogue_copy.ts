@@ -2,10 +2,10 @@
 import { platform } from "../platform/mod.ts";
 import { join } from "../platform/path.ts";
 import { MANIFEST_SUFFIX } from "../project/manifest_files.ts";
-import { type Finding, Findings } from "../runtime/doctor/findings.ts";
-import { secretsNeeded } from "../runtime/doctor/needs.ts";
-import { checkTool } from "../runtime/doctor/tool.ts";
-import type { Setting } from "../runtime/setting.ts";
+import { type Finding, Findings } from "../toolbox/doctor/findings.ts";
+import { secretsNeeded } from "../toolbox/doctor/needs.ts";
+import { checkTool } from "../toolbox/doctor/tool.ts";
+import type { Setting } from "../project/snapshot.ts";
 import type { Entry } from "./catalogue.ts";
 
 export interface Copy {

@@ -1,9 +1,9 @@
 /** The JSON Schema that editors check manifests with, derived from the table of keys. */
 import { ARG_TYPES } from "../core/args/types.ts";
 import { mapValues } from "../core/data.ts";
-import { ARGS } from "../core/manifest/arg_keys.ts";
-import { MANIFEST_KEYS } from "../core/manifest/keys.ts";
-import type { JsonSchema } from "../core/manifest/types.ts";
+import { ARGS } from "../core/args/keys.ts";
+import { MANIFEST_KEYS } from "../manifest/keys.ts";
+import type { JsonSchema } from "../manifest/types.ts";
 import type { KeySpec } from "../core/toml/key_spec.ts";
 
 const ARG_TYPE = ARGS.kind === "map" && ARGS.values.kind === "table" && ARGS.values.keys.type;

@@ -1,5 +1,5 @@
 import { own } from "../core/data.ts";
-import { programName } from "../core/manifest/programs.ts";
+import { programName } from "../core/programs.ts";
 
 const ALWAYS = `
   whois dig host nslookup delv drill kdig traceroute tracepath mtr ping6 arping hping3 nping socat

@@ -2,7 +2,7 @@
 import { anySignal, deferred, startDeadline, untilAborted } from "../core/async.ts";
 import type { BrowserRequest, Outcome, Plan, SessionRequest } from "../core/call.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
-import type { Lifetime } from "../core/manifest/types.ts";
+import type { Lifetime } from "../manifest/types.ts";
 import { platform } from "../platform/mod.ts";
 import { CANCELLED, failed, type Failure, timedOutAfter } from "./failure.ts";
 

@@ -5,7 +5,7 @@ import { resolve } from "../platform/path.ts";
 import { discoverProject } from "../project/discover.ts";
 import { toolsFolder } from "../project/manifest_files.ts";
 import type { Project } from "../project/types.ts";
-import { settingOf } from "../runtime/setting.ts";
+import { settingOf } from "../project/snapshot.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { TOOLS_FLAG } from "./operator.ts";
 import { paint, print, printError, printJson, printTable } from "./print.ts";

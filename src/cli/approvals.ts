@@ -5,9 +5,9 @@ import {
   describeState,
   findApproval,
   pendingRequests,
-} from "../policy/approval_desk.ts";
-import { ApprovalStore } from "../policy/approval_store.ts";
-import { describePlan } from "../policy/describe.ts";
+} from "../policy/approvals/desk.ts";
+import { ApprovalStore } from "../policy/approvals/store.ts";
+import { describePlan } from "../policy/approvals/describe.ts";
 import { accountName } from "./account.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { projectEvidence } from "./evidence/options.ts";

@@ -1,5 +1,5 @@
 import { platform } from "../platform/mod.ts";
-import { describePlan } from "../policy/describe.ts";
+import { describePlan } from "../policy/approvals/describe.ts";
 import { type Gate, GateDecision } from "../policy/gate.ts";
 import { accountName } from "./account.ts";
 

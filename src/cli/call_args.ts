@@ -1,6 +1,6 @@
 import { isTable } from "../core/data.ts";
 import { decodeText } from "../core/decode_text.ts";
-import type { Operation } from "../core/manifest/contract.ts";
+import type { Operation } from "../manifest/contract.ts";
 import { platform } from "../platform/mod.ts";
 import { Capture } from "../process/capture.ts";
 import { type Flag, type Input, usageError } from "./command.ts";

@@ -1,7 +1,7 @@
 import { counted, visible, visibleLines } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
-import type { Finding } from "../runtime/doctor/findings.ts";
-import { diagnose } from "../runtime/doctor/mod.ts";
+import type { Finding } from "../toolbox/doctor/findings.ts";
+import { diagnose } from "../toolbox/doctor/mod.ts";
 import { type Command, EXIT, usageError } from "./command.ts";
 import { OPERATOR_FLAGS, operatorOptions, TOOLS_FLAG } from "./operator.ts";
 import { paint, print, printJson } from "./print.ts";

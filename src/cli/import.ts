@@ -7,8 +7,8 @@ import { ToolCladError } from "../core/errors.ts";
 import { quoted, suggestion, visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { discoverProject } from "../project/discover.ts";
-import { settingOf } from "../runtime/setting.ts";
-import { globPattern, splitGlobs } from "../server/names.ts";
+import { settingOf } from "../project/snapshot.ts";
+import { globPattern, splitGlobs } from "../server/tools/names.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { print, printJson } from "./print.ts";
 

@@ -1,7 +1,7 @@
 import { draftManifest } from "../authoring/init/draft.ts";
 import { createManifest, createProject, SAMPLE_TOOL } from "../authoring/init/files.ts";
 import { BACKENDS, scaffold } from "../authoring/init/scaffolds.ts";
-import type { Contract } from "../core/manifest/contract.ts";
+import type { Contract } from "../manifest/contract.ts";
 import { quoted } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { findConfig } from "../project/discover.ts";

@@ -1,4 +1,4 @@
-import type { Operation } from "../core/manifest/contract.ts";
+import type { Operation } from "../manifest/contract.ts";
 import { programPath } from "../core/template/command.ts";
 import { findProgram } from "../process/program.ts";
 import type { Project } from "../project/types.ts";

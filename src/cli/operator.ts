@@ -4,8 +4,8 @@ import { quoted } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { discoverProject } from "../project/discover.ts";
 import type { Project } from "../project/types.ts";
-import type { ShelfOptions } from "../runtime/shelf.ts";
-import type { OpenToolbox } from "../runtime/toolbox.ts";
+import type { ShelfOptions } from "../toolbox/load_folder.ts";
+import type { OpenToolbox } from "../toolbox/toolbox.ts";
 import { type Flag, type Input, usageError } from "./command.ts";
 
 type Flags = Readonly<Record<string, Flag>>;
@@ -54,7 +54,7 @@ export async function openCliToolbox(
   input: Input,
   { dir = input.text("tools"), ...options }: ShelfOptions & { dir?: string | undefined } = {},
 ): Promise<OpenToolbox> {
-  const { openToolbox } = await import("../runtime/toolbox.ts");
+  const { openToolbox } = await import("../toolbox/toolbox.ts");
   return openToolbox(dir, { ...operatorOptions(input), ...options });
 }
 

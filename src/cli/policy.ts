@@ -1,11 +1,11 @@
 import { ToolCladError } from "../core/errors.ts";
-import type { Operation } from "../core/manifest/contract.ts";
+import type { Operation } from "../manifest/contract.ts";
 import { formatProblem } from "../core/problems.ts";
 import { counted, quoted, suggestion } from "../core/text.ts";
-import { checkPolicies } from "../policy/cedar_check.ts";
-import { type PolicyFolder, readPolicyFiles } from "../policy/cedar_files.ts";
-import { generatePolicies } from "../policy/cedar_generate.ts";
-import { cedarSchema } from "../policy/cedar_schema.ts";
+import { checkPolicies } from "../policy/cedar/check.ts";
+import { type PolicyFolder, readPolicyFiles } from "../policy/cedar/files.ts";
+import { generatePolicies } from "../policy/cedar/generate.ts";
+import { cedarSchema } from "../policy/cedar/schema.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { openCliToolbox, OPERATOR_FLAGS, TOOLS_FLAG } from "./operator.ts";
 import { paint, print, printError, printJson, warn } from "./print.ts";

@@ -1,8 +1,8 @@
 import type { Envelope } from "../core/envelope.ts";
 import { platform } from "../platform/mod.ts";
 import type { Gate } from "../policy/gate.ts";
-import { Backends } from "../runtime/backends.ts";
-import { callOperation, oneShot } from "../runtime/call.ts";
+import { Backends } from "../pipeline/run.ts";
+import { callOperation, oneShot } from "../pipeline/call.ts";
 import { ARG_FLAGS, callArgs } from "./call_args.ts";
 import { type Command, EXIT, type Input } from "./command.ts";
 import { OPERATOR_FLAGS, PRINCIPAL_FLAG, TOOLS_FLAG } from "./operator.ts";

@@ -1,7 +1,7 @@
 import { own } from "../core/data.ts";
 import { servedName } from "../core/mcp_names.ts";
-import { contractSchema, type McpSchema, operationSchema } from "../core/schema/mcp.ts";
-import { portableInputSchema } from "../core/schema/portable.ts";
+import { contractSchema, type McpSchema, operationSchema } from "../manifest/schema/mcp.ts";
+import { portableInputSchema } from "../manifest/schema/portable.ts";
 import { quoted } from "../core/text.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { openCliToolbox, TOOLS_FLAG } from "./operator.ts";

@@ -1,7 +1,12 @@
 import { platform } from "../platform/mod.ts";
 import { resolve } from "../platform/path.ts";
-import { authority, parseAddress } from "../server/address.ts";
-import { CLIENT_NAMES, type ClientName, httpConfig, stdioConfig } from "../server/client_config.ts";
+import { authority, parseAddress } from "../server/transport/address.ts";
+import {
+  CLIENT_NAMES,
+  type ClientName,
+  httpConfig,
+  stdioConfig,
+} from "../server/transport/client_config.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { openCliToolbox } from "./operator.ts";
 import { printJson } from "./print.ts";

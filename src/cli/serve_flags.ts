@@ -1,15 +1,15 @@
 import { quoted } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { resolve } from "../platform/path.ts";
-import { canonicalHost, isLoopback, parseAddress } from "../server/address.ts";
-import { splitGlobs } from "../server/names.ts";
+import { canonicalHost, isLoopback, parseAddress } from "../server/transport/address.ts";
+import { splitGlobs } from "../server/tools/names.ts";
 import { DEFAULT_LIMITS, type HttpSettings, type Settings } from "../server/settings.ts";
 import {
   bearerAuthentication,
   readTokenFile,
   singleCaller,
   TOKEN_VARIABLE,
-} from "../server/tokens.ts";
+} from "../server/auth/tokens.ts";
 import { type Flag, type Input, usageError } from "./command.ts";
 import { OPERATOR_FLAGS, PRINCIPAL_FLAG } from "./operator.ts";
 

@@ -1,10 +1,10 @@
 import { ToolCladError } from "../core/errors.ts";
-import type { Contract, Operation } from "../core/manifest/contract.ts";
-import { readManifest, verified, verifierFor } from "../runtime/load.ts";
-import { newIdentity } from "../runtime/plan.ts";
-import { recordRefusal } from "../runtime/record.ts";
-import { type Setting, settingOf } from "../runtime/setting.ts";
-import type { ShelfOptions } from "../runtime/shelf.ts";
+import type { Contract, Operation } from "../manifest/contract.ts";
+import { readManifest, verified, verifierFor } from "../toolbox/load_file.ts";
+import { newIdentity } from "../pipeline/plan.ts";
+import { recordRefusal } from "../pipeline/record.ts";
+import { type Setting, settingOf } from "../project/snapshot.ts";
+import type { ShelfOptions } from "../toolbox/load_folder.ts";
 import { type Input, usageError } from "./command.ts";
 import { openCliToolbox, operatorOptions } from "./operator.ts";
 import { warn } from "./print.ts";

@@ -1,11 +1,11 @@
 import type { Resolver } from "../core/call.ts";
 import type { DryRun } from "../core/envelope.ts";
-import type { Contract } from "../core/manifest/contract.ts";
+import type { Contract } from "../manifest/contract.ts";
 import { parseAddress } from "../core/net/range.ts";
 import { quoted, visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
-import { Backends } from "../runtime/backends.ts";
-import { callOperation, oneShot } from "../runtime/call.ts";
+import { Backends } from "../pipeline/run.ts";
+import { callOperation, oneShot } from "../pipeline/call.ts";
 import { ARG_FLAGS, callArgs } from "./call_args.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { OPERATOR_FLAGS, pairs, PRINCIPAL_FLAG, TOOLS_FLAG } from "./operator.ts";

@@ -1,13 +1,13 @@
 import { type Problem, ToolCladError } from "../core/errors.ts";
-import type { Contract } from "../core/manifest/contract.ts";
-import { portabilityProblems } from "../core/manifest/portability.ts";
+import type { Contract } from "../manifest/contract.ts";
+import { portabilityProblems } from "../manifest/portability.ts";
 import { refusal } from "../core/problems.ts";
 import { visible, visibleLines } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { join, relative, resolve } from "../platform/path.ts";
 import { asRefusal } from "../project/as_refusal.ts";
-import { loadVerified } from "../runtime/load.ts";
-import { readShelf, type ShelfOptions } from "../runtime/shelf.ts";
+import { loadVerified } from "../toolbox/load_file.ts";
+import { readShelf, type ShelfOptions } from "../toolbox/load_folder.ts";
 import { toolsFolder } from "../project/manifest_files.ts";
 import type { Project } from "../project/types.ts";
 import { type Command, EXIT, type Input } from "./command.ts";

@@ -1,4 +1,4 @@
-import type { SignatureConfig } from "../core/config/types.ts";
+import type { SignatureConfig } from "../project/config/types.ts";
 import { visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { discoverProject } from "../project/discover.ts";

@@ -1,9 +1,9 @@
 /** What the stages of a call hand to each other. */
 import type { ArgValues } from "./args/spec.ts";
-import type { McpServerConfig } from "./config/types.ts";
+import type { McpServerConfig } from "../project/config/types.ts";
 import type { Status } from "./envelope.ts";
-import type { Operation } from "./manifest/contract.ts";
-import type { Limits, OutputFormat, Table } from "./manifest/types.ts";
+import type { Operation } from "../manifest/contract.ts";
+import type { Limits, OutputFormat, Table } from "../manifest/types.ts";
 import type { Scope } from "./net/scope.ts";
 
 // Only the stage named can make a value of its type, so skipping a guard is a type error.

@@ -1,5 +1,5 @@
 import type { ArgValues } from "./args/spec.ts";
-import type { RiskTier, Table } from "./manifest/types.ts";
+import type { RiskTier, Table } from "../manifest/types.ts";
 
 /** The version of the envelope's format. */
 export const ENVELOPE_VERSION = 1;

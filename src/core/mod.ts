@@ -10,11 +10,11 @@ export {
   validateArgs,
   validateArgsAsync,
   type ValidateOptions,
-} from "./library.ts";
-export { validateJsonSchema } from "./output/schema.ts";
+} from "../manifest/library.ts";
+export { validateJsonSchema } from "../output/schema/validate.ts";
 export { type ErrorCode, type Problem, ToolCladError } from "./errors.ts";
 export type { ArgValue, ArgValues } from "./args/spec.ts";
 export type { Resolver } from "./call.ts";
-export type { ArgDefinition, CustomTypes, Manifest } from "./manifest/types.ts";
+export type { ArgDefinition, CustomTypes, Manifest } from "../manifest/types.ts";
 export type { Scope } from "./net/scope.ts";
-export type { McpSchema } from "./schema/mcp.ts";
+export type { McpSchema } from "../manifest/schema/mcp.ts";

@@ -1,4 +1,4 @@
-import type { Config } from "../core/config/types.ts";
+import type { Config } from "../project/config/types.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import { dirname, join } from "../platform/path.ts";

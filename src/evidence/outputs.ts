@@ -1,5 +1,5 @@
 /** The stored outputs that records name. A record's path is never trusted. */
-import { RESERVED_FOLDERS } from "../core/manifest/output_dir.ts";
+import { RESERVED_FOLDERS } from "../manifest/output_dir.ts";
 import { quoted } from "../core/text.ts";
 import { failedWith } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";

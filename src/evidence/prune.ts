@@ -3,7 +3,7 @@
  * step can be repeated, so a prune that is killed leaves a ledger that verifies, and the next one
  * finishes its work. Only closed segments are touched, so others may append meanwhile.
  */
-import type { Config } from "../core/config/types.ts";
+import type { Config } from "../project/config/types.ts";
 import { ToolCladError } from "../core/errors.ts";
 import type { OpenFile } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";

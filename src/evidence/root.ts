@@ -1,4 +1,4 @@
-import type { Config } from "../core/config/types.ts";
+import type { Config } from "../project/config/types.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { visible } from "../core/text.ts";
 import { type FileInfo, SystemError } from "../platform/interface.ts";

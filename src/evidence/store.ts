@@ -1,8 +1,8 @@
 /** A call's output folder, and the file in it. */
 import type { Plan } from "../core/call.ts";
 import { ToolCladError } from "../core/errors.ts";
-import type { Operation } from "../core/manifest/contract.ts";
-import { RESERVED_FOLDERS } from "../core/manifest/output_dir.ts";
+import type { Operation } from "../manifest/contract.ts";
+import { RESERVED_FOLDERS } from "../manifest/output_dir.ts";
 import { fill, splitPlaceholders } from "../core/template/placeholders.ts";
 import { quoted, visible } from "../core/text.ts";
 import { failedWith, SystemError } from "../platform/interface.ts";

@@ -1,6 +1,6 @@
 import type { ArgValues } from "../core/args/spec.ts";
 import type { DryRun } from "../core/envelope.ts";
-import type { Manifest, RiskTier } from "../core/manifest/types.ts";
+import type { Manifest, RiskTier } from "../manifest/types.ts";
 
 /** A gate's answer. Anything but `allowed: true` denies. */
 export interface GateDecision {

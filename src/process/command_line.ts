@@ -1,7 +1,7 @@
 /** From a launch to the exact argv, environment and folder of the process. */
 import type { Launch } from "../core/call.ts";
 import { ToolCladError } from "../core/errors.ts";
-import type { Table } from "../core/manifest/types.ts";
+import type { Table } from "../manifest/types.ts";
 import { platform } from "../platform/mod.ts";
 import { limitPrefix } from "./limits.ts";
 import { resolveProgram, searchPath } from "./program.ts";

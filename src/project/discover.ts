@@ -1,6 +1,6 @@
 /** Finds the operator's files by walking upward from a folder. */
-import { parseConfig } from "../core/config/parse.ts";
-import type { Config } from "../core/config/types.ts";
+import { parseConfig } from "./config/parse.ts";
+import type { Config } from "./config/types.ts";
 import { lazy, mapValues } from "../core/data.ts";
 import { parseScope, type Scope } from "../core/net/scope.ts";
 import { failedWith } from "../platform/interface.ts";

@@ -1,7 +1,7 @@
 import { decodeText } from "../core/decode_text.ts";
 import { type ErrorCode, ToolCladError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
-import type { Source } from "../core/manifest/contract.ts";
+import type { Source } from "../manifest/contract.ts";
 import { visible } from "../core/text.ts";
 import { type FileInfo, SystemError } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";

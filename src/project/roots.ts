@@ -2,7 +2,7 @@
 import type { ArgSpec } from "../core/args/spec.ts";
 import { own } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
-import type { Table } from "../core/manifest/types.ts";
+import type { Table } from "../manifest/types.ts";
 import { Rejection } from "../core/rejection.ts";
 import { visible } from "../core/text.ts";
 import { SystemError } from "../platform/interface.ts";

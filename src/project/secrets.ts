@@ -1,6 +1,6 @@
 import { own } from "../core/data.ts";
 import { type Problem, ToolCladError } from "../core/errors.ts";
-import type { Source } from "../core/manifest/contract.ts";
+import type { Source } from "../manifest/contract.ts";
 import { refusal } from "../core/problems.ts";
 import { quoted, visible } from "../core/text.ts";
 import { problemMaker } from "../core/toml/findings.ts";

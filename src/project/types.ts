@@ -1,4 +1,4 @@
-import type { Config } from "../core/config/types.ts";
+import type { Config } from "./config/types.ts";
 import type { Scope } from "../core/net/scope.ts";
 
 /** The operator's files, as they were found from one folder. */

@@ -1,5 +1,5 @@
 import { jsonEscape } from "../core/text.ts";
-import { openOutlet } from "../platform/outlet.ts";
+import { openWriteQueue } from "../platform/write_queue.ts";
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -21,18 +21,18 @@ function clip(_key: string, value: unknown): unknown {
 
 /** JSON lines on stderr, in ASCII, so that no caller's text can disguise a line on a terminal. */
 export function openLog(): Log {
-  const outlet = openOutlet("stderr");
+  const queue = openWriteQueue("stderr");
   let dropped: number | undefined;
   let gathered = "";
   let timer: ReturnType<typeof setTimeout> | undefined;
   const flushed = (): Promise<void> => {
     clearTimeout(timer);
-    if (gathered !== "") outlet.write(gathered);
+    if (gathered !== "") queue.write(gathered);
     gathered = "";
-    return outlet.flushed();
+    return queue.flushed();
   };
   const at = (level: string) => (event: string, fields?: Fields): void => {
-    if (outlet.backlog() + gathered.length > MOST_BACKLOG) {
+    if (queue.backlog() + gathered.length > MOST_BACKLOG) {
       return void (dropped = (dropped ?? 0) + 1);
     }
     const entry = { time: new Date().toISOString(), level, event, ...fields, dropped };

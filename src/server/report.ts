@@ -3,8 +3,8 @@ import { quoted } from "../core/text.ts";
 import { evidenceRoot } from "../evidence/root.ts";
 import { platform } from "../platform/mod.ts";
 import { isInside } from "../platform/path.ts";
-import type { OpenToolbox } from "../runtime/toolbox.ts";
-import { type Catalog, namesOf } from "./catalog.ts";
+import type { OpenToolbox } from "../toolbox/toolbox.ts";
+import { type Catalog, namesOf } from "./tools/catalog.ts";
 import type { Log } from "./log.ts";
 
 /** Logs what an operator should know about the files that have just been loaded. */

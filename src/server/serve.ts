@@ -3,10 +3,10 @@ import { deferred, startDeadline, untilAborted } from "../core/async.ts";
 import { messageOf } from "../core/errors.ts";
 import { platform } from "../platform/mod.ts";
 import { stampOf, watch } from "../project/watch.ts";
-import type { OpenToolbox } from "../runtime/toolbox.ts";
+import type { OpenToolbox } from "../toolbox/toolbox.ts";
 import { VERSION } from "../version.ts";
 import { type Log, openLog } from "./log.ts";
-import type { Endpoint } from "./protocol.ts";
+import type { Endpoint } from "./transport/protocol.ts";
 import { reportLoad } from "./report.ts";
 import { Service } from "./service.ts";
 import type { Settings } from "./settings.ts";
@@ -47,8 +47,8 @@ export async function serve(
   const clientLeft = deferred();
   const { http, maxRequestBytes } = settings;
   const endpoint = http
-    ? await (await import("./http.ts")).openHttp(service, http, maxRequestBytes, log)
-    : (await import("./stdio.ts")).openStdio(service, settings, log, clientLeft.resolve);
+    ? await (await import("./transport/http.ts")).openHttp(service, http, maxRequestBytes, log)
+    : (await import("./transport/stdio.ts")).openStdio(service, settings, log, clientLeft.resolve);
   const watcher = settings.watch
     ? watch(() => stampOf(toolbox.watchPaths()), () => reload(toolbox, service, endpoint, log))
     : undefined;

@@ -1,22 +1,22 @@
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import { quoted, suggestion } from "../core/text.ts";
-import type { OpenToolbox } from "../runtime/toolbox.ts";
-import type { RawArgs, Tool } from "../runtime/types.ts";
-import { Admission } from "./admission.ts";
-import { BUILTIN_DEFINITIONS, callBuiltin } from "./builtins.ts";
-import { buildCatalog, type Catalog, namesOf } from "./catalog.ts";
-import { definitionOf } from "./definition.ts";
-import { Question } from "./elicit.ts";
+import type { OpenToolbox } from "../toolbox/toolbox.ts";
+import type { RawArgs, Tool } from "../toolbox/types.ts";
+import { Admission } from "./jobs/admission.ts";
+import { BUILTIN_DEFINITIONS, callBuiltin } from "./tools/builtins.ts";
+import { buildCatalog, type Catalog, namesOf } from "./tools/catalog.ts";
+import { definitionOf } from "./tools/definition.ts";
+import { Question } from "./jobs/elicit.ts";
 import type { Exchange } from "./exchange.ts";
-import { HandleStore } from "./handles.ts";
-import type { Job, Reply } from "./job.ts";
-import { Jobs } from "./jobs.ts";
+import { HandleStore } from "./results/handles.ts";
+import type { Job, Reply } from "./jobs/job.ts";
+import { Jobs } from "./jobs/jobs.ts";
 import type { Log } from "./log.ts";
-import { present, type Shelf } from "./present.ts";
-import { refusalReply } from "./replies.ts";
+import { present, type ResultStorage } from "./results/present.ts";
+import { refusalReply } from "./results/replies.ts";
 import type { ToolDefinition } from "./sdk.ts";
 import type { Settings } from "./settings.ts";
-import type { StoredResult } from "./stored_result.ts";
+import type { StoredResult } from "./results/stored_result.ts";
 
 /** Room for calls that wait for a look-up or a person, and so are in neither a slot nor the queue. */
 const MOST_UNADMITTED = 1024;
@@ -64,9 +64,13 @@ export class Service {
   /** Never rejects: whatever goes wrong is a reply that the model can read. */
   async call(name: string, args: RawArgs, exchange: Exchange): Promise<Reply> {
     const { principal } = exchange;
-    const shelf = { store: this.#results, owner: principal, budget: this.#settings.maxResultBytes };
+    const storage = {
+      store: this.#results,
+      owner: principal,
+      budget: this.#settings.maxResultBytes,
+    };
     try {
-      const builtin = callBuiltin(name, args, { exchange, jobs: this.#jobs, shelf });
+      const builtin = callBuiltin(name, args, { exchange, jobs: this.#jobs, storage });
       if (builtin) return await builtin;
       const tool = this.catalog.tools.get(name);
       const refusal = tool ? this.#overload() : this.#unknown(name);
@@ -77,7 +81,7 @@ export class Service {
       return await this.#jobs.start(
         tool!.name,
         exchange,
-        (job) => this.#run(job, tool!, args, exchange, shelf),
+        (job) => this.#run(job, tool!, args, exchange, storage),
       );
     } catch (thrown) {
       return this.#refuse(thrown, name, principal);
@@ -95,7 +99,7 @@ export class Service {
     tool: Tool,
     args: RawArgs,
     exchange: Exchange,
-    shelf: Shelf,
+    storage: ResultStorage,
   ): Promise<Reply> {
     const { owner: principal, signal } = job;
     try {
@@ -108,7 +112,7 @@ export class Service {
       }).finally(() => this.#admission.leave(job));
       const { status, scan_id, duration_ms } = envelope;
       this.#log.info("call", { tool: tool.name, principal, status, scan_id, duration_ms });
-      return await present(envelope, shelf);
+      return await present(envelope, storage);
     } catch (thrown) {
       return thrown instanceof Question ? thrown.reply : this.#refuse(thrown, tool.name, principal);
     }

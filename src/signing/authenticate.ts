@@ -4,7 +4,7 @@ import { quoted, visible } from "../core/text.ts";
 import { readTextFile } from "../project/files.ts";
 import { rootMessage } from "./digest.ts";
 import type { TrustedKey } from "./documents.ts";
-import { distrust, doubt } from "./failure.ts";
+import { signatureError, warnUnlessStrict } from "./failure.ts";
 import { parseSignatureFile, type SignatureFile } from "./signature_file.ts";
 import type { Trust } from "./trust.ts";
 
@@ -20,12 +20,15 @@ function signerOf(
 ): TrustedKey {
   if (trust.domain && signed.domain && signed.domain !== trust.domain) {
     const names = `${quoted(signed.domain)}, not ${quoted(trust.domain)}`;
-    throw distrust({ message: `the signature is for the domain ${names} (domain_mismatch)`, file });
+    throw signatureError({
+      message: `the signature is for the domain ${names} (domain_mismatch)`,
+      file,
+    });
   }
   const domain = trust.domain ?? signed.domain;
   const keys = trust.keys.filter((entry) => entry.domain === undefined || entry.domain === domain);
   if (keys.length === 0) {
-    throw distrust({
+    throw signatureError({
       message: domain
         ? `the trust bundle has no key for the domain ${quoted(domain)}`
         : "the signature names no domain, so no key of the trust bundle applies",
@@ -36,7 +39,7 @@ function signerOf(
   const found = keys.find(({ key }) => key.verifies(rootMessage(root), signature));
   if (found) return found;
   const trusted = keys.map(({ key }) => key.fingerprint);
-  throw distrust({
+  throw signatureError({
     message: signer && !trusted.includes(signer)
       ? `the signature names the key ${quoted(signer)}, which is not trusted`
       : "the signature does not verify: the signature file was edited, or another key made it",
@@ -49,7 +52,7 @@ function refuseIfRevoked({ key }: TrustedKey, { revocations }: Trust): void {
   const revoked = revocations.find(({ fingerprint }) => fingerprint === key.fingerprint);
   if (!revoked) return;
   const why = revoked.reason ? ` for ${visible(revoked.reason)}` : "";
-  throw distrust({
+  throw signatureError({
     message: `the key ${key.fingerprint} is revoked${why} (key_revoked)`,
     help: "get a signature that was made with the signer's new key",
     file: revoked.file,
@@ -62,7 +65,7 @@ export function authenticate(file: string, trust: Trust, strict: boolean | undef
   refuseIfRevoked(trusted, trust);
   const { second, expiresAt } = signed;
   const refuse = (message: string): never => {
-    throw distrust({ message, help: "sign again with 'toolclad sign'", file });
+    throw signatureError({ message, help: "sign again with 'toolclad sign'", file });
   };
   if (second && !trusted.key.verifies(second.message, second.signature)) {
     refuse("the second signature does not verify: the signature file was edited");
@@ -72,6 +75,8 @@ export function authenticate(file: string, trust: Trust, strict: boolean | undef
   }
   const expired = expiresAt !== undefined && Date.parse(expiresAt) <= Date.now();
   const message = `the signature expired at ${expiresAt} (signature_expired)`;
-  const warnings = expired ? [doubt({ message, help: "have it signed again", file }, strict)] : [];
+  const warnings = expired
+    ? [warnUnlessStrict({ message, help: "have it signed again", file }, strict)]
+    : [];
   return { ...signed, trusted, expired, warnings: [...trust.warnings, ...warnings] };
 }

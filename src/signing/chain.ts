@@ -2,7 +2,7 @@
 import type { Problem } from "../core/errors.ts";
 import { visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
-import { distrust } from "./failure.ts";
+import { signatureError } from "./failure.ts";
 import type { SignatureFile } from "./signature_file.ts";
 import { readState, stateFile, writeState } from "./state.ts";
 
@@ -13,7 +13,7 @@ export function checkLink(signed: SignatureFile, expected: string, help?: string
   const { file, previousHash = "no version" } = signed;
   if (previousHash !== expected) {
     const message = `the chain is broken: the signature follows ${previousHash}, not ${expected}`;
-    throw distrust({ message, help, file });
+    throw signatureError({ message, help, file });
   }
   if (signed.second) return [];
   const message = "the chain holds, but without a second signature anyone could have written it";
@@ -43,7 +43,7 @@ export function followChain(
     if (signedAt && last && Date.parse(signedAt) < Date.parse(last)) {
       const message = `the chain is broken: a later signature, of ${last}, has been accepted`;
       const help = `sign again; to start a new chain, delete ${visible(file)}`;
-      throw distrust({ message, help, file: signed.file });
+      throw signatureError({ message, help, file: signed.file });
     }
     return {
       warnings: [],
@@ -53,7 +53,7 @@ export function followChain(
   const help = `sign with --previous-hash ${latest}; to start a new chain, delete ${visible(file)}`;
   if (!signed.second && earlier.includes(signed.root)) {
     const message = "the chain is broken: this version has already been replaced";
-    throw distrust({ message, help, file: signed.file });
+    throw signatureError({ message, help, file: signed.file });
   }
   return {
     warnings: latest ? checkLink(signed, latest, help) : [],

@@ -1,7 +1,7 @@
 /** Finds the signature that covers a manifest. */
 import { own } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
-import type { Contract, Source } from "../core/manifest/contract.ts";
+import type { Contract, Source } from "../manifest/contract.ts";
 import { refusal } from "../core/problems.ts";
 import { visible } from "../core/text.ts";
 import { dirname, join } from "../platform/path.ts";
@@ -9,8 +9,8 @@ import { asRefusal } from "../project/as_refusal.ts";
 import { isFileLike, upwardFrom } from "../project/discover.ts";
 import { type Authentic, authenticate } from "./authenticate.ts";
 import { entryName, fileHash, FOLDER_SIGNATURE } from "./digest.ts";
-import { distrust } from "./failure.ts";
-import { relianceChanges, relianceOf } from "./reliance.ts";
+import { signatureError } from "./failure.ts";
+import { changedDependencies, dependenciesOf } from "./dependencies.ts";
 import type { Trust } from "./trust.ts";
 
 /** A manifest as it was read, and the root from which its executor is found. */
@@ -31,15 +31,16 @@ export function checkCovered(signed: Authentic, { source, root, contract }: Subj
     const message = listed
       ? `the manifest has changed since it was signed in ${visible(signed.file)}`
       : `the manifest is not signed: ${visible(signed.file)} does not list its name`;
-    throw distrust({ message, help, file });
+    throw signatureError({ message, help, file });
   }
-  const reliance = relianceOf(contract(), root);
-  if (reliance && !signed.second) {
-    const message = `the manifest relies on ${reliance.executor ? "an executor" : "custom types"}` +
+  const dependencies = dependenciesOf(contract(), root);
+  if (dependencies && !signed.second) {
+    const message =
+      `the manifest relies on ${dependencies.executor ? "an executor" : "custom types"}` +
       `, which only a second signature covers, and ${visible(signed.file)} has none`;
-    throw distrust({ message, help, file });
+    throw signatureError({ message, help, file });
   }
-  const changes = relianceChanges(reliance, own(signed.second?.manifests, name));
+  const changes = changedDependencies(dependencies, own(signed.second?.manifests, name));
   if (changes.length === 0) return;
   throw refusal("signature_invalid", changes.map((change) => ({ ...change, file })));
 }
@@ -79,7 +80,9 @@ export class Signatures {
   /** Any one signature will do. If none does, the nearest one says why. */
   covering(subject: Subject): Authentic {
     const { file, bytes } = subject.source;
-    if (!file || !bytes) throw distrust({ message: "only a manifest's file can have a signature" });
+    if (!file || !bytes) {
+      throw signatureError({ message: "only a manifest's file can have a signature" });
+    }
     const folders = upwardFrom(dirname(file)).map((dir) => join(dir, FOLDER_SIGNATURE));
     let nearest: ToolCladError | undefined;
     for (const candidate of [`${file}.sig`, ...folders]) {
@@ -91,7 +94,7 @@ export class Signatures {
       if (found instanceof ToolCladError) nearest ??= found;
       else if (found) return found;
     }
-    throw nearest ?? distrust({
+    throw nearest ?? signatureError({
       message: `the manifest is not signed: it has no .sig file, and no ${FOLDER_SIGNATURE} ` +
         "is in its folder or one above",
       help: "sign it or its folder with 'toolclad sign'",

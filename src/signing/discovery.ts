@@ -7,7 +7,7 @@ import { platform } from "../platform/mod.ts";
 import { keyIn, readRevocationDocument, type Revocation, revocationsIn } from "./documents.ts";
 import { download, inTime, type Network } from "./download.ts";
 import type { PublicKey } from "./ecdsa.ts";
-import { distrust, doubt } from "./failure.ts";
+import { signatureError, warnUnlessStrict } from "./failure.ts";
 import { type Fields, parseFields } from "./json.ts";
 import { type Pin, readPin, writePin } from "./pins.ts";
 import { pinnedTrust, type Trust } from "./trust.ts";
@@ -18,7 +18,7 @@ async function endpointRevocations(document: Fields, network: Network): Promise<
   const answer = await download(url, network);
   if ("text" in answer) return readRevocationDocument(parseFields(answer.text, url));
   const why = visible(answer.failure);
-  throw distrust({ message: `cannot tell whether the key is revoked: ${why}`, file: url });
+  throw signatureError({ message: `cannot tell whether the key is revoked: ${why}`, file: url });
 }
 
 function tagsOf(record: string): Map<string, string> {
@@ -30,7 +30,7 @@ function tagsOf(record: string): Map<string, string> {
   );
 }
 
-/** Refuses a key that the domain's TXT records contradict. Returns a doubt if DNS failed. */
+/** Refuses a key that the domain's TXT records contradict. Returns a warnUnlessStrict if DNS failed. */
 async function crossCheck(domain: string, key: PublicKey, network: Network): Promise<Problem[]> {
   const name = `_schemapin.${domain.replace(/:\d+$/, "")}`;
   if (name.endsWith(".localhost")) return []; // Such names are never put to DNS.
@@ -44,7 +44,7 @@ async function crossCheck(domain: string, key: PublicKey, network: Network): Pro
   const named = records.map(tagsOf).filter((tags) => tags.get("v") === "schemapin1")
     .map((tags) => tags.get("fp") ?? "");
   if (named.length === 0 || named.includes(key.fingerprint)) return [];
-  throw distrust({
+  throw signatureError({
     message: `${domain} serves the key ${key.fingerprint}, but the TXT record of ${name} names ` +
       `${named.map(quoted).join(", ")} (domain_mismatch)`,
     help: "ask the signer: the site or the record may have been taken over",
@@ -58,7 +58,7 @@ function rememberRevocation(domain: string, pin: Pin | undefined, all: Revocatio
 
 function refuseIfChanged(domain: string, key: PublicKey, pin: Pin | undefined): void {
   if (!pin || pin.key.fingerprint === key.fingerprint) return;
-  throw distrust({
+  throw signatureError({
     message: `the key of ${domain} has changed: ${pin.key.fingerprint} was pinned at ` +
       `${pin.pinnedAt}, and it now serves ${key.fingerprint} (key_pin_mismatch)`,
     help: "once the signer has confirmed the new key, delete this file",
@@ -76,7 +76,9 @@ export async function discoverTrust(
   const pin = readPin(domain);
   if ("failure" in answer) {
     const message = `cannot discover the key of ${domain}: ${visible(answer.failure)}`;
-    if (!pin) throw distrust({ message, help: "offline, use a key or a trust bundle", file: url });
+    if (!pin) {
+      throw signatureError({ message, help: "offline, use a key or a trust bundle", file: url });
+    }
     const help = "the pinned key is used, and a revocation since the last contact is not seen";
     return pinnedTrust(domain, pin, [{ message, help, file: url }]);
   }
@@ -91,7 +93,9 @@ export async function discoverTrust(
     keys: [{ key, domain, source: "discovery" }],
     revocations: [...listed, ...fetched, ...pin?.revocations ?? []],
     domain,
-    warnings: (await crossCheck(domain, key, network)).map((problem) => doubt(problem, strict)),
+    warnings: (await crossCheck(domain, key, network)).map((problem) =>
+      warnUnlessStrict(problem, strict)
+    ),
     confirm: lazy(() => {
       // Another process may have pinned a key meanwhile.
       const latest = readPin(domain);

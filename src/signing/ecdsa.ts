@@ -2,7 +2,7 @@
 import { lazy } from "../core/data.ts";
 import { fromBase64, fromHex, fromPem, toPem } from "../core/encoding.ts";
 import { platform } from "../platform/mod.ts";
-import { distrust } from "./failure.ts";
+import { signatureError } from "./failure.ts";
 
 /** What every P-256 key in SPKI form starts with. The point's two coordinates follow. */
 export const SPKI_START: Uint8Array = fromHex(
@@ -36,7 +36,7 @@ export function parsePublicKey(text: string, file: string): PublicKey {
     der.length !== SPKI_START.length + COORDINATE_BYTES ||
     SPKI_START.some((byte, i) => byte !== der[i])
   ) {
-    throw distrust({
+    throw signatureError({
       message: text.includes("PRIVATE KEY")
         ? "this is a private key, and a signature is checked with the public one"
         : "the key is not a P-256 public key in PEM",

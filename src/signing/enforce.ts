@@ -1,5 +1,5 @@
 import { type Problem, ToolCladError } from "../core/errors.ts";
-import type { Contract } from "../core/manifest/contract.ts";
+import type { Contract } from "../manifest/contract.ts";
 import { asRefusal } from "../project/as_refusal.ts";
 import type { Project } from "../project/types.ts";
 import { followChain } from "./chain.ts";

@@ -1,7 +1,7 @@
 /** The JSON of signatures, bundles, discovery documents and pins, none of which is trusted. */
 import { isTable, own } from "../core/data.ts";
 import { LIMITS } from "../core/limits.ts";
-import { distrust } from "./failure.ts";
+import { signatureError } from "./failure.ts";
 
 const TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
 export const HASH = /^sha256:[0-9a-f]{64}$/;
@@ -18,7 +18,7 @@ export class Fields {
   }
 
   refuse(message: string, help?: string): never {
-    throw distrust({ message, help, file: this.file });
+    throw signatureError({ message, help, file: this.file });
   }
 
   has(key: string): boolean {
@@ -75,10 +75,13 @@ export function parseFields(text: string, file: string): Fields {
   try {
     value = JSON.parse(text);
   } catch {
-    throw distrust({ message: "the document is not valid JSON", file });
+    throw signatureError({ message: "the document is not valid JSON", file });
   }
   if (nestsWithin(value, LIMITS.nesting)) return new Fields(value, file);
-  throw distrust({ message: `the document nests more than ${LIMITS.nesting} levels deep`, file });
+  throw signatureError({
+    message: `the document nests more than ${LIMITS.nesting} levels deep`,
+    file,
+  });
 }
 
 /** JSON with sorted keys and no spaces, which is what gets hashed and signed. */

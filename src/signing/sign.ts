@@ -17,7 +17,7 @@ import {
 } from "./digest.ts";
 import { storedJson, timeText } from "./json.ts";
 import type { PrivateKey } from "./private_key.ts";
-import { relianceOf } from "./reliance.ts";
+import { dependenciesOf } from "./dependencies.ts";
 import { parseSignatureFile, secondMessage, type SignatureFile } from "./signature_file.ts";
 import { replaceFile } from "./state.ts";
 import { isFolder, noManifests, subjectsAt } from "./subjects.ts";
@@ -53,7 +53,7 @@ export async function signPath(
   const manifests = subjects.map(({ source, root, contract }) => {
     const name = entryName(dirname(file), source.file!);
     files.set(name, fileHash(name, source.bytes!));
-    return [name, relianceOf(contract(), root)] as const;
+    return [name, dependenciesOf(contract(), root)] as const;
   });
   const root = rootHash(files);
   const document = {

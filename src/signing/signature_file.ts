@@ -4,12 +4,12 @@ import { utf8 } from "../core/encoding.ts";
 import { quoted } from "../core/text.ts";
 import { type FileHashes, rootHash } from "./digest.ts";
 import { canonicalJson, Fields, HASH, parseFields } from "./json.ts";
-import type { Reliance } from "./reliance.ts";
+import type { Dependencies } from "./dependencies.ts";
 
 export interface SecondSignature {
   readonly signature: string;
   readonly message: Uint8Array;
-  readonly manifests: Readonly<Record<string, Reliance>>;
+  readonly manifests: Readonly<Record<string, Dependencies>>;
 }
 
 export interface SignatureFile {

@@ -3,14 +3,14 @@ import { platform } from "../platform/mod.ts";
 import { dirname, join } from "../platform/path.ts";
 import { readOperatorFile } from "../project/files.ts";
 import { stateDir } from "../project/state.ts";
-import { distrust } from "./failure.ts";
+import { signatureError } from "./failure.ts";
 import { type Fields, parseFields, storedJson } from "./json.ts";
 
 export function stateFile(folder: "pins" | "chains", name: string): string {
   const dir = stateDir();
   if (dir) return join(dir, folder, `${name}.json`);
   const message = `there is no folder in which to keep ${folder}`;
-  throw distrust({ message, help: "set XDG_STATE_HOME or HOME" });
+  throw signatureError({ message, help: "set XDG_STATE_HOME or HOME" });
 }
 
 /** A broken record refuses: taking it for a missing one would trust the next comer. */

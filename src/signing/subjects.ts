@@ -1,7 +1,7 @@
 /** The manifests at a path that `sign` or `verify` was given. */
 import { lazy } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
-import { compileManifest } from "../core/manifest/compile.ts";
+import { compileManifest } from "../manifest/compile.ts";
 import { visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { dirname } from "../platform/path.ts";

@@ -1,12 +1,12 @@
 /** Whose signatures count. All of it comes from the operator, and none from a signature file. */
-import type { SignatureConfig } from "../core/config/types.ts";
+import type { SignatureConfig } from "../project/config/types.ts";
 import type { Problem } from "../core/errors.ts";
 import { parseHost } from "../core/net/host.ts";
 import { quoted } from "../core/text.ts";
 import { readOperatorFile } from "../project/files.ts";
 import { readBundle, type Revocation, type TrustedKey } from "./documents.ts";
 import { parsePublicKey, prepareEcdsa } from "./ecdsa.ts";
-import { distrust } from "./failure.ts";
+import { signatureError } from "./failure.ts";
 import { parseFields } from "./json.ts";
 import { type Pin, readPin } from "./pins.ts";
 
@@ -30,7 +30,10 @@ function domainOf({ domain }: SignatureConfig): string | undefined {
   const parsed = domain === undefined ? undefined : parseDomain(domain);
   if (domain === undefined || parsed) return parsed;
   const help = "give a host name such as tools.example.com, with no scheme or path";
-  throw distrust({ message: `the signer's domain ${quoted(domain)} is not a host name`, help });
+  throw signatureError({
+    message: `the signer's domain ${quoted(domain)} is not a host name`,
+    help,
+  });
 }
 
 export function pinnedTrust(domain: string, pin: Pin, warnings: Problem[] = []): Trust {
@@ -52,14 +55,14 @@ export function offlineTrust(config: SignatureConfig): Trust {
   const domain = domainOf(config);
   if (config.key || config.trust_bundle) return fileTrust(config, domain);
   if (domain === undefined) {
-    throw distrust({
+    throw signatureError({
       message: "a signature must be checked, but no signer is trusted",
       help: "set key, trust_bundle or domain under [signatures] in toolclad.toml",
     });
   }
   const pin = readPin(domain);
   if (pin) return pinnedTrust(domain, pin);
-  throw distrust({
+  throw signatureError({
     message: `no key is pinned for ${domain}, and this loader does not use the network`,
     help: "run 'toolclad verify' on the manifest once, or load it with openToolbox",
   });

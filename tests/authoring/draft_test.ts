@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { draftManifest } from "../../src/authoring/init/draft.ts";
 import { BACKENDS, scaffold } from "../../src/authoring/init/scaffolds.ts";
 import { lint } from "../../src/authoring/lint/mod.ts";
-import { compileManifest } from "../../src/core/manifest/compile.ts";
+import { compileManifest } from "../../src/manifest/compile.ts";
 
 function clean(text: string) {
   const contract = compileManifest(text);

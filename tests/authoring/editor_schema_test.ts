@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Validator } from "@cfworker/json-schema";
 import { manifestJsonSchema } from "../../src/authoring/editor_schema.ts";
 import { BACKENDS, scaffold } from "../../src/authoring/init/scaffolds.ts";
-import { compileManifest } from "../../src/core/manifest/compile.ts";
+import { compileManifest } from "../../src/manifest/compile.ts";
 import { parseToml } from "../../src/core/toml/parse.ts";
 import { findManifests } from "../../src/project/manifest_files.ts";
 import { REPO } from "../support/project.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { compileManifest } from "../../src/core/manifest/compile.ts";
+import { compileManifest } from "../../src/manifest/compile.ts";
 import { cli } from "../support/cli.ts";
 import { tempProject } from "../support/project.ts";
 

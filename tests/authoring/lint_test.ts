@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { lint, RULES } from "../../src/authoring/lint/mod.ts";
 import { tomlTable } from "../../src/authoring/toml_text.ts";
-import { compileManifest } from "../../src/core/manifest/compile.ts";
+import { compileManifest } from "../../src/manifest/compile.ts";
 import { REPO } from "../support/project.ts";
 
 function warnings(text: string, config = {}) {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { migratePath } from "../../src/authoring/migrate/files.ts";
 import { migrateText } from "../../src/authoring/migrate/mod.ts";
 import { tomlString } from "../../src/authoring/toml_text.ts";
-import { compileManifest } from "../../src/core/manifest/compile.ts";
+import { compileManifest } from "../../src/manifest/compile.ts";
 import { tempProject } from "../support/project.ts";
 import { SAVED_AS } from "./saved_as.ts";
 

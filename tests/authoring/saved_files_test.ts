@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
-import { openToolbox } from "../../src/runtime/toolbox.ts";
+import { openToolbox } from "../../src/toolbox/toolbox.ts";
 import { libraryProject, withEnv } from "../support/project.ts";
 import { latin1, SAVED_AS } from "./saved_as.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { catalogueModule, MODULE } from "../../scripts/catalogue.ts";
-import { compileManifest } from "../../src/core/manifest/compile.ts";
+import { compileManifest } from "../../src/manifest/compile.ts";
 import { manifestText, NAMES } from "./bench.ts";
 import { GROUPS } from "./groups.ts";
 

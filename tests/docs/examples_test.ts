@@ -4,7 +4,7 @@ import { loadCustomTypes, loadManifest, loadScopeFile, tokenizeTemplate } from "
 import { parseInput } from "../../src/cli/arguments.ts";
 import { COMMANDS } from "../../src/cli/commands.ts";
 import { parseToml } from "../../src/core/toml/parse.ts";
-import { loadPolicies } from "../../src/policy/cedar.ts";
+import { loadPolicies } from "../../src/policy/cedar/policies.ts";
 import { REPO, tempProject } from "../support/project.ts";
 import { BLOCKS, blocksOf } from "./blocks.ts";
 

@@ -3,8 +3,8 @@ import { dirname, join } from "node:path";
 import * as library from "../../mod.ts";
 import { COMMANDS } from "../../src/cli/commands.ts";
 import { ARG_TYPES } from "../../src/core/args/types.ts";
-import { CONFIG_KEYS } from "../../src/core/config/keys.ts";
-import { MANIFEST_KEYS } from "../../src/core/manifest/keys.ts";
+import { CONFIG_KEYS } from "../../src/project/config/keys.ts";
+import { MANIFEST_KEYS } from "../../src/manifest/keys.ts";
 import { REPO } from "../support/project.ts";
 import { PAGES } from "./blocks.ts";
 

@@ -1,5 +1,5 @@
 import { generateKeyPairSync } from "node:crypto";
-import type { Config } from "../../src/core/config/types.ts";
+import type { Config } from "../../src/project/config/types.ts";
 import { listCalls } from "../../src/evidence/calls.ts";
 import { openLedger } from "../../src/evidence/ledger.ts";
 import { pruneLedger } from "../../src/evidence/prune.ts";

@@ -1,14 +1,14 @@
 /** Valid files of every kind, which between them use most keys, and what is done with each. */
-import { compileManifest } from "../../src/core/manifest/compile.ts";
-import { parseConfig } from "../../src/core/config/parse.ts";
-import { CONFIG_KEYS } from "../../src/core/config/keys.ts";
-import { MANIFEST_KEYS } from "../../src/core/manifest/keys.ts";
+import { compileManifest } from "../../src/manifest/compile.ts";
+import { parseConfig } from "../../src/project/config/parse.ts";
+import { CONFIG_KEYS } from "../../src/project/config/keys.ts";
+import { MANIFEST_KEYS } from "../../src/manifest/keys.ts";
 import { parseScope, SCOPE_KEYS } from "../../src/core/net/scope.ts";
 import { checkScope, generateMcpSchema, validateArgWithCustomTypes } from "../../mod.ts";
 import { discoverProject } from "../../src/project/discover.ts";
-import { Backends } from "../../src/runtime/backends.ts";
-import { callOperation } from "../../src/runtime/call.ts";
-import { settingOf } from "../../src/runtime/setting.ts";
+import { Backends } from "../../src/pipeline/run.ts";
+import { callOperation } from "../../src/pipeline/call.ts";
+import { settingOf } from "../../src/project/snapshot.ts";
 import { libraryProject } from "../support/project.ts";
 import { resultOrRefusal } from "./support.ts";
 

@@ -3,7 +3,7 @@ import { cpSync } from "node:fs";
 import { migratePath } from "../../src/authoring/migrate/files.ts";
 import type { ArgSpec } from "../../src/core/args/spec.ts";
 import { findManifests } from "../../src/project/manifest_files.ts";
-import { readManifest } from "../../src/runtime/load.ts";
+import { readManifest } from "../../src/toolbox/load_file.ts";
 import { cli } from "../support/cli.ts";
 import { interopTest } from "../support/needs.ts";
 import { tempProject } from "../support/project.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { assertUnreadable, results, rows } from "../core/output/support.ts";
+import { assertUnreadable, results, rows } from "../output/support.ts";
 import { interopTest } from "../support/needs.ts";
 
 const captured = (dir: string, name: string) => Deno.readFileSync(`${dir}/output/${name}`);

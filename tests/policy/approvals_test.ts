@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { answerRequest, findApproval, pendingRequests } from "../../src/policy/approval_desk.ts";
-import { ApprovalStore } from "../../src/policy/approval_store.ts";
-import { queueGate } from "../../src/policy/approvals.ts";
-import { describePlan } from "../../src/policy/describe.ts";
+import { answerRequest, findApproval, pendingRequests } from "../../src/policy/approvals/desk.ts";
+import { ApprovalStore } from "../../src/policy/approvals/store.ts";
+import { queueGate } from "../../src/policy/approvals/queue.ts";
+import { describePlan } from "../../src/policy/approvals/describe.ts";
 import { tempProject } from "../support/project.ts";
 import { plan } from "./plan.ts";
 

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { compileManifest } from "../../src/core/manifest/compile.ts";
-import { checkPolicies } from "../../src/policy/cedar_check.ts";
-import { loadCedar } from "../../src/policy/cedar_engine.ts";
-import { generatePolicies } from "../../src/policy/cedar_generate.ts";
-import { buildRequest } from "../../src/policy/cedar_request.ts";
-import { cedarSchema } from "../../src/policy/cedar_schema.ts";
-import { FORMS } from "../../src/policy/cedar_values.ts";
+import { compileManifest } from "../../src/manifest/compile.ts";
+import { checkPolicies } from "../../src/policy/cedar/check.ts";
+import { loadCedar } from "../../src/policy/cedar/engine.ts";
+import { generatePolicies } from "../../src/policy/cedar/generate.ts";
+import { buildRequest } from "../../src/policy/cedar/request.ts";
+import { cedarSchema } from "../../src/policy/cedar/schema.ts";
+import { FORMS } from "../../src/policy/cedar/values.ts";
 import { BROWSER, operation, policiesOf } from "./support.ts";
 
 const SHARED = 'cedar = { resource = "Net::Target", action = "probe" }';

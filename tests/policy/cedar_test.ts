@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { compileManifest } from "../../src/core/manifest/compile.ts";
-import { loadPolicies } from "../../src/policy/cedar.ts";
+import { compileManifest } from "../../src/manifest/compile.ts";
+import { loadPolicies } from "../../src/policy/cedar/policies.ts";
 import { tempProject } from "../support/project.ts";
 import { BROWSER, operation, PERMIT_ALL, policiesOf } from "./support.ts";
 

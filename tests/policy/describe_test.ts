@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { describePlan } from "../../src/policy/describe.ts";
+import { describePlan } from "../../src/policy/approvals/describe.ts";
 import { plan } from "./plan.ts";
 
 Deno.test("an approver sees the whole of a command", () => {

@@ -1,5 +1,5 @@
-import { compileManifest } from "../../src/core/manifest/compile.ts";
-import { loadPolicies } from "../../src/policy/cedar.ts";
+import { compileManifest } from "../../src/manifest/compile.ts";
+import { loadPolicies } from "../../src/policy/cedar/policies.ts";
 import { tempProject, type Tree } from "../support/project.ts";
 
 export const PERMIT_ALL = "permit (principal, action, resource);";

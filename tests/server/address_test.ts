@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { isLoopback, parseAddress } from "../../src/server/address.ts";
+import { isLoopback, parseAddress } from "../../src/server/transport/address.ts";
 
 Deno.test("an address is on loopback unless it names another host", () => {
   for (

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { Rates } from "../../src/server/rates.ts";
-import { Slots } from "../../src/server/slots.ts";
+import { Rates } from "../../src/server/jobs/rates.ts";
+import { Slots } from "../../src/server/jobs/slots.ts";
 
 const never = new AbortController().signal;
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { startHeartbeat } from "../../src/server/progress.ts";
+import { startHeartbeat } from "../../src/server/jobs/progress.ts";
 
 Deno.test("a tool's progress passes unchanged, except that it always rises", () => {
   const sent = [];

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { fits, jsonBytes, shorten } from "../../src/server/budget.ts";
-import { HandleStore } from "../../src/server/handles.ts";
-import { present } from "../../src/server/present.ts";
-import { readResult } from "../../src/server/read_result.ts";
-import { toStored } from "../../src/server/stored_result.ts";
+import { fits, jsonBytes, shorten } from "../../src/server/results/budget.ts";
+import { HandleStore } from "../../src/server/results/handles.ts";
+import { present } from "../../src/server/results/present.ts";
+import { readResult } from "../../src/server/results/read_result.ts";
+import { toStored } from "../../src/server/results/stored_result.ts";
 
 const RUNS = { seed: 5, numRuns: 60 };
 const BUDGET = 2048;

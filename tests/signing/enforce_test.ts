@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { openToolbox } from "../../mod.ts";
-import { readManifest } from "../../src/runtime/load.ts";
-import { readShelf } from "../../src/runtime/shelf.ts";
+import { readManifest } from "../../src/toolbox/load_file.ts";
+import { readShelf } from "../../src/toolbox/load_folder.ts";
 import { Signatures } from "../../src/signing/coverage.ts";
 import { offlineVerifier } from "../../src/signing/enforce.ts";
 import { subjectsAt } from "../../src/signing/subjects.ts";

@@ -1,7 +1,7 @@
 /** A manifest in the making, and its text. */
 import { LIMITS } from "../../core/limits.ts";
-import type { ArgDefinition } from "../../core/manifest/types.ts";
-import { meaningOf } from "../meaning.ts";
+import type { ArgDefinition } from "../../manifest/types.ts";
+import { guessKind } from "../guess_kind.ts";
 import { tomlComment, tomlTable } from "../toml_text.ts";
 import { keysOf, labelOf, type Mapping, type Path } from "./mapping.ts";
 import { claimArgName } from "./names.ts";
@@ -51,7 +51,7 @@ export class Draft {
 }
 
 function argKeys(name: string, { type, required, description, ...rules }: ArgDefinition): object {
-  const secret = meaningOf(name) === "secret" && (type === "literal_text" || type === "string");
+  const secret = guessKind(name) === "secret" && (type === "literal_text" || type === "string");
   return {
     type,
     required: required || undefined,

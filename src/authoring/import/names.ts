@@ -1,7 +1,7 @@
 /** Names that are legal and unique, made from any text. */
 import { MAX_NAME_LENGTH, RESERVED_PREFIX } from "../../core/mcp_names.ts";
 import { platform } from "../../platform/mod.ts";
-import { wordsOf } from "../meaning.ts";
+import { wordsOf } from "../guess_kind.ts";
 
 /** The names that Windows gives to devices. */
 const DEVICE = /^(?:con|prn|aux|nul|com\d|lpt\d)$/;

@@ -1,6 +1,6 @@
 /** Writes the manifests that load. No file that exists is ever touched. */
 import { ToolCladError } from "../../core/errors.ts";
-import { compileManifest } from "../../core/manifest/compile.ts";
+import { compileManifest } from "../../manifest/compile.ts";
 import { platform } from "../../platform/mod.ts";
 import { join } from "../../platform/path.ts";
 import { MANIFEST_SUFFIX } from "../../project/manifest_files.ts";

@@ -2,17 +2,12 @@
 import { isNetworkType } from "../../core/args/types.ts";
 import type { TypeName } from "../../core/args/spec.ts";
 import { ToolCladError } from "../../core/errors.ts";
-import {
-  isEgressProgram,
-  isInterpreter,
-  isRemoteShell,
-  programName,
-} from "../../core/manifest/programs.ts";
-import type { ArgDefinition } from "../../core/manifest/types.ts";
+import { isEgressProgram, isInterpreter, isRemoteShell, programName } from "../../core/programs.ts";
+import type { ArgDefinition } from "../../manifest/types.ts";
 import { fill, splitPlaceholders } from "../../core/template/placeholders.ts";
 import { ESCAPED_OR_QUOTED, tokenizeTemplate } from "../../core/template/tokenize.ts";
 import { quoted } from "../../core/text.ts";
-import { endsBeforeHost, type Meaning, meaningOf, wordsOf } from "../meaning.ts";
+import { endsBeforeHost, guessKind, type ValueKind, wordsOf } from "../guess_kind.ts";
 import { dialsOut } from "../network_programs.ts";
 import { tomlComment, tomlTable } from "../toml_text.ts";
 
@@ -26,7 +21,7 @@ const HOST = {
   description: "A host name or an IP address",
 } as const;
 
-const GUESSES: Readonly<Record<Meaning, Guess>> = {
+const GUESSES: Readonly<Record<ValueKind, Guess>> = {
   url: { type: "url", ...TARGET, description: "An http or https URL" },
   host: HOST,
   target: HOST,
@@ -48,17 +43,17 @@ function guess(name: string, lead: string, flag: string, argv: readonly string[]
   if (endsBeforeHost(lead)) return HOST;
   if (/:\/\/[^/]+:$/.test(lead)) return GUESSES.port;
   const underFolder = lead.endsWith("/") && !lead.includes("://");
-  const meaning = meaningOf(name) ?? (/^--|^-n$/.test(flag) ? meaningOf(flag) : undefined);
-  const guessed = meaning && GUESSES[meaning];
+  const kind = guessKind(name) ?? (/^--|^-n$/.test(flag) ? guessKind(flag) : undefined);
+  const guessed = kind && GUESSES[kind];
   if (lead.includes("://") && guessed?.type === "path") return URL_PATH;
   // A root would make the value absolute, which cannot follow a folder or a REV:.
   if (underFolder || (lead.endsWith(":") && guessed?.type === "path")) {
-    if (meaning !== "count") {
+    if (kind !== "count") {
       return { ...WORD, pattern: "\\w[\\w.-]*", description: "A file's name" };
     }
   }
   const runsText = isRemoteShell(argv[0]!);
-  if ((meaning === "target" && !usesNetwork(argv)) || (meaning === "text" && runsText)) return WORD;
+  if ((kind === "target" && !usesNetwork(argv)) || (kind === "text" && runsText)) return WORD;
   return guessed ?? WORD;
 }
 

@@ -1,7 +1,7 @@
 /** Makes a project's files. None that exists is ever touched. */
 import { ToolCladError } from "../../core/errors.ts";
-import { compileManifest } from "../../core/manifest/compile.ts";
-import type { Contract } from "../../core/manifest/contract.ts";
+import { compileManifest } from "../../manifest/compile.ts";
+import type { Contract } from "../../manifest/contract.ts";
 import { nameFault, servedName } from "../../core/mcp_names.ts";
 import { failedWith } from "../../platform/interface.ts";
 import { platform } from "../../platform/mod.ts";

@@ -1,10 +1,10 @@
 /** Rules about how arguments are declared. */
 import { ARG_TYPES } from "../../core/args/types.ts";
-import type { Contract } from "../../core/manifest/contract.ts";
+import type { Contract } from "../../manifest/contract.ts";
 import type { CommandTemplate } from "../../core/template/command.ts";
 import { placeholderNames } from "../../core/template/placeholders.ts";
 import type { Token } from "../../core/template/tokens.ts";
-import { meaningOf } from "../meaning.ts";
+import { guessKind } from "../guess_kind.ts";
 import { type Rule, writtenArgs } from "./subject.ts";
 
 function namesIn(token: Token, command: CommandTemplate): string[] {
@@ -62,7 +62,7 @@ export const undescribedArgument: Rule = ({ contract }, report) => {
 export const secretAsArgument: Rule = ({ contract }, report) => {
   for (const [{ name, type, definition }, at] of writtenArgs(contract)) {
     const settled = definition.sensitive !== undefined || definition.allowed;
-    if (settled || !ARG_TYPES[type].usesPattern || meaningOf(name) !== "secret") continue;
+    if (settled || !ARG_TYPES[type].usesPattern || guessKind(name) !== "secret") continue;
     report(
       at,
       `argument '${name}' looks like a secret, and would be shown in envelopes and the ledger`,

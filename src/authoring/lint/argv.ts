@@ -1,7 +1,7 @@
 /** Rules about the order of an argv. */
 import type { DeclaredArg } from "../../core/args/spec.ts";
 import { itemsOf, own } from "../../core/data.ts";
-import type { KeyPath } from "../../core/manifest/contract.ts";
+import type { KeyPath } from "../../manifest/contract.ts";
 import { isWholeArg } from "../../core/template/argv.ts";
 import type { CommandTemplate } from "../../core/template/command.ts";
 import type { Condition } from "../../core/template/condition.ts";

@@ -1,11 +1,11 @@
-import { checkSessionLine } from "../../core/args/session_line.ts";
+import { checkSessionLine } from "../../backends/session/line.ts";
 import type { ArgSpec } from "../../core/args/spec.ts";
-import { isInterpreter, programName } from "../../core/manifest/programs.ts";
-import type { SessionSection } from "../../core/manifest/types.ts";
+import { isInterpreter, programName } from "../../core/programs.ts";
+import type { SessionSection } from "../../manifest/types.ts";
 import { Rejection } from "../../core/rejection.ts";
 import { quoted } from "../../core/text.ts";
 import type { Rule } from "./subject.ts";
-import { findWitness, type Machine } from "./witness.ts";
+import { findExampleLine, type Machine } from "./example_line.ts";
 
 const [START, PLAIN, IN_SINGLE, IN_DOUBLE, ENDED, SECOND] = [0, 1, 2, 3, 4, 5];
 
@@ -51,7 +51,7 @@ export const secondStatement: Rule = ({ contract: { manifest, operations, comman
   for (const { subCommand, line } of operations) {
     if (!line) continue;
     for (const separator of separatorsOf(command!.program)) {
-      const example = findWitness(line.pattern.source, machineFor(separator, line.groups));
+      const example = findExampleLine(line.pattern.source, machineFor(separator, line.groups));
       if (example === undefined || !line.pattern.matches(example)) continue;
       if (!passesSanitizers(example, manifest.session!)) continue;
       report(

@@ -1,7 +1,7 @@
 /** What the lint rules look at. */
 import type { ArgSpec } from "../../core/args/spec.ts";
-import type { Config } from "../../core/config/types.ts";
-import type { Contract, KeyPath, Report } from "../../core/manifest/contract.ts";
+import type { Config } from "../../project/config/types.ts";
+import type { Contract, KeyPath, Report } from "../../manifest/contract.ts";
 import { dialsOut } from "../network_programs.ts";
 
 export interface Subject {

@@ -2,10 +2,10 @@
 import type { ArgSpec } from "../../core/args/spec.ts";
 import { isNetworkType } from "../../core/args/types.ts";
 import { own } from "../../core/data.ts";
-import type { Contract } from "../../core/manifest/contract.ts";
+import type { Contract } from "../../manifest/contract.ts";
 import { textTokens } from "../../core/template/command.ts";
 import { fill } from "../../core/template/placeholders.ts";
-import { endsBeforeHost, meaningOf } from "../meaning.ts";
+import { endsBeforeHost, guessKind } from "../guess_kind.ts";
 import { programDialsOut, type Rule, writtenArgs } from "./subject.ts";
 
 const HOST_TYPES = {
@@ -83,9 +83,9 @@ export const stringAsHost: Rule = ({ contract }, report) => {
   const dials = contract.egress ||
     (programDialsOut(contract) && contract.manifest.tool.network_egress !== false);
   for (const [arg, at] of writtenArgs(contract)) {
-    const meaning = leadsOf(arg, contract).some(endsBeforeHost) ? "in-url" : meaningOf(arg.name);
-    const type = meaning === "in-url" ? HOST_TYPES.host : own(HOST_TYPES, meaning ?? "");
-    const likely = dials || meaning === "in-url" || (meaning !== "target" && !arg.pattern);
+    const kind = leadsOf(arg, contract).some(endsBeforeHost) ? "in-url" : guessKind(arg.name);
+    const type = kind === "in-url" ? HOST_TYPES.host : own(HOST_TYPES, kind ?? "");
+    const likely = dials || kind === "in-url" || (kind !== "target" && !arg.pattern);
     if (!type || !likely || !isOpenText(arg)) continue;
     report(
       [...at, "type"],
@@ -99,7 +99,7 @@ export const stringAsPath: Rule = ({ contract }, report) => {
   // Elsewhere the path is not one of this machine.
   if (!contract.command) return;
   for (const [arg, at] of writtenArgs(contract)) {
-    const named = ["file", "dir", "path"].includes(meaningOf(arg.name) ?? "");
+    const named = ["file", "dir", "path"].includes(guessKind(arg.name) ?? "");
     const leads = leadsOf(arg, contract);
     const inUrl = leads.length > 0 && leads.every((lead) => lead.includes("://"));
     const underFolder = leads.some((lead) => /^(?:-[\w-]+=)?(?:\.{0,2}|x)\/(?:.*\/)?$/.test(lead));

@@ -2,8 +2,8 @@
 import type { DeclaredArg } from "../../core/args/spec.ts";
 import { ARG_TYPES } from "../../core/args/types.ts";
 import { own } from "../../core/data.ts";
-import { programName } from "../../core/manifest/programs.ts";
-import { wordsOf } from "../meaning.ts";
+import { programName } from "../../core/programs.ts";
+import { wordsOf } from "../guess_kind.ts";
 
 /** For programs that are often wrapped, all the one-letter flags that take a value. */
 const VALUE_LETTERS: Readonly<Record<string, string>> = {

@@ -1,6 +1,6 @@
 /** The steps that bring `[command]` up to date. */
 import { ToolCladError } from "../../core/errors.ts";
-import type { KeyPath } from "../../core/manifest/contract.ts";
+import type { KeyPath } from "../../manifest/contract.ts";
 import { ESCAPED_OR_QUOTED, tokenizeTemplate } from "../../core/template/tokenize.ts";
 import { BUILT_INS } from "../../core/template/tokens.ts";
 import type { TomlDocument } from "./document.ts";

@@ -1,7 +1,7 @@
 /** A TOML file that is edited by position, so that all but the edited keys stays as it is. */
 import { type AST, ParseError, parseTOML } from "toml-eslint-parser";
 import { isTable, own } from "../../core/data.ts";
-import type { KeyPath } from "../../core/manifest/contract.ts";
+import type { KeyPath } from "../../manifest/contract.ts";
 import { refusal } from "../../core/problems.ts";
 import { parseToml } from "../../core/toml/parse.ts";
 import { tomlKey, tomlPair, tomlValue } from "../toml_text.ts";

@@ -1,6 +1,6 @@
 import type { Problem } from "../../core/errors.ts";
-import type { KeyPath } from "../../core/manifest/contract.ts";
-import type { CustomTypes } from "../../core/manifest/types.ts";
+import type { KeyPath } from "../../manifest/contract.ts";
+import type { CustomTypes } from "../../manifest/types.ts";
 import type { TomlDocument } from "./document.ts";
 
 /** A manifest on its way to the current format. It may not load yet. */

@@ -1,5 +1,5 @@
 import type { ArgValues } from "../../core/args/spec.ts";
-import type { ExtractMode, Table } from "../../core/manifest/types.ts";
+import type { ExtractMode, Table } from "../../manifest/types.ts";
 import type { Elements } from "./elements.ts";
 import type { Page } from "./puppeteer.ts";
 import type { Tabs } from "./tabs.ts";

@@ -1,8 +1,8 @@
 /** Which hosts a browser may reach, and at which addresses. */
 import type { Resolver } from "../../core/call.ts";
 import { messageOf, ToolCladError } from "../../core/errors.ts";
-import { canonicalHost } from "../../core/manifest/browser_commands.ts";
-import type { BrowserSection } from "../../core/manifest/types.ts";
+import { canonicalHost } from "./built_in_commands.ts";
+import type { BrowserSection } from "../../manifest/types.ts";
 import { checkDestination } from "../../core/net/destination.ts";
 import { matchesDomain, type Scope } from "../../core/net/scope.ts";
 import { quoted } from "../../core/text.ts";

@@ -1,6 +1,6 @@
 /** What the envelope and Cedar are told about the page. */
-import { canonicalHost } from "../../core/manifest/browser_commands.ts";
-import type { BrowserSection, Table } from "../../core/manifest/types.ts";
+import { canonicalHost } from "./built_in_commands.ts";
+import type { BrowserSection, Table } from "../../manifest/types.ts";
 import type { Page } from "./puppeteer.ts";
 
 const SESSION_COOKIE = /sess|auth|token|jwt|login|sid$/i;

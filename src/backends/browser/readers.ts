@@ -1,5 +1,5 @@
 /** The commands that only look at the page. */
-import type { ExtractMode, Table } from "../../core/manifest/types.ts";
+import type { ExtractMode, Table } from "../../manifest/types.ts";
 import { type Call, type Command, text } from "./command.ts";
 import type { ElementHandle, Node, Page } from "./puppeteer.ts";
 import { outline } from "./snapshot.ts";

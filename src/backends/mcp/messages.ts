@@ -1,5 +1,5 @@
 import { Lines } from "../../core/lines.ts";
-import { parseJson } from "../../core/output/json.ts";
+import { parseJson } from "../../output/parse/json.ts";
 
 /** A message has to be held whole to be parsed, so its size is bounded apart from `max_bytes`. */
 export const MAX_MESSAGE_BYTES = 64 * 1024 * 1024;

@@ -1,7 +1,7 @@
 /** Types lines at a program, and tells where each answer ends. */
 import { deferred, untilAborted } from "../../core/async.ts";
 import type { Launch } from "../../core/call.ts";
-import type { SessionSection } from "../../core/manifest/types.ts";
+import type { SessionSection } from "../../manifest/types.ts";
 import { compilePattern, type Pattern } from "../../core/pattern.ts";
 import { platform } from "../../platform/mod.ts";
 import type { Scratch } from "../../process/scratch.ts";

@@ -1,4 +1,4 @@
-import { stripEscapes } from "../../core/output/escapes.ts";
+import { stripEscapes } from "../../output/escapes.ts";
 
 /** An escape sequence that the next chunk may complete. */
 // deno-lint-ignore no-control-regex

@@ -1,7 +1,7 @@
 import type { Outcome } from "../../core/call.ts";
 import { utf8 } from "../../core/encoding.ts";
-import { createRedactor } from "../../core/output/redact.ts";
-import { secretSpans } from "../../core/output/secret_spans.ts";
+import { createRedactor } from "../../output/redact/redactor.ts";
+import { secretSpans } from "../../output/redact/secret_spans.ts";
 
 /** The `results` of a session command. */
 export interface SessionResult {

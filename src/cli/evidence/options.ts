@@ -1,4 +1,4 @@
-import type { Config } from "../../core/config/types.ts";
+import type { Config } from "../../project/config/types.ts";
 import { quoted } from "../../core/text.ts";
 import { evidenceRoot } from "../../evidence/root.ts";
 import { platform } from "../../platform/mod.ts";

@@ -2,8 +2,8 @@
 import { itemsOf, own } from "../data.ts";
 import { messageOf } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
-import type { KeyPath, Report } from "../manifest/contract.ts";
-import type { ArgDefinition, CustomType, CustomTypes } from "../manifest/types.ts";
+import type { KeyPath, Report } from "../../manifest/contract.ts";
+import type { ArgDefinition, CustomType, CustomTypes } from "../../manifest/types.ts";
 import { DANGEROUS_SCHEMES } from "../net/url.ts";
 import { compilePattern, type Pattern } from "../pattern.ts";
 import { Rejection } from "../rejection.ts";

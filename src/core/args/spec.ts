@@ -1,4 +1,4 @@
-import type { ArgDefinition, Scalar } from "../manifest/types.ts";
+import type { ArgDefinition, Scalar } from "../../manifest/types.ts";
 import type { Pattern } from "../pattern.ts";
 
 /** The built-in argument types. */

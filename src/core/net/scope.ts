@@ -1,5 +1,5 @@
 import { deepFreeze } from "../data.ts";
-import type { Source } from "../manifest/contract.ts";
+import type { Source } from "../../manifest/contract.ts";
 import { Rejection } from "../rejection.ts";
 import { quoted } from "../text.ts";
 import { checkValue } from "../toml/check_keys.ts";

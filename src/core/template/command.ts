@@ -1,7 +1,7 @@
 /** Compiles `[command]`, and the start-up command of `[session]`. */
 import type { DeclaredArg } from "../args/spec.ts";
-import type { KeyPath, Report } from "../manifest/contract.ts";
-import type { CommandSection, SessionSection } from "../manifest/types.ts";
+import type { KeyPath, Report } from "../../manifest/contract.ts";
+import type { CommandSection, SessionSection } from "../../manifest/types.ts";
 import { compileEnvironment } from "./environment.ts";
 import { lonePlaceholder, type Parts, splitPlaceholders } from "./placeholders.ts";
 import {

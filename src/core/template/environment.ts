@@ -1,5 +1,5 @@
-import type { KeyPath, Report } from "../manifest/contract.ts";
-import type { Table } from "../manifest/types.ts";
+import type { KeyPath, Report } from "../../manifest/contract.ts";
+import type { Table } from "../../manifest/types.ts";
 import { quoted } from "../text.ts";
 import { type Parts, placeholderNames, secretName, splitPlaceholders } from "./placeholders.ts";
 

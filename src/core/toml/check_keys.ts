@@ -1,6 +1,6 @@
 import { isTable, own } from "../data.ts";
 import { LIMITS } from "../limits.ts";
-import type { KeyPath } from "../manifest/contract.ts";
+import type { KeyPath } from "../../manifest/contract.ts";
 import { quoted, visible } from "../text.ts";
 import { describeMismatch, describeUnknownKey } from "./explain.ts";
 import type { Findings } from "./findings.ts";

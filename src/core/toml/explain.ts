@@ -1,5 +1,5 @@
 import { isTable } from "../data.ts";
-import type { KeyPath } from "../manifest/contract.ts";
+import type { KeyPath } from "../../manifest/contract.ts";
 import { quoted, suggestion, visible } from "../text.ts";
 import type { KeySpec } from "./key_spec.ts";
 

@@ -1,6 +1,6 @@
 import { lazy } from "../data.ts";
 import type { ErrorCode, Problem } from "../errors.ts";
-import type { Report, Source } from "../manifest/contract.ts";
+import type { Report, Source } from "../../manifest/contract.ts";
 import { refusal } from "../problems.ts";
 import { keyLocator } from "./locate.ts";
 

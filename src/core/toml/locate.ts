@@ -1,4 +1,4 @@
-import type { KeyPath } from "../manifest/contract.ts";
+import type { KeyPath } from "../../manifest/contract.ts";
 
 const KEY_PART = /[\w-]+|"(?:[^"\\]|\\.)*"|'[^']*'/g;
 const DOTTED_KEY = `(?:${KEY_PART.source})(?:[ \\t]*\\.[ \\t]*(?:${KEY_PART.source}))*`;

@@ -1,7 +1,7 @@
 import { parse, TomlError } from "smol-toml";
 import { type ErrorCode, messageOf } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
-import type { Source } from "../manifest/contract.ts";
+import type { Source } from "../../manifest/contract.ts";
 import { refusal } from "../problems.ts";
 
 export { stringify as stringifyToml } from "smol-toml";

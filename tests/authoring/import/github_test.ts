@@ -5,7 +5,7 @@ import { readDocument } from "../../../src/authoring/import/openapi/document.ts"
 import { openApiCandidates } from "../../../src/authoring/import/openapi/mod.ts";
 import { saveManifests } from "../../../src/authoring/import/save.ts";
 import { lint } from "../../../src/authoring/lint/mod.ts";
-import { compileManifest } from "../../../src/core/manifest/compile.ts";
+import { compileManifest } from "../../../src/manifest/compile.ts";
 import { nameFault } from "../../../src/core/mcp_names.ts";
 import { mockServer } from "../../support/mock_server.ts";
 import { libraryProject, REPO, tempProject } from "../../support/project.ts";

@@ -1,8 +1,8 @@
 import { Draft } from "../../../src/authoring/import/draft.ts";
 import { openApiCandidates } from "../../../src/authoring/import/openapi/mod.ts";
 import { checkArgs } from "../../../src/core/args/validate.ts";
-import { compileManifest } from "../../../src/core/manifest/compile.ts";
-import { buildRequest } from "../../../src/core/template/request.ts";
+import { compileManifest } from "../../../src/manifest/compile.ts";
+import { buildRequest } from "../../../src/backends/http/request.ts";
 
 export const documentWith = (paths, rest = {}) => ({
   openapi: "3.1.0",

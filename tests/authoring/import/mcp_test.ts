@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Draft } from "../../../src/authoring/import/draft.ts";
 import { toolCandidates } from "../../../src/authoring/import/mcp.ts";
-import { compileManifest } from "../../../src/core/manifest/compile.ts";
+import { compileManifest } from "../../../src/manifest/compile.ts";
 
 function imported(tool) {
   const draft = new Draft();

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { fit } from "../../../src/backends/browser/fit.ts";
 import { approveHost } from "../../../src/backends/browser/host_rules.ts";
-import { compileManifest } from "../../../src/core/manifest/compile.ts";
+import { compileManifest } from "../../../src/manifest/compile.ts";
 import { REPO } from "../../support/project.ts";
 import { COMMANDS, manifest } from "./site.ts";
 

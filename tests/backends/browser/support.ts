@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { openToolbox } from "../../../src/runtime/toolbox.ts";
+import { openToolbox } from "../../../src/toolbox/toolbox.ts";
 import { testWith } from "../../support/needs.ts";
 import { libraryProject } from "../../support/project.ts";
 import { manifest, SCOPE } from "./site.ts";

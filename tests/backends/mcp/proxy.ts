@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { openToolbox } from "../../../src/runtime/toolbox.ts";
+import { openToolbox } from "../../../src/toolbox/toolbox.ts";
 import { libraryProject } from "../../support/project.ts";
 
 export const SECRET = "correct-horse-battery";

@@ -1,4 +1,4 @@
-import { openToolbox } from "../../../src/runtime/toolbox.ts";
+import { openToolbox } from "../../../src/toolbox/toolbox.ts";
 import { libraryProject } from "../../support/project.ts";
 
 type Settings = {

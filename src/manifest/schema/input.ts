@@ -1,0 +1,55 @@
+import type { ArgSpec } from "../../core/args/spec.ts";
+import { ARG_TYPES, isPathType } from "../../core/args/types.ts";
+import { itemsOf } from "../../core/data.ts";
+import type { JsonSchema } from "../types.ts";
+import { parseItem } from "../../core/args/value.ts";
+
+/** The JSON Schema of a tool's arguments. */
+export type InputSchema = {
+  type: "object";
+  properties: Record<string, JsonSchema>;
+  required: string[];
+  additionalProperties: false;
+};
+
+function itemSchema(spec: ArgSpec): Record<string, unknown> {
+  const { allowed, max_length } = spec.definition;
+  const schema = ARG_TYPES[spec.type].schema(spec);
+  if (allowed && !schema.enum) {
+    schema.enum = allowed.map((value) => schema.type === "string" ? String(value) : value);
+  }
+  // Characters never outnumber bytes, so this refuses nothing that a call would accept.
+  if (max_length !== undefined) schema.maxLength = max_length;
+  return schema;
+}
+
+/** A default in the type that the schema gives, though the manifest may have written `"80"`. */
+function typedDefault(written: unknown, spec: ArgSpec, type: unknown): unknown {
+  if (written === "") return written;
+  const { value } = parseItem(written, spec);
+  return type === "string" ? String(value) : value;
+}
+
+function propertySchema(spec: ArgSpec): JsonSchema {
+  const { description = "", list, max_items, root, default: fallback } = spec.definition;
+  const item = itemSchema(spec);
+  const place = root && isPathType(spec.type) ? ` (relative to the root '${root}')` : "";
+  const defaults = itemsOf(fallback).map((value) => typedDefault(value, spec, item.type));
+  return {
+    ...list ? { type: "array", items: item, maxItems: max_items } : item,
+    description: (description + place).trim(),
+    ...fallback !== undefined && { default: list ? defaults : defaults[0] },
+  };
+}
+
+export function inputSchema(args: ReadonlyMap<string, ArgSpec>): InputSchema {
+  const specs = [...args.values()];
+  return {
+    type: "object",
+    properties: Object.fromEntries(specs.map((spec) => [spec.name, propertySchema(spec)])),
+    required: specs
+      .filter(({ definition }) => definition.required && definition.default === undefined)
+      .map(({ name }) => name),
+    additionalProperties: false,
+  };
+}

@@ -1,0 +1,112 @@
+/** The parse and seal stages: one way from any backend's outcome to an envelope. */
+import type { Outcome, Plan } from "../core/call.ts";
+import { type Envelope, ENVELOPE_VERSION } from "../core/envelope.ts";
+import { decodeOutput } from "../output/decode.ts";
+import type { OutputReader } from "../output/reader.ts";
+import { createRedactor, type Redactor } from "../output/redact/redactor.ts";
+import { storeOutput } from "../evidence/store.ts";
+import { SystemError } from "../platform/interface.ts";
+import { platform } from "../platform/mod.ts";
+import { reportConfinement } from "./confinement.ts";
+import { shownCommand } from "./describe.ts";
+import { parseOutput } from "./parse.ts";
+
+/** When the backend began, and how long it took. */
+export interface Timing {
+  readonly startedAt: number;
+  readonly durationMs: number;
+}
+
+/** What the output came to. */
+export interface Reading extends Pick<Envelope, "status" | "results"> {
+  readonly error?: string | undefined;
+  readonly hash: string;
+}
+
+const EXCERPT_LENGTH = 500;
+
+export function buildEnvelope(
+  plan: Plan,
+  outcome: Outcome,
+  { status, results, error, hash }: Reading,
+  { startedAt, durationMs }: Timing,
+  redactor: Redactor,
+): Envelope {
+  const { exitCode, httpStatus, sessionId, pageState } = outcome;
+  const shown = shownCommand(plan, redactor);
+  const stderr = outcome.stderr &&
+    redactor.text(decodeOutput(redactor.bytes(outcome.stderr, outcome.stderrTruncated)));
+  // The end of stderr, or the start of a body, is where a failure is explained.
+  const excerpt = outcome.status === "error" && stderr
+    ? stderr.trim().slice(-EXCERPT_LENGTH)
+    : outcome.status.endsWith("_error") &&
+      String(results.raw_output).trim().slice(0, EXCERPT_LENGTH);
+  const explained = error && redactor.text(error) + (excerpt ? `: ${excerpt}` : "");
+  const page = pageState && redactor.value(pageState);
+  return {
+    envelope_version: ENVELOPE_VERSION,
+    status,
+    scan_id: plan.scanId,
+    tool: plan.operation.name,
+    ...shown,
+    timestamp: new Date(startedAt).toISOString(),
+    duration_ms: Math.round(durationMs),
+    ...exitCode !== undefined && { exit_code: exitCode },
+    ...stderr !== undefined && { stderr },
+    ...httpStatus !== undefined && { http_status: httpStatus },
+    ...explained ? { error: explained } : undefined,
+    output_hash: `sha256:${hash}`,
+    ...(outcome.truncated || outcome.stderrTruncated) && { output_truncated: true },
+    ...(redactor.hit || outcome.redacted) && { redacted: true },
+    confinement: reportConfinement(plan.request),
+    ...sessionId !== undefined && { session_id: sessionId },
+    ...page && { page_state: page },
+    results,
+  };
+}
+
+async function read(
+  reader: OutputReader,
+  outcome: Outcome,
+  bytes: Uint8Array,
+  redactor: Redactor,
+): Promise<Omit<Reading, "hash">> {
+  const { status, error, format, charset, location, truncated = false } = outcome;
+  const options = { format, charset, truncated, redactor };
+  if (status === "success") return await parseOutput(reader, bytes, options);
+  const asIs = { ...reader, select: undefined, schema: undefined };
+  const raw = async (): Promise<object> =>
+    (await parseOutput(asIs, bytes, { ...options, format: "text" })).results;
+  // What a backend wrote itself keeps its shape, since it says what was blocked or left unread.
+  const own = format && bytes.length > 0 ? await parseOutput(asIs, bytes, options) : undefined;
+  const results = own?.status === "success"
+    ? { ...own.results, ...reader.schema && await raw() }
+    : await raw();
+  return {
+    status,
+    error,
+    results: { ...location !== undefined && { location: redactor.text(location) }, ...results },
+  };
+}
+
+/** Redacts, hashes, stores and parses. `stored` says whether the output was put on disk. */
+export async function seal(
+  plan: Plan,
+  outcome: Outcome,
+  timing: Timing,
+): Promise<{ envelope: Envelope; stored: boolean }> {
+  const redactor = createRedactor(plan.secrets);
+  const bytes = redactor.bytes(outcome.output, outcome.truncated);
+  const hash = await platform.sha256Async(bytes);
+  let reading = await read(plan.operation.contract.output, outcome, bytes, redactor);
+  let stored = false;
+  try {
+    stored = await storeOutput(plan, bytes);
+  } catch (thrown) {
+    if (!(thrown instanceof SystemError)) throw thrown;
+    const error =
+      `the tool ran (${reading.status}), but its output could not be stored: ${thrown.message}`;
+    reading = { ...reading, status: "error", error };
+  }
+  return { envelope: buildEnvelope(plan, outcome, { ...reading, hash }, timing, redactor), stored };
+}

@@ -1,0 +1,60 @@
+import type { ConfinementReport, DryRun } from "../../core/envelope.ts";
+import { escapeCharacter, visible } from "../../core/text.ts";
+
+// What `visible` lets through, but draws as a blank or as nothing in particular.
+const BLANKS = /(?! )[\p{Zs}\p{Co}\p{Cn}\u2800\ufffc\u{1d159}]/gu;
+const LABEL_WIDTH = 13;
+
+/** Text on one line. No two texts come out alike, so an escape cannot be typed in by a caller. */
+function exact(text: string): string {
+  return visible(text.replace(/\\(?=u?\{)/g, escapeCharacter))
+    .replace(BLANKS, escapeCharacter)
+    // Enough spaces would wrap, and what follows them would pass for a line of its own.
+    .replace(/ {17,}| +$/g, (spaces) => `\\{${spaces.length} space${spaces[1] ? "s" : ""}}`);
+}
+
+function field(label: string, value: string | undefined): string[] {
+  return value === undefined ? [] : [`${label}:`.padEnd(LABEL_WIDTH) + exact(value)];
+}
+
+/** Text of any number of lines, each behind a bar so that none can pass for a field. */
+function passage(label: string, text: string | undefined): string[] {
+  if (text === undefined) return [];
+  return [`${label}:`, ...text.split("\n").map((line) => `  | ${exact(line)}`.trimEnd())];
+}
+
+function table(label: string, entries: Readonly<Record<string, unknown>> = {}): string[] {
+  const rows = Object.entries(entries)
+    .map(([name, value]) => `  ${exact(name)} = ${exact(JSON.stringify(value))}`);
+  return rows.length === 0 ? [] : [`${label}:`, ...rows];
+}
+
+function confinement(report: ConfinementReport): string {
+  if (report.sandbox === "none") return "none";
+  return `${report.sandbox}, ${report.network ? "with" : "no"} network, ` +
+    `reads ${JSON.stringify(report.read)}, writes ${JSON.stringify(report.write)}`;
+}
+
+/** What an approver sees: all of what would run, with nothing cut and nothing able to hide. */
+export function describePlan(preview: DryRun): string {
+  return [
+    ...field("Caller", preview.principal),
+    ...field("Tool", preview.tool),
+    ...field("Risk tier", preview.risk_tier),
+    ...field("Reason", preview.authorization.reason),
+    ...(preview.http_url === undefined
+      ? field("Command", preview.command)
+      : field("Request", `${preview.http_method} ${preview.http_url}`)),
+    ...table("Headers", preview.http_headers),
+    ...passage("Body", preview.http_body),
+    ...passage("Stdin", preview.stdin),
+    ...field("Folder", preview.cwd),
+    ...table("Environment", preview.env),
+    ...field("MCP server", preview.mcp_server),
+    ...field("MCP tool", preview.mcp_tool),
+    ...table("Sent as", preview.mapped_args),
+    ...table("Arguments", preview.resolvedArgs),
+    ...field("Confinement", confinement(preview.confinement)),
+    ...field("Timeout", `${preview.timeout_seconds}s`),
+  ].join("\n");
+}

@@ -1,0 +1,32 @@
+import { visible } from "../../core/text.ts";
+import { platform } from "../../platform/mod.ts";
+import type { ApprovalAnswer, ApprovalRequest } from "./store.ts";
+
+/** `abandoned`: the process that waited is gone. */
+export type ApprovalState = "pending" | "abandoned" | ApprovalAnswer["outcome"];
+
+export function pidNamespace(): string | undefined {
+  try {
+    return platform.files.readLink("/proc/self/ns/pid");
+  } catch {
+    return undefined;
+  }
+}
+
+/** A date that cannot be read has passed. */
+export function hasExpired(request: ApprovalRequest): boolean {
+  return !(Date.now() < Date.parse(request.expires_at));
+}
+
+/** The state of a request that has no answer. */
+export function unansweredState(request: ApprovalRequest): ApprovalState {
+  if (hasExpired(request)) return "expired";
+  // From another container the pid says nothing, and only expiry ends the request.
+  const gone = request.pid_namespace === pidNamespace() && !platform.kill(request.pid, 0);
+  return gone ? "abandoned" : "pending";
+}
+
+/** Such as "denied by ops: not today". */
+export function describeAnswer({ outcome, by, reason }: ApprovalAnswer): string {
+  return visible(`${outcome}${by ? ` by ${by}` : ""}${reason ? `: ${reason}` : ""}`);
+}

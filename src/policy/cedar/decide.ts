@@ -1,0 +1,106 @@
+import { messageOf } from "../../core/errors.ts";
+import { allArgs } from "../../manifest/contract.ts";
+import { quoted, visible } from "../../core/text.ts";
+import type { Policies, PolicyDecision, PolicyQuestion } from "./policies.ts";
+import { type Cedar, loadCedar } from "./engine.ts";
+import type { PolicyFile } from "./files.ts";
+import { entityText } from "./names.ts";
+import { parsePolicies, type Policy, policySet, whereIs } from "./parse.ts";
+import { buildRequest } from "./request.ts";
+
+/** Policies that the engine holds, parsed, under the name `slot`. */
+interface Prepared {
+  readonly slot: string;
+  readonly policies: ReadonlyMap<string, Policy>;
+}
+
+// The engine can replace a parsed set but never free one, so reloads take turns in a few slots.
+const SLOTS = 16;
+/** By the files' paths and text, least recently used first. */
+const prepared = new Map<string, Prepared>();
+
+function freeSlot(): string {
+  if (prepared.size >= SLOTS) prepared.delete(prepared.keys().next().value!);
+  const taken = new Set([...prepared.values()].map(({ slot }) => slot));
+  let index = 0;
+  while (taken.has(`toolclad-${index}`)) index++;
+  return `toolclad-${index}`;
+}
+
+function prepare(cedar: Cedar, key: string, files: readonly PolicyFile[]): Prepared {
+  let entry = prepared.get(key);
+  if (!entry) {
+    entry = { policies: parsePolicies(cedar, files), slot: freeSlot() };
+    const answer = cedar.preparsePolicySet(entry.slot, policySet(entry.policies));
+    if (answer.type === "failure") throw new Error(answer.errors[0]?.message);
+  }
+  prepared.delete(key);
+  prepared.set(key, entry);
+  return entry;
+}
+
+function denial(policies: string[], reason: string): PolicyDecision {
+  return { allowed: false, policies, reason };
+}
+
+/** Most of the engine's messages quote a value, not always in a form that redaction would find. */
+function causeOf(message: string, { operation }: PolicyQuestion): string {
+  const specs = allArgs(operation);
+  const quotesNoValue = /^(type error|record does not have the attribute)/.test(message);
+  if (!quotesNoValue && specs.some(({ definition }) => definition.sensitive)) {
+    return "the cause is redacted, since it may quote a sensitive argument";
+  }
+  return visible(message.length > 300 ? `${message.slice(0, 297)}...` : message);
+}
+
+function evaluate(
+  cedar: Cedar,
+  { slot, policies }: Prepared,
+  question: PolicyQuestion,
+): PolicyDecision {
+  const { request, inexact } = buildRequest(question);
+  const answer = cedar.statefulIsAuthorized({ ...request, preparsedPolicySetId: slot });
+  if (answer.type === "failure") throw new Error(answer.errors[0]?.message);
+  const { decision, diagnostics } = answer.response;
+  const named = (id: string): string => `policy ${quoted(id)} (${whereIs(policies.get(id)!)})`;
+
+  // Left to itself, Cedar skips a policy that fails, a forbid too.
+  if (diagnostics.errors.length > 0) {
+    const errors = diagnostics.errors.sort((a, b) => a.policyId < b.policyId ? -1 : 1);
+    const causes = errors.map(({ policyId, error }) =>
+      `Cedar ${named(policyId)} could not be evaluated: ${causeOf(error.message, question)}`
+    );
+    const advice = inexact.length > 0
+      ? `Cedar cannot hold the value of ${inexact.map(quoted).join(", ")} exactly ` +
+        "(it has 64-bit integers and 4 decimal places)"
+      : "toolclad policy check finds such faults";
+    const failing = errors.map(({ policyId }) => policyId);
+    return { ...denial(failing, [...causes, advice].join("; ")), failed: true };
+  }
+  const deciding = diagnostics.reason.sort();
+  if (decision === "allow") return { allowed: true, policies: deciding };
+  if (deciding.length > 0) {
+    return denial(deciding, `forbidden by Cedar ${deciding.map(named).join(" and ")}`);
+  }
+  return denial(
+    [],
+    `no Cedar policy permits ${entityText(request.principal)} to do ` +
+      `${entityText(request.action)} on ${entityText(request.resource)} with these arguments`,
+  );
+}
+
+/** Parses the files once. Throws if they are broken. */
+export async function compilePolicies(files: readonly PolicyFile[]): Promise<Policies> {
+  const cedar = await loadCedar();
+  const key = JSON.stringify(files);
+  prepare(cedar, key, files);
+  return {
+    decide(question) {
+      try {
+        return evaluate(cedar, prepare(cedar, key, files), question);
+      } catch (thrown) {
+        return denial([], `Cedar could not evaluate the call: ${visible(messageOf(thrown))}`);
+      }
+    },
+  };
+}

@@ -1,0 +1,96 @@
+/** The server's gate: what stands between a valid call and its start. */
+import type { Config } from "../../project/config/types.ts";
+import { ToolCladError } from "../../core/errors.ts";
+import { evidenceRoot } from "../../evidence/root.ts";
+import { type Gate, GateDecision } from "../../policy/gate.ts";
+import { Elicitor } from "./elicit.ts";
+import type { Exchange } from "../exchange.ts";
+import type { Job } from "./job.ts";
+import type { Log } from "../log.ts";
+import { Rates } from "./rates.ts";
+import type { Settings } from "../settings.ts";
+import { Slots } from "./slots.ts";
+
+/** How many of one caller's calls may wait for a person. They hold no slot meanwhile. */
+const MOST_AWAITING_APPROVAL = 32;
+
+export class Admission {
+  readonly #slots: Slots;
+  readonly #rates: Rates;
+  readonly #elicitor = new Elicitor();
+  readonly #awaiting = new Set<Job>();
+  readonly #running = new Set<Job>();
+  readonly #approvals: Settings["approvals"];
+  readonly #config: () => Config;
+  readonly #log: Log;
+
+  constructor(settings: Settings, config: () => Config, log: Log) {
+    this.#slots = new Slots(settings.maxConcurrent, settings.maxQueue);
+    this.#rates = new Rates(() => config().serve?.calls_per_minute);
+    this.#approvals = settings.approvals;
+    this.#config = config;
+    this.#log = log;
+  }
+
+  /** The gate of one call, which goes by these names. Call `leave` when it has ended. */
+  gateFor(job: Job, names: readonly string[], exchange: Exchange): Gate {
+    const answered = exchange.retry && this.#elicitor.redeem(exchange);
+    return async (...call) => {
+      const [, , context] = call;
+      let decision = GateDecision.allow();
+      if (answered) decision = answered(context);
+      else if (context.approvalReason !== undefined) {
+        // Nobody is troubled for a call that could not start anyway.
+        this.#rates.check(names);
+        decision = await this.#ask(job, exchange, call);
+      }
+      if (!decision.allowed) return decision;
+
+      const count = this.#rates.check(names);
+      const queued = this.#slots.take(job.signal);
+      count();
+      if (queued) {
+        job.enter("queued");
+        await queued;
+      }
+      this.#running.add(job);
+      job.enter("running");
+      return decision;
+    };
+  }
+
+  leave(job: Job): void {
+    if (this.#running.delete(job)) this.#slots.release();
+  }
+
+  async #ask(
+    job: Job,
+    exchange: Exchange,
+    [manifest, args, context]: Parameters<Gate>,
+  ): Promise<GateDecision> {
+    const own = [...this.#awaiting].filter(({ owner }) => owner === job.owner);
+    if (own.length >= MOST_AWAITING_APPROVAL) {
+      throw new ToolCladError(
+        "busy",
+        `${own.length} of your calls already wait for approval: wait for them or cancel some`,
+      );
+    }
+    this.#awaiting.add(job);
+    try {
+      if (this.#approvals === "elicit") {
+        return await this.#elicitor.ask(context, exchange, job);
+      }
+      const { queueGate } = await import("../../policy/approvals/queue.ts");
+      const gate = queueGate({
+        evidenceRoot: evidenceRoot(this.#config()),
+        onWaiting: (id) => {
+          this.#log.info("approval_waiting", { id, tool: job.tool, principal: job.owner });
+          job.enter("awaiting_approval", id);
+        },
+      });
+      return await gate(manifest, args, context);
+    } finally {
+      this.#awaiting.delete(job);
+    }
+  }
+}

@@ -1,0 +1,113 @@
+import { deferred } from "../../core/async.ts";
+import type { Progress } from "../../core/call.ts";
+import type { Exchange } from "../exchange.ts";
+import { WAIT_JOB } from "../tools/names.ts";
+import { startHeartbeat } from "./progress.ts";
+import type { CallToolResult, InputRequiredResult } from "../sdk.ts";
+
+/** The states of a call that has not ended. */
+export const JOB_STATUSES = ["queued", "awaiting_approval", "running"] as const;
+
+export type Reply = CallToolResult | InputRequiredResult;
+
+interface Watcher {
+  /** Something about the job has changed. */
+  check(): void;
+  relay?: ((progress: Progress) => void) | undefined;
+}
+
+/** A call from its arrival to its reply. It can outlive the request that began it. */
+export class Job {
+  readonly owner: string;
+  readonly tool: string;
+  /** Set once a client has been told to come back for the reply. */
+  handle: string | undefined;
+  scanId: string | undefined;
+  /** Unset while the arguments are checked. A job is not handed out then, as it may yet ask. */
+  #status: typeof JOB_STATUSES[number] | undefined;
+  #approvalId: string | undefined;
+  #reply: Reply | undefined;
+  readonly #ended = deferred<Reply>();
+  readonly #stop = new AbortController();
+  readonly #watchers = new Set<Watcher>();
+  readonly #began = performance.now();
+
+  constructor(owner: string, tool: string) {
+    this.owner = owner;
+    this.tool = tool;
+  }
+
+  get signal(): AbortSignal {
+    return this.#stop.signal;
+  }
+
+  get ended(): Promise<Reply> {
+    return this.#ended.promise;
+  }
+
+  /** Whether it waits in the operator's queue, where an answer can take any time. */
+  get parked(): boolean {
+    return this.#approvalId !== undefined;
+  }
+
+  enter(status: typeof JOB_STATUSES[number], approvalId?: string): void {
+    [this.#status, this.#approvalId] = [status, approvalId];
+    for (const watcher of this.#watchers) watcher.check();
+  }
+
+  report(progress: Progress): void {
+    for (const watcher of this.#watchers) watcher.relay?.(progress);
+  }
+
+  cancel(): void {
+    this.#stop.abort();
+  }
+
+  end(reply: Reply): void {
+    this.#ended.resolve(this.#reply = reply);
+    for (const watcher of this.#watchers) watcher.check();
+  }
+
+  /** The reply, or nothing if `ms` pass, the request is withdrawn or `enough` says so first. */
+  watch(exchange: Exchange, ms: number, enough?: () => boolean): Promise<Reply | undefined> {
+    const { signal, sendProgress } = exchange;
+    const say = (): string => `${this.#status ?? "checking"}, ${this.#seconds()} s`;
+    const heartbeat = sendProgress && startHeartbeat(sendProgress, say);
+    return new Promise((resolve) => {
+      let late = false;
+      const check = (): void => {
+        if (!(this.#reply || signal.aborted || late && this.#status || enough?.())) return;
+        clearTimeout(timer);
+        heartbeat?.stop();
+        signal.removeEventListener("abort", check);
+        this.#watchers.delete(watcher);
+        resolve(this.#reply);
+      };
+      const timer = setTimeout(() => (late = true, check()), ms);
+      const watcher = { check, relay: heartbeat?.relay };
+      this.#watchers.add(watcher);
+      signal.addEventListener("abort", check);
+      check();
+    });
+  }
+
+  /** What a client is told of a job that has not ended. */
+  describe(): object {
+    const waiting = this.parked
+      ? `An operator must run 'toolclad approvals grant ${this.#approvalId}'. `
+      : "";
+    return {
+      status: this.#status,
+      tool: this.tool,
+      job_handle: this.handle,
+      ...this.scanId !== undefined && { scan_id: this.scanId },
+      ...this.parked && { approval_id: this.#approvalId },
+      elapsed_seconds: this.#seconds(),
+      hint: `${waiting}The call goes on: do not repeat it. ${WAIT_JOB} gives its result.`,
+    };
+  }
+
+  #seconds(): number {
+    return Math.round((performance.now() - this.#began) / 1000);
+  }
+}

@@ -1,0 +1,79 @@
+/** The operator's files and the evidence root. */
+import { ToolCladError } from "../../core/errors.ts";
+import { ensureEvidenceRoot, evidenceRoot } from "../../evidence/root.ts";
+import { loadSigner } from "../../evidence/signatures.ts";
+import { platform } from "../../platform/mod.ts";
+import { makeScratch } from "../../process/scratch.ts";
+import type { Project } from "../../project/types.ts";
+import { newIdentity } from "../../pipeline/plan.ts";
+import type { Shelf } from "../load_folder.ts";
+import type { Findings } from "./findings.ts";
+
+async function checkEvidence({ config }: Project, findings: Findings): Promise<void> {
+  await findings.attempt("evidence", async () => {
+    const root = evidenceRoot(config);
+    ensureEvidenceRoot(root);
+    await makeScratch(root, newIdentity().scanId).remove();
+    if (config.evidence?.signing_key) await loadSigner(config.evidence.signing_key);
+    findings.pass("evidence", `kept in ${root}`);
+  });
+}
+
+/** Asking for any secret reads the whole file and checks its mode. */
+function readSecretsFile(project: Project): void {
+  try {
+    project.secret("any");
+  } catch (thrown) {
+    if (!(thrown instanceof ToolCladError && thrown.code === "missing_secret")) throw thrown;
+  }
+}
+
+/** The loaders refuse a world-writable file of rules. These are the paths that they let pass. */
+function checkModes({ setting, manifests }: Shelf, findings: Findings): void {
+  const { project, policyFolder } = setting;
+  const paths = [project.root, project.dir, policyFolder?.dir, ...manifests.keys()];
+  const open = paths.filter((path) => path && (platform.files.stat(path)?.mode ?? 0) & 0o002);
+  for (const path of open) {
+    const message = `${path} is world-writable, so any user can change what runs; chmod o-w it`;
+    findings.add("modes", "warning", message);
+  }
+  if (open.length === 0) findings.pass("modes", "no manifest or project folder is world-writable");
+}
+
+function checkRuntimePaths({ config }: Project, findings: Findings): void {
+  for (const key of ["path", "sandbox_read"] as const) {
+    for (const path of config.runtime?.[key] ?? []) {
+      if (platform.files.stat(path)) continue;
+      findings.add("config", "warning", `[runtime] ${key} names ${path}, which does not exist`);
+    }
+  }
+}
+
+function checkLoading({ setting, manifests, failures }: Shelf, findings: Findings): void {
+  const { project, policyFolder } = setting;
+  for (const { file, error } of failures) {
+    const check = file === project.scopeFile
+      ? "scope"
+      : file === policyFolder?.dir
+      ? "policies"
+      : "manifests";
+    const named = check !== "manifests" || error.message.includes(file);
+    findings.add(check, "problem", named ? error.message : `${file}: ${error.message}`);
+  }
+  findings.pass("config", project.configFile ?? "no toolclad.toml; the defaults apply");
+  findings.pass("scope", project.scopeFile ?? "no scope file, and no tool needs one");
+  findings.pass("policies", policyFolder?.dir ?? "no Cedar policies; the default gate decides");
+  if (manifests.size > 0) findings.pass("manifests", `${manifests.size} in ${project.dir}`);
+  else if (failures.length === 0) {
+    findings.add("manifests", "warning", `none in ${project.dir}; toolclad add installs some`);
+  }
+}
+
+export async function checkProject(shelf: Shelf, findings: Findings): Promise<void> {
+  const { project } = shelf.setting;
+  await findings.attempt("config", () => checkRuntimePaths(project, findings));
+  checkLoading(shelf, findings);
+  await checkEvidence(project, findings);
+  await findings.attempt("secrets", () => readSecretsFile(project));
+  await findings.attempt("modes", () => checkModes(shelf, findings));
+}
