@@ -1,16 +1,13 @@
 /** The JSON Schema that editors check manifests with, derived from the table of keys. */
+import { ARG_KEYS } from "../core/args/keys.ts";
 import { ARG_TYPES } from "../core/args/types.ts";
-import { mapValues } from "../core/data.ts";
-import { ARGS } from "../core/args/keys.ts";
-import { MANIFEST_KEYS } from "../manifest/keys.ts";
-import type { JsonSchema } from "../manifest/types.ts";
+import { type JsonSchema, mapValues } from "../core/data.ts";
 import type { KeySpec } from "../core/toml/key_spec.ts";
-
-const ARG_TYPE = ARGS.kind === "map" && ARGS.values.kind === "table" && ARGS.values.keys.type;
+import { MANIFEST_KEYS } from "../manifest/keys.ts";
 
 function shapeOf(spec: KeySpec): JsonSchema {
   // The built-in types are offered for completion, but a custom one is valid too.
-  if (spec === ARG_TYPE) {
+  if (spec === ARG_KEYS.type) {
     return { anyOf: [{ type: "string", enum: Object.keys(ARG_TYPES) }, { type: "string" }] };
   }
   switch (spec.kind) {
@@ -26,7 +23,7 @@ function shapeOf(spec: KeySpec): JsonSchema {
     case "list":
       return { type: "array", items: schemaOf(spec.items), minItems: spec.nonEmpty && 1 };
     case "either":
-      return { anyOf: [schemaOf(spec.single), schemaOf(spec.list)] };
+      return { anyOf: spec.options.map(schemaOf) };
     case "json":
       return { type: "object" };
     case "map":

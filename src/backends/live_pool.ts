@@ -2,9 +2,13 @@
 import { anySignal, deferred, startDeadline, untilAborted } from "../core/async.ts";
 import type { BrowserRequest, Outcome, Plan, SessionRequest } from "../core/call.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
-import type { Lifetime } from "../manifest/types.ts";
 import { platform } from "../platform/mod.ts";
 import { CANCELLED, failed, type Failure, timedOutAfter } from "./failure.ts";
+
+/** How long a session or a browser may live. */
+export type Lifetime = Readonly<
+  Record<`${"startup" | "idle" | "session"}_timeout_seconds` | "max_interactions", number>
+>;
 
 /** Something that outlives a call. */
 export interface Live {

@@ -1,6 +1,6 @@
-import type { SignatureConfig } from "../project/config/types.ts";
 import { visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
+import type { SignatureConfig } from "../project/config/keys.ts";
 import { discoverProject } from "../project/discover.ts";
 import { readTextFile } from "../project/files.ts";
 import type { Authentic } from "../signing/authenticate.ts";

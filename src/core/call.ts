@@ -1,9 +1,11 @@
 /** What the stages of a call hand to each other. */
-import type { ArgValues } from "./args/spec.ts";
-import type { McpServerConfig } from "../project/config/types.ts";
-import type { Status } from "./envelope.ts";
+import type { McpServerConfig } from "../backends/mcp/keys.ts";
 import type { Operation } from "../manifest/contract.ts";
-import type { Limits, OutputFormat, Table } from "../manifest/types.ts";
+import type { OutputFormat } from "../output/keys.ts";
+import type { Launch } from "../process/launch.ts";
+import type { ArgValues } from "./args/spec.ts";
+import type { Table } from "./data.ts";
+import type { Status } from "./envelope.ts";
 import type { Scope } from "./net/scope.ts";
 
 // Only the stage named can make a value of its type, so skipping a guard is a type error.
@@ -18,34 +20,6 @@ export interface ValidArgs {
   readonly values: ArgValues;
   /** For each network argument, the address that was checked for each of its values. */
   readonly addresses: ReadonlyMap<string, readonly string[]>;
-}
-
-/** What a confined program may see. Every path is absolute and real. */
-export interface Confinement {
-  readonly network: boolean;
-  /** Roots, read-only and writable. */
-  readonly read: readonly string[];
-  readonly write: readonly string[];
-  /** More read-only paths: the operator's, and an executor script. */
-  readonly system: readonly string[];
-  /** Files and folders to keep out of sight even inside a root. They need not exist. */
-  readonly hide: readonly string[];
-}
-
-/** How to start a program. */
-export interface Launch {
-  /** As the manifest gives it: argv[0] has not been looked up. */
-  readonly argv: readonly string[];
-  /** A relative argv[0] is found from here. */
-  readonly projectRoot: string;
-  /** The operator's additions to the fixed PATH. */
-  readonly extraPath: readonly string[];
-  /** Added to the fixed environment. Secrets have been expanded. */
-  readonly env: Table<string>;
-  /** A root to run in. Without one, the program gets a scratch folder. */
-  readonly cwd?: string | undefined;
-  readonly limits?: Limits | undefined;
-  readonly confinement?: Confinement | undefined;
 }
 
 export interface CommandRequest {
@@ -154,6 +128,8 @@ export interface Outcome {
   readonly truncated?: boolean | undefined;
   /** Why the status is not `success`. */
   readonly error?: string | undefined;
+  /** Why the answer may be incomplete or inexact. */
+  readonly warnings?: readonly string[] | undefined;
   /** Set when the backend wrote the output itself; it replaces the manifest's parser. */
   readonly format?: OutputFormat | undefined;
   readonly charset?: string | undefined;

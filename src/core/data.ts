@@ -1,3 +1,12 @@
+/** A value that TOML and JSON write without nesting. */
+export type Scalar = string | number | boolean;
+
+/** A table whose keys the author chooses. */
+export type Table<Value> = Readonly<Record<string, Value>>;
+
+/** A JSON Schema. */
+export type JsonSchema = Table<unknown>;
+
 /** Whether a value is a plain table, as against a list, a date or a scalar. */
 export function isTable(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && Object.prototype.toString.call(value) === "[object Object]";

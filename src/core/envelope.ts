@@ -1,5 +1,7 @@
+import type { ConfinementReport } from "../process/sandbox/confinement.ts";
 import type { ArgValues } from "./args/spec.ts";
-import type { RiskTier, Table } from "../manifest/types.ts";
+import type { Table } from "./data.ts";
+import type { RiskTier } from "./risk.ts";
 
 /** The version of the envelope's format. */
 export const ENVELOPE_VERSION = 1;
@@ -19,16 +21,6 @@ export const STATUSES = [
 /** How a call ended. */
 export type Status = typeof STATUSES[number];
 
-/** The operating-system confinement that applied to a call. */
-export type ConfinementReport =
-  | { readonly sandbox: "none" }
-  | {
-    readonly sandbox: "bubblewrap";
-    readonly network: boolean;
-    readonly read: readonly string[];
-    readonly write: readonly string[];
-  };
-
 /** The record of a call that ran. */
 export interface Envelope {
   envelope_version: typeof ENVELOPE_VERSION;
@@ -47,6 +39,8 @@ export interface Envelope {
   http_status?: number;
   /** Why the status is not `success`. */
   error?: string;
+  /** Why the answer may be incomplete or inexact. Absent when there is no such reason. */
+  warnings?: string[];
   /** `sha256:` and the digest of the stored output. */
   output_hash: string;
   output_truncated?: true;

@@ -1,7 +1,7 @@
 /** Bounds far above real use, past which input is refused at once. The docs list them. */
 export const LIMITS = {
   /** A manifest, scope, configuration, secrets or policy file. */
-  fileBytes: 1024 * 1024,
+  fileBytes: 1_048_576,
   /** Tables and lists within each other in such a file. */
   nesting: 64,
   /** Arguments that one tool declares, or that one call sends. */
@@ -9,8 +9,10 @@ export const LIMITS = {
   /** One value, unless `max_length` says otherwise. */
   valueBytes: 32_768,
   /** The most that `max_length` and `max_items` may say. */
-  maxLength: 4 * 1024 * 1024,
+  maxLength: 4_194_304,
   maxItems: 10_000,
+  /** The most that a cap on output may say. */
+  outputBytes: 1_073_741_824,
   /** A pattern's own text. */
   patternLength: 8192,
   /** Any timeout: timers cannot count much further. */

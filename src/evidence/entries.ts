@@ -1,6 +1,7 @@
 import type { ArgValues } from "../core/args/spec.ts";
-import type { ConfinementReport, Status } from "../core/envelope.ts";
+import type { Status } from "../core/envelope.ts";
 import type { ErrorCode } from "../core/errors.ts";
+import type { ConfinementReport } from "../process/sandbox/confinement.ts";
 
 interface CallFacts {
   readonly scan_id: string;

@@ -1,7 +1,7 @@
-import type { Config } from "../project/config/types.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import { dirname, join } from "../platform/path.ts";
+import type { Config } from "../project/config/keys.ts";
 import type { Entry } from "./record.ts";
 import { ledgerDir, syncPath } from "./segments.ts";
 import { Writer } from "./writer.ts";

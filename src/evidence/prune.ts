@@ -3,11 +3,11 @@
  * step can be repeated, so a prune that is killed leaves a ledger that verifies, and the next one
  * finishes its work. Only closed segments are touched, so others may append meanwhile.
  */
-import type { Config } from "../project/config/types.ts";
 import { ToolCladError } from "../core/errors.ts";
 import type { OpenFile } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
 import { join } from "../platform/path.ts";
+import type { Config } from "../project/config/keys.ts";
 import { isCallRecord } from "./calls.ts";
 import { openLedger } from "./ledger.ts";
 import { checkOutput, hasOutput, reach, stepsOf, type Stored } from "./outputs.ts";

@@ -1,9 +1,9 @@
-import type { Config } from "../project/config/types.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { visible } from "../core/text.ts";
 import { type FileInfo, SystemError } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
 import { join, resolve } from "../platform/path.ts";
+import type { Config } from "../project/config/keys.ts";
 
 function isForeign({ uid }: FileInfo): boolean {
   return uid !== undefined && uid !== platform.uid();

@@ -1,37 +1,31 @@
 /** The load stage: text or data in, a checked and frozen contract out. */
+import { compileRequest } from "../backends/http/request.ts";
+import { checkCustomTypes } from "../core/args/custom_types.ts";
 import type { Usage } from "../core/args/declare.ts";
+import { AS_DATA, declareArgs, specifyArgs } from "../core/args/declare_all.ts";
+import type { CustomTypes } from "../core/args/keys.ts";
 import type { DeclaredArg } from "../core/args/spec.ts";
-import { checkCustomTypes } from "../project/config/parse.ts";
 import { deepFreeze, own } from "../core/data.ts";
-import { compileOutput } from "../output/reader.ts";
+import { isEgressProgram, readsAtFiles } from "../core/programs.ts";
 import {
   type CommandTemplate,
   compileCommand,
   compileStartup,
   textTokens,
 } from "../core/template/command.ts";
+import { checkFreeText } from "../core/template/free_text.ts";
 import { placeholderNames } from "../core/template/placeholders.ts";
-import { compileRequest } from "../backends/http/request.ts";
 import { tokenizeTemplate } from "../core/template/tokenize.ts";
 import { checkValue } from "../core/toml/check_keys.ts";
 import { collectFindings, type Findings } from "../core/toml/findings.ts";
 import { parseToml } from "../core/toml/parse.ts";
-import { AS_DATA, declareArgs, specifyArgs } from "../core/args/declare_all.ts";
-import {
-  allArgs,
-  type BackendKind,
-  type Contract,
-  type KeyPath,
-  type Operation,
-  type Source,
-} from "./contract.ts";
-import { checkFreeText } from "../core/template/free_text.ts";
-import { MANIFEST_KEYS } from "./keys.ts";
+import type { KeyPath, Source } from "../core/toml/source.ts";
+import { compileOutput } from "../output/reader.ts";
+import { allArgs, type BackendKind, type Contract, type Operation } from "./contract.ts";
+import { type Manifest, MANIFEST_KEYS } from "./keys.ts";
 import { browserOperations, type Draft, type Parent, sessionOperations } from "./operations.ts";
 import { checkOutputDir } from "./output_dir.ts";
-import { isEgressProgram, readsAtFiles } from "../core/programs.ts";
 import { checkEgress, checkNamesInUse, checkProgram, checkSections } from "./rules.ts";
-import type { CustomTypes, Manifest } from "./types.ts";
 
 /** How a manifest is checked. */
 export interface CompileOptions {

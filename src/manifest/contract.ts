@@ -1,28 +1,16 @@
-import type { ArgSpec } from "../core/args/spec.ts";
-import type { Problem, ProblemKind } from "../core/errors.ts";
-import type { OutputReader } from "../output/reader.ts";
-import type { Pattern } from "../core/pattern.ts";
-import type { CommandTemplate } from "../core/template/command.ts";
 import type { RequestTemplate } from "../backends/http/request.ts";
-import type { CustomTypes, Manifest, RiskTier } from "./types.ts";
+import type { CustomTypes } from "../core/args/keys.ts";
+import type { ArgSpec } from "../core/args/spec.ts";
+import type { Problem } from "../core/errors.ts";
+import type { Pattern } from "../core/pattern.ts";
+import type { RiskTier } from "../core/risk.ts";
+import type { CommandTemplate } from "../core/template/command.ts";
+import type { KeyPath, Source } from "../core/toml/source.ts";
+import type { OutputReader } from "../output/reader.ts";
+import type { Manifest } from "./keys.ts";
 
 /** What carries out a manifest's calls. */
 export type BackendKind = "command" | "http" | "mcp" | "session" | "browser" | "callback";
-
-/** A key's place in a TOML document, such as `["args", "target", "type"]`. */
-export type KeyPath = readonly string[];
-
-/** Notes a fault at a key and carries on, so that a file's faults are all shown together. */
-export type Report = (path: KeyPath, message: string, help?: string, kind?: ProblemKind) => void;
-
-/** Where a manifest's text came from. */
-export interface Source {
-  /** Absolute; absent for a manifest that was given as a string or an object. */
-  readonly file?: string | undefined;
-  readonly text: string;
-  /** The file as it was read, before decoding. */
-  readonly bytes?: Uint8Array | undefined;
-}
 
 /** A manifest, checked and compiled once: the result of the load stage. */
 export interface Contract {

@@ -1,25 +1,26 @@
 /** The public functions that need no I/O. */
+import { checkCustomTypes } from "../core/args/custom_types.ts";
 import { declareArg, specFor } from "../core/args/declare.ts";
+import { AS_DATA } from "../core/args/declare_all.ts";
 import { refuseMetacharacters, refuseNul } from "../core/args/hygiene.ts";
+import { type ArgDefinition, ARGS, type CustomTypes } from "../core/args/keys.ts";
 import { resolveArgs, resolveArgsSync } from "../core/args/resolve.ts";
 import type { ArgValue, ArgValues } from "../core/args/spec.ts";
 import { checkArg, checkArgs, type CheckedArgs, type Surroundings } from "../core/args/validate.ts";
 import type { Resolver } from "../core/call.ts";
-import { checkCustomTypes } from "../project/config/parse.ts";
+import type { Table } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
-import { AS_DATA } from "../core/args/declare_all.ts";
-import { ARGS } from "../core/args/keys.ts";
-import { compileManifest, type CompileOptions, contractOf } from "./compile.ts";
-import type { Contract, Operation } from "./contract.ts";
-import type { ArgDefinition, CustomTypes, Manifest, Table } from "./types.ts";
 import { requireHost } from "../core/net/host.ts";
 import { requireInScope, type Scope } from "../core/net/scope.ts";
 import { urlHost } from "../core/net/url.ts";
 import { Rejection } from "../core/rejection.ts";
-import { contractSchema, type McpSchema } from "./schema/mcp.ts";
+import { quoted } from "../core/text.ts";
 import { checkValue } from "../core/toml/check_keys.ts";
 import { collectFindings } from "../core/toml/findings.ts";
-import { quoted } from "../core/text.ts";
+import { compileManifest, type CompileOptions, contractOf } from "./compile.ts";
+import type { Contract, Operation } from "./contract.ts";
+import type { Manifest } from "./keys.ts";
+import { contractSchema, type McpSchema } from "./schema/mcp.ts";
 
 /** What validation may be told in place of the operator's files. */
 export interface ValidateOptions {

@@ -1,22 +1,20 @@
 /** The operations of a session or a browser: one for each declared command. */
-import { declarePattern, specFor } from "../core/args/declare.ts";
-import { LINE_ARG, MAX_LINE_BYTES } from "../backends/session/line.ts";
-import type { ArgSpec } from "../core/args/spec.ts";
-import { mapValues, own } from "../core/data.ts";
-import type { Findings } from "../core/toml/findings.ts";
-import { AS_DATA, declareArgs, specifyArgs } from "../core/args/declare_all.ts";
 import { BROWSER_COMMANDS, checkBrowserSection } from "../backends/browser/built_in_commands.ts";
-import type { KeyPath, Operation } from "./contract.ts";
-import { RISK_TIERS } from "./keys.ts";
-import { checkEgress, checkName } from "./rules.ts";
-import type {
-  ArgDefinition,
-  CustomTypes,
-  Manifest,
-  SessionCommand,
-  SubCommand,
-  Table,
-} from "./types.ts";
+import type { SubCommand } from "../backends/live_keys.ts";
+import type { SessionCommand } from "../backends/session/keys.ts";
+import { LINE_ARG, MAX_LINE_BYTES } from "../backends/session/line.ts";
+import { declarePattern, specFor } from "../core/args/declare.ts";
+import { AS_DATA, declareArgs, specifyArgs } from "../core/args/declare_all.ts";
+import type { ArgDefinition, CustomTypes } from "../core/args/keys.ts";
+import type { ArgSpec } from "../core/args/spec.ts";
+import { mapValues, own, type Table } from "../core/data.ts";
+import { checkName } from "../core/names.ts";
+import { RISK_TIERS } from "../core/risk.ts";
+import type { Findings } from "../core/toml/findings.ts";
+import type { KeyPath } from "../core/toml/source.ts";
+import type { Operation } from "./contract.ts";
+import type { Manifest } from "./keys.ts";
+import { checkEgress } from "./rules.ts";
 
 /** An operation before its contract exists. */
 export type Draft = Omit<Operation, "contract">;

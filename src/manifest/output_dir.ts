@@ -1,5 +1,5 @@
 import { placeholderNames, splitPlaceholders } from "../core/template/placeholders.ts";
-import type { Report } from "./contract.ts";
+import type { Report } from "../core/toml/source.ts";
 
 /** Folders of the evidence root that hold toolclad's own state. */
 export const RESERVED_FOLDERS: readonly string[] = ["ledger", "approvals"];

@@ -1,9 +1,11 @@
 /** What upstream's runtimes would refuse in a manifest that loads here. */
+import type { ArgDefinition } from "../core/args/keys.ts";
+import type { Table } from "../core/data.ts";
 import type { Problem } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import { problemMaker } from "../core/toml/findings.ts";
-import type { Contract, KeyPath } from "./contract.ts";
-import type { ArgDefinition, Table } from "./types.ts";
+import type { KeyPath } from "../core/toml/source.ts";
+import type { Contract } from "./contract.ts";
 
 type Finding = readonly [at: KeyPath, what: string];
 

@@ -2,19 +2,13 @@
 import type { DeclaredArg } from "../core/args/spec.ts";
 import { isNetworkType } from "../core/args/types.ts";
 import { lazy } from "../core/data.ts";
+import { checkName } from "../core/names.ts";
+import { isInterpreter, programName } from "../core/programs.ts";
 import type { CommandTemplate } from "../core/template/command.ts";
 import { quoted, suggestion } from "../core/text.ts";
-import type { BackendKind, KeyPath, Report } from "./contract.ts";
-import { isInterpreter, programName } from "../core/programs.ts";
-import type { Manifest } from "./types.ts";
-
-/** The name of a tool, a command, an argument or a root. It may become part of a file's name. */
-export function checkName(what: string, name: string, at: KeyPath, report: Report): void {
-  if (/^[A-Za-z0-9][\w.-]{0,127}$/.test(name)) return;
-  const help =
-    "use up to 128 ASCII letters, digits, '_', '-' and '.', starting with a letter or digit";
-  report(at, `${quoted(name)} is not a valid ${what} name`, help);
-}
+import type { KeyPath, Report } from "../core/toml/source.ts";
+import type { BackendKind } from "./contract.ts";
+import type { Manifest } from "./keys.ts";
 
 export function checkSections(manifest: Manifest, backend: BackendKind, report: Report): void {
   const { tool, command, output, mcp } = manifest;

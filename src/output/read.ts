@@ -1,14 +1,14 @@
 import { messageOf } from "../core/errors.ts";
-import type { OutputFormat } from "../manifest/types.ts";
-import { convertBySchema } from "./schema/convert.ts";
+import { visible } from "../core/text.ts";
 import { decodeOutput, decodeStructured } from "./decode.ts";
 import { stripEscapes } from "./escapes.ts";
-import { parseJson, parseJsonLines } from "./parse/json.ts";
 import { asResults, type Results } from "./json_value.ts";
+import type { OutputFormat } from "./keys.ts";
+import { parseJson, parseJsonLines } from "./parse/json.ts";
 import type { Parser } from "./parse/parser.ts";
 import type { OutputReader } from "./reader.ts";
 import type { Redactor } from "./redact/redactor.ts";
-import { visible } from "../core/text.ts";
+import { convertBySchema } from "./schema/convert.ts";
 
 /** Captured output, and what is known about it. */
 export interface Capture {

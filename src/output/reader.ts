@@ -1,10 +1,10 @@
-import { isTable } from "../core/data.ts";
+import { isTable, type JsonSchema } from "../core/data.ts";
 import { messageOf } from "../core/errors.ts";
-import type { Report } from "../manifest/contract.ts";
-import type { JsonSchema, OutputFormat, OutputSection } from "../manifest/types.ts";
 import { quoted } from "../core/text.ts";
-import { compileQuery, type Query } from "./select.ts";
+import type { Report } from "../core/toml/source.ts";
+import type { OutputFormat, OutputSection } from "./keys.ts";
 import { checkSchema } from "./schema/check.ts";
+import { compileQuery, type Query } from "./select.ts";
 
 /** `[output]`, checked and compiled. */
 export interface OutputReader {

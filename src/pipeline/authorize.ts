@@ -1,8 +1,8 @@
 /** The authorize stage: the only maker of a `Permit`. */
 import type { Permit, Plan } from "../core/call.ts";
+import type { Table } from "../core/data.ts";
 import type { Authorization, DryRun } from "../core/envelope.ts";
 import { PolicyGateError } from "../core/errors.ts";
-import type { Table } from "../manifest/types.ts";
 import { quoted } from "../core/text.ts";
 import type { Policies } from "../policy/cedar/policies.ts";
 import { approvalDemand, defaultGate, type Gate, type GateDecision } from "../policy/gate.ts";

@@ -1,17 +1,16 @@
 /** Derives a sandbox from what a manifest already says. */
-import { isNetworkType, isPathType } from "../core/args/types.ts";
-import type { Confinement, Request } from "../core/call.ts";
-import { itemsOf, own } from "../core/data.ts";
-import type { ConfinementReport } from "../core/envelope.ts";
-import { ToolCladError } from "../core/errors.ts";
-import { allArgs, type Contract } from "../manifest/contract.ts";
-import { inspectsHost } from "../core/programs.ts";
 import type { ArgValues } from "../core/args/spec.ts";
+import { isNetworkType, isPathType } from "../core/args/types.ts";
+import { itemsOf, own } from "../core/data.ts";
+import { ToolCladError } from "../core/errors.ts";
+import { inspectsHost } from "../core/programs.ts";
+import { allArgs, type Contract } from "../manifest/contract.ts";
 import { resolve } from "../platform/path.ts";
+import type { Confinement } from "../process/sandbox/confinement.ts";
 import { DEFAULT_ROOT, rootPath } from "../project/roots.ts";
+import type { Setting } from "../project/snapshot.ts";
 import { stateDir } from "../project/state.ts";
 import { ruleFilesWithin } from "./rule_files.ts";
-import type { Setting } from "../project/snapshot.ts";
 
 export function isConfined({ manifest }: Contract, setting: Pick<Setting, "sandbox">): boolean {
   return setting.sandbox || manifest.tool.sandbox !== undefined;
@@ -85,11 +84,4 @@ export function confinementFor(
       ...rules.absent,
     ],
   };
-}
-
-export function reportConfinement(request: Request): ConfinementReport {
-  const confinement = "launch" in request ? request.launch?.confinement : undefined;
-  if (!confinement) return { sandbox: "none" };
-  const { network, read, write } = confinement;
-  return { sandbox: "bubblewrap", network, read, write };
 }

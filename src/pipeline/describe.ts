@@ -3,11 +3,11 @@ import type { ArgValues } from "../core/args/spec.ts";
 import type { Plan } from "../core/call.ts";
 import { mapValues } from "../core/data.ts";
 import type { Authorization, DryRun, Envelope } from "../core/envelope.ts";
+import { quoteArgv } from "../core/template/quote.ts";
 import type { Contract } from "../manifest/contract.ts";
 import { createRedactor, REDACTED, type Redactor } from "../output/redact/redactor.ts";
-import { quoteArgv } from "../core/template/quote.ts";
 import { platform } from "../platform/mod.ts";
-import { reportConfinement } from "./confinement.ts";
+import { reportConfinement } from "../process/sandbox/confinement.ts";
 import { sensitiveArgs, sensitiveValues } from "./plan.ts";
 
 const manifestHashes = new WeakMap<Contract, string>();
@@ -116,7 +116,7 @@ function fingerprintOf({ operation, principal, args, secrets, request }: Plan): 
     name,
     args.values,
     cwd,
-    reportConfinement(request),
+    reportConfinement("launch" in request ? request.launch?.confinement : undefined),
   ];
   return `sha256:${platform.sha256(JSON.stringify(facts))}`;
 }
@@ -132,7 +132,9 @@ export function dryRunOf(plan: Plan, authorization: Authorization): DryRun {
     resolvedArgs: shownArgs(plan, redactor),
     timeout_seconds: plan.timeoutMs / 1000,
     risk_tier: plan.operation.riskTier,
-    confinement: reportConfinement(plan.request),
+    confinement: reportConfinement(
+      "launch" in plan.request ? plan.request.launch?.confinement : undefined,
+    ),
     principal: plan.principal,
     authorization: authorization.reason === undefined
       ? authorization

@@ -1,13 +1,13 @@
 /** The parse and seal stages: one way from any backend's outcome to an envelope. */
 import type { Outcome, Plan } from "../core/call.ts";
 import { type Envelope, ENVELOPE_VERSION } from "../core/envelope.ts";
+import { storeOutput } from "../evidence/store.ts";
 import { decodeOutput } from "../output/decode.ts";
 import type { OutputReader } from "../output/reader.ts";
 import { createRedactor, type Redactor } from "../output/redact/redactor.ts";
-import { storeOutput } from "../evidence/store.ts";
 import { SystemError } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
-import { reportConfinement } from "./confinement.ts";
+import { reportConfinement } from "../process/sandbox/confinement.ts";
 import { shownCommand } from "./describe.ts";
 import { parseOutput } from "./parse.ts";
 
@@ -20,6 +20,7 @@ export interface Timing {
 /** What the output came to. */
 export interface Reading extends Pick<Envelope, "status" | "results"> {
   readonly error?: string | undefined;
+  readonly warnings?: readonly string[] | undefined;
   readonly hash: string;
 }
 
@@ -28,7 +29,7 @@ const EXCERPT_LENGTH = 500;
 export function buildEnvelope(
   plan: Plan,
   outcome: Outcome,
-  { status, results, error, hash }: Reading,
+  { status, results, error, hash, warnings: ofParsing = [] }: Reading,
   { startedAt, durationMs }: Timing,
   redactor: Redactor,
 ): Envelope {
@@ -42,6 +43,14 @@ export function buildEnvelope(
     : outcome.status.endsWith("_error") &&
       String(results.raw_output).trim().slice(0, EXCERPT_LENGTH);
   const explained = error && redactor.text(error) + (excerpt ? `: ${excerpt}` : "");
+  const cut = (what: string): string =>
+    `${what} was cut at max_bytes (${plan.maxBytes}), so it and any count in it are incomplete.`;
+  const warnings = [
+    ...outcome.truncated ? [cut("The output")] : [],
+    ...outcome.stderrTruncated ? [cut("stderr")] : [],
+    ...outcome.warnings ?? [],
+    ...ofParsing,
+  ].map((warning) => redactor.text(warning));
   const page = pageState && redactor.value(pageState);
   return {
     envelope_version: ENVELOPE_VERSION,
@@ -55,10 +64,13 @@ export function buildEnvelope(
     ...stderr !== undefined && { stderr },
     ...httpStatus !== undefined && { http_status: httpStatus },
     ...explained ? { error: explained } : undefined,
+    ...warnings.length > 0 && { warnings },
     output_hash: `sha256:${hash}`,
     ...(outcome.truncated || outcome.stderrTruncated) && { output_truncated: true },
     ...(redactor.hit || outcome.redacted) && { redacted: true },
-    confinement: reportConfinement(plan.request),
+    confinement: reportConfinement(
+      "launch" in plan.request ? plan.request.launch?.confinement : undefined,
+    ),
     ...sessionId !== undefined && { session_id: sessionId },
     ...page && { page_state: page },
     results,

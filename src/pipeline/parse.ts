@@ -1,8 +1,8 @@
-import type { OutputFormat } from "../manifest/types.ts";
 import type { Results } from "../output/json_value.ts";
+import type { OutputFormat } from "../output/keys.ts";
+import { type Capture, rawOutput, runStages } from "../output/read.ts";
 import type { OutputReader } from "../output/reader.ts";
 import type { Redactor } from "../output/redact/redactor.ts";
-import { type Capture, rawOutput, runStages } from "../output/read.ts";
 
 export interface ParseOptions {
   /** Overrides the manifest's, for output that the backend wrote itself. */

@@ -3,16 +3,16 @@ import type { ArgSpec } from "../core/args/spec.ts";
 import type { Plan, ValidArgs } from "../core/call.ts";
 import { itemsOf, own } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
-import { allArgs, type Operation } from "../manifest/contract.ts";
-import { DEFAULT_MAX_BYTES } from "../manifest/keys.ts";
 import { evidenceRoot } from "../evidence/root.ts";
 import { outputPathFor } from "../evidence/store.ts";
+import { allArgs, type Operation } from "../manifest/contract.ts";
+import { DEFAULT_MAX_BYTES } from "../output/keys.ts";
 import { platform } from "../platform/mod.ts";
 import { basename, dirname, join } from "../platform/path.ts";
 import { realForm } from "../project/roots.ts";
+import type { Setting } from "../project/snapshot.ts";
 import { isConfined } from "./confinement.ts";
 import { REQUEST_BUILDERS } from "./requests.ts";
-import type { Setting } from "../project/snapshot.ts";
 
 /** Who is calling, and which call it is. */
 export interface Identity {

@@ -3,16 +3,16 @@ import type { Permit } from "../core/call.ts";
 import { isTable } from "../core/data.ts";
 import type { Envelope } from "../core/envelope.ts";
 import { ToolCladError } from "../core/errors.ts";
-import type { Operation } from "../manifest/contract.ts";
-import { createRedactor, REDACTED } from "../output/redact/redactor.ts";
 import type { CallEntry } from "../evidence/entries.ts";
 import { openLedger } from "../evidence/ledger.ts";
 import { ensureEvidenceRoot, evidenceRoot } from "../evidence/root.ts";
+import type { Operation } from "../manifest/contract.ts";
+import { createRedactor, REDACTED } from "../output/redact/redactor.ts";
 import { sep } from "../platform/path.ts";
-import { reportConfinement } from "./confinement.ts";
+import { reportConfinement } from "../process/sandbox/confinement.ts";
+import type { Setting } from "../project/snapshot.ts";
 import { manifestHash, shownArgs, shownCommand } from "./describe.ts";
 import { type Identity, sensitiveArgs } from "./plan.ts";
-import type { Setting } from "../project/snapshot.ts";
 
 /** A refused call can carry anything, and must not be a way to fill the disk. */
 const REFUSAL_BOUNDS = { args: 32, name: 128, value: 1024, message: 4096 };
@@ -38,7 +38,9 @@ export function recordIntent(
     decision: "allow",
     approver,
     policies,
-    confinement: reportConfinement(plan.request),
+    confinement: reportConfinement(
+      "launch" in plan.request ? plan.request.launch?.confinement : undefined,
+    ),
   });
 }
 

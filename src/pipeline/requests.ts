@@ -1,20 +1,20 @@
 /** For each backend, what a call with these values would send to it. */
-import { LINE_ARG } from "../backends/session/line.ts";
-import type { ArgValues } from "../core/args/spec.ts";
-import type { CommandRequest, Launch, McpRequest, Plan, Request, ValidArgs } from "../core/call.ts";
-import type { McpServerConfig } from "../project/config/types.ts";
-import { mapValues, own } from "../core/data.ts";
-import { ToolCladError } from "../core/errors.ts";
-import type { BackendKind, Contract } from "../manifest/contract.ts";
-import type { Table } from "../manifest/types.ts";
-import { buildArgv } from "../core/template/argv.ts";
-import { expandSecrets, splitPlaceholders } from "../core/template/placeholders.ts";
 import { buildRequest, checkHeaderValue } from "../backends/http/request.ts";
 import { unencoded } from "../backends/http/url.ts";
+import type { McpServerConfig } from "../backends/mcp/keys.ts";
+import { LINE_ARG } from "../backends/session/line.ts";
+import type { ArgValues } from "../core/args/spec.ts";
+import type { CommandRequest, McpRequest, Plan, Request, ValidArgs } from "../core/call.ts";
+import { mapValues, own, type Table } from "../core/data.ts";
+import { ToolCladError } from "../core/errors.ts";
+import { buildArgv } from "../core/template/argv.ts";
+import { expandSecrets, splitPlaceholders } from "../core/template/placeholders.ts";
 import { joined } from "../core/template/values.ts";
+import type { BackendKind, Contract } from "../manifest/contract.ts";
+import type { Launch } from "../process/launch.ts";
 import { rootPath } from "../project/roots.ts";
-import { confinementFor } from "./confinement.ts";
 import type { Setting } from "../project/snapshot.ts";
+import { confinementFor } from "./confinement.ts";
 
 /** A plan in the making. */
 export interface Draft extends Pick<Plan, "scanId" | "evidenceRoot" | "outputPath"> {

@@ -2,10 +2,9 @@ import { type Handler, runCallback } from "../backends/callback/run.ts";
 import { runCommand } from "../backends/command/run.ts";
 import { runHttp } from "../backends/http/run.ts";
 import type { Outcome, Permit, Plan, Request, RunContext, StatefulBackend } from "../core/call.ts";
-import { own } from "../core/data.ts";
+import { own, type Table } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
 import type { Operation } from "../manifest/contract.ts";
-import type { Table } from "../manifest/types.ts";
 
 type Kind = "mcp" | "session" | "browser";
 

@@ -1,6 +1,7 @@
 import type { ArgValues } from "../core/args/spec.ts";
 import type { DryRun } from "../core/envelope.ts";
-import type { Manifest, RiskTier } from "../manifest/types.ts";
+import type { RiskTier } from "../core/risk.ts";
+import type { Manifest } from "../manifest/keys.ts";
 
 /** A gate's answer. Anything but `allowed: true` denies. */
 export interface GateDecision {

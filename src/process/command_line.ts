@@ -1,8 +1,8 @@
 /** From a launch to the exact argv, environment and folder of the process. */
-import type { Launch } from "../core/call.ts";
+import type { Table } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
-import type { Table } from "../manifest/types.ts";
 import { platform } from "../platform/mod.ts";
+import type { Launch } from "./launch.ts";
 import { limitPrefix } from "./limits.ts";
 import { resolveProgram, searchPath } from "./program.ts";
 

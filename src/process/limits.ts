@@ -1,7 +1,7 @@
 /** `[tool.limits]`, applied by util-linux's prlimit. */
 import { ToolCladError } from "../core/errors.ts";
-import type { Limits } from "../manifest/types.ts";
 import { platform } from "../platform/mod.ts";
+import type { Limits } from "./launch.ts";
 import { readProc } from "./proc.ts";
 import { findSystemProgram } from "./program.ts";
 

@@ -3,13 +3,9 @@ import { ToolCladError } from "../core/errors.ts";
 import { quoted, visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { join, resolve } from "../platform/path.ts";
+import type { ProgramPlaces } from "./launch.ts";
 
 const FIXED_PATH = ["/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "/usr/bin", "/sbin", "/bin"];
-
-export interface ProgramPlaces {
-  readonly projectRoot: string;
-  readonly extraPath: readonly string[];
-}
 
 /** Where each name was last found, since a failed `stat` is slow. */
 const lastFound = new Map<string, string>();

@@ -1,6 +1,6 @@
 import { onAbort } from "../core/async.ts";
-import type { Launch } from "../core/call.ts";
 import { Capture } from "./capture.ts";
+import type { Launch } from "./launch.ts";
 import { startProcess } from "./start.ts";
 
 export interface RunOptions {

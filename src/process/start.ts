@@ -1,9 +1,9 @@
-import type { Launch } from "../core/call.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import type { Child, SpawnOptions } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
 import { type CommandLine, guardedCommandLine, type GuardOptions } from "./command_line.ts";
+import type { Launch } from "./launch.ts";
 import { spawnError } from "./spawn_error.ts";
 import { askToEnd, drain } from "./terminate.ts";
 

@@ -1,10 +1,10 @@
 /** A program on a real terminal, under the same guards as any other. */
 import { startDeadline, untilAborted } from "../core/async.ts";
-import type { Launch } from "../core/call.ts";
 import { utf8 } from "../core/encoding.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { platform } from "../platform/mod.ts";
 import { join } from "../platform/path.ts";
+import type { Launch } from "./launch.ts";
 import { findSystemProgram } from "./program.ts";
 import { startProcess } from "./start.ts";
 import { onTerminal } from "./terminal_script.ts";

@@ -2,7 +2,7 @@
  * The fixed shell text around util-linux `script`, which supplies the terminal. The program's argv
  * travels in variables, so no value is ever part of this text.
  */
-import type { Table } from "../manifest/types.ts";
+import type { Table } from "../core/data.ts";
 
 /**
  * `script` gives the program a session of its own, out of reach of a signal to our group. So a

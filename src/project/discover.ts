@@ -1,11 +1,11 @@
 /** Finds the operator's files by walking upward from a folder. */
-import { parseConfig } from "./config/parse.ts";
-import type { Config } from "./config/types.ts";
 import { lazy, mapValues } from "../core/data.ts";
 import { parseScope, type Scope } from "../core/net/scope.ts";
 import { failedWith } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
 import { dirname, join, resolve } from "../platform/path.ts";
+import type { Config } from "./config/keys.ts";
+import { parseConfig } from "./config/parse.ts";
 import { readOperatorFile } from "./files.ts";
 import { readSecret, secretsFile } from "./secrets.ts";
 import type { Project } from "./types.ts";

@@ -1,8 +1,8 @@
 import { decodeText } from "../core/decode_text.ts";
 import { type ErrorCode, ToolCladError } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
-import type { Source } from "../manifest/contract.ts";
 import { visible } from "../core/text.ts";
+import type { Source } from "../core/toml/source.ts";
 import { type FileInfo, SystemError } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
 

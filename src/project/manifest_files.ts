@@ -1,6 +1,6 @@
 /** Finds the manifests in a folder and beneath it. */
+import type { CustomTypes } from "../core/args/keys.ts";
 import { ToolCladError } from "../core/errors.ts";
-import type { CustomTypes } from "../manifest/types.ts";
 import { visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { basename, dirname, join, resolve } from "../platform/path.ts";

@@ -1,8 +1,7 @@
 /** Named roots, and the paths of arguments within them. */
 import type { ArgSpec } from "../core/args/spec.ts";
-import { own } from "../core/data.ts";
+import { own, type Table } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
-import type { Table } from "../manifest/types.ts";
 import { Rejection } from "../core/rejection.ts";
 import { visible } from "../core/text.ts";
 import { SystemError } from "../platform/interface.ts";

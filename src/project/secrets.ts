@@ -1,10 +1,10 @@
 import { own } from "../core/data.ts";
 import { type Problem, ToolCladError } from "../core/errors.ts";
-import type { Source } from "../manifest/contract.ts";
 import { refusal } from "../core/problems.ts";
 import { quoted, visible } from "../core/text.ts";
 import { problemMaker } from "../core/toml/findings.ts";
 import { parseToml } from "../core/toml/parse.ts";
+import type { Source } from "../core/toml/source.ts";
 import { platform } from "../platform/mod.ts";
 import { resolve } from "../platform/path.ts";
 import { readSource } from "./files.ts";

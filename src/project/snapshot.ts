@@ -1,14 +1,13 @@
 import type { Surroundings } from "../core/args/validate.ts";
 import type { Resolver } from "../core/call.ts";
-import { mapValues } from "../core/data.ts";
+import { mapValues, type Table } from "../core/data.ts";
 import type { Contract } from "../manifest/contract.ts";
-import type { Table } from "../manifest/types.ts";
 import { platform } from "../platform/mod.ts";
 import { resolve } from "../platform/path.ts";
 import type { Policies } from "../policy/cedar/policies.ts";
+import type { OperatorOptions } from "../toolbox/types.ts";
 import { locatePath } from "./roots.ts";
 import type { Project } from "./types.ts";
-import type { OperatorOptions } from "../toolbox/types.ts";
 
 /** The operator's options, with those that only toolclad's own commands set. */
 export interface SettingOptions extends OperatorOptions {

@@ -1,5 +1,5 @@
-import type { Config } from "./config/types.ts";
 import type { Scope } from "../core/net/scope.ts";
+import type { Config } from "./config/keys.ts";
 
 /** The operator's files, as they were found from one folder. */
 export interface Project {

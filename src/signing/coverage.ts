@@ -1,16 +1,17 @@
 /** Finds the signature that covers a manifest. */
 import { own } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
-import type { Contract, Source } from "../manifest/contract.ts";
 import { refusal } from "../core/problems.ts";
 import { visible } from "../core/text.ts";
+import type { Source } from "../core/toml/source.ts";
+import type { Contract } from "../manifest/contract.ts";
 import { dirname, join } from "../platform/path.ts";
 import { asRefusal } from "../project/as_refusal.ts";
 import { isFileLike, upwardFrom } from "../project/discover.ts";
 import { type Authentic, authenticate } from "./authenticate.ts";
+import { changedDependencies, dependenciesOf } from "./dependencies.ts";
 import { entryName, fileHash, FOLDER_SIGNATURE } from "./digest.ts";
 import { signatureError } from "./failure.ts";
-import { changedDependencies, dependenciesOf } from "./dependencies.ts";
 import type { Trust } from "./trust.ts";
 
 /** A manifest as it was read, and the root from which its executor is found. */

@@ -30,7 +30,7 @@ function tagsOf(record: string): Map<string, string> {
   );
 }
 
-/** Refuses a key that the domain's TXT records contradict. Returns a warnUnlessStrict if DNS failed. */
+/** Refuses a key that the domain's TXT records contradict. Returns a warning if DNS failed. */
 async function crossCheck(domain: string, key: PublicKey, network: Network): Promise<Problem[]> {
   const name = `_schemapin.${domain.replace(/:\d+$/, "")}`;
   if (name.endsWith(".localhost")) return []; // Such names are never put to DNS.

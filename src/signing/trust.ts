@@ -1,8 +1,8 @@
 /** Whose signatures count. All of it comes from the operator, and none from a signature file. */
-import type { SignatureConfig } from "../project/config/types.ts";
 import type { Problem } from "../core/errors.ts";
 import { parseHost } from "../core/net/host.ts";
 import { quoted } from "../core/text.ts";
+import type { SignatureConfig } from "../project/config/keys.ts";
 import { readOperatorFile } from "../project/files.ts";
 import { readBundle, type Revocation, type TrustedKey } from "./documents.ts";
 import { parsePublicKey, prepareEcdsa } from "./ecdsa.ts";

@@ -1,8 +1,9 @@
 import type { Handler } from "../backends/callback/run.ts";
 import type { Progress, Resolver } from "../core/call.ts";
+import type { Table } from "../core/data.ts";
 import type { DryRun, Envelope } from "../core/envelope.ts";
 import type { ToolCladError } from "../core/errors.ts";
-import type { Manifest, Table } from "../manifest/types.ts";
+import type { Manifest } from "../manifest/keys.ts";
 import type { McpSchema } from "../manifest/schema/mcp.ts";
 import type { Gate } from "../policy/gate.ts";
 

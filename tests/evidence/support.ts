@@ -1,10 +1,10 @@
 import { generateKeyPairSync } from "node:crypto";
-import type { Config } from "../../src/project/config/types.ts";
 import { listCalls } from "../../src/evidence/calls.ts";
 import { openLedger } from "../../src/evidence/ledger.ts";
 import { pruneLedger } from "../../src/evidence/prune.ts";
 import { ledgerDir, listSegments, segmentPath } from "../../src/evidence/segments.ts";
 import { verifyLedger, type VerifyOptions } from "../../src/evidence/verify.ts";
+import type { Config } from "../../src/project/config/keys.ts";
 import { eventually, tempProject } from "../support/project.ts";
 import { intent, result, sha256 } from "./entries.ts";
 

@@ -1,5 +1,6 @@
 /** The forms of one value as one argument. */
-import type { ArgDefinition, Scalar } from "../../manifest/types.ts";
+import type { ArgDefinition } from "../../core/args/keys.ts";
+import type { Scalar } from "../../core/data.ts";
 import { compilePattern } from "../../core/pattern.ts";
 import { type Form, listedValues, numbersSaid, said } from "./forms.ts";
 import { boundsOf, numberArgument } from "./number_argument.ts";

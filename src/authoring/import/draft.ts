@@ -1,6 +1,6 @@
 /** A manifest in the making, and its text. */
+import type { ArgDefinition } from "../../core/args/keys.ts";
 import { LIMITS } from "../../core/limits.ts";
-import type { ArgDefinition } from "../../manifest/types.ts";
 import { guessKind } from "../guess_kind.ts";
 import { tomlComment, tomlTable } from "../toml_text.ts";
 import { keysOf, labelOf, type Mapping, type Path } from "./mapping.ts";

@@ -1,7 +1,7 @@
 /** A JSON Schema as flat arguments: the one mapping that both importers use. */
+import type { ArgDefinition } from "../../core/args/keys.ts";
 import { own } from "../../core/data.ts";
 import { LIMITS } from "../../core/limits.ts";
-import type { ArgDefinition } from "../../manifest/types.ts";
 import { keywordsBeyondReach, scalarArgument } from "./argument.ts";
 import { describeValue } from "./describe.ts";
 import { type Form, type FormReader, listedValues, numbersSaid, said } from "./forms.ts";

@@ -1,5 +1,5 @@
 /** The arguments that stand for one value, and how they differ from its schema. */
-import type { ArgDefinition } from "../../manifest/types.ts";
+import type { ArgDefinition } from "../../core/args/keys.ts";
 import { quoted } from "../../core/text.ts";
 import { unite } from "./argument.ts";
 

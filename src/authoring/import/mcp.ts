@@ -1,15 +1,14 @@
 /** The tools of a declared MCP server, as candidates. */
 import { listServerTools, type ServerTool } from "../../backends/mcp/run.ts";
-import type { Launch } from "../../core/call.ts";
-import { own } from "../../core/data.ts";
+import { own, type Table } from "../../core/data.ts";
 import { ToolCladError } from "../../core/errors.ts";
-import { compileManifest } from "../../manifest/compile.ts";
-import type { Table } from "../../manifest/types.ts";
-import { createRedactor } from "../../output/redact/redactor.ts";
 import { quoted, suggestion } from "../../core/text.ts";
 import { ensureEvidenceRoot, evidenceRoot } from "../../evidence/root.ts";
+import { compileManifest } from "../../manifest/compile.ts";
+import { createRedactor } from "../../output/redact/redactor.ts";
 import { confinementFor } from "../../pipeline/confinement.ts";
 import { serverAccess } from "../../pipeline/requests.ts";
+import type { Launch } from "../../process/launch.ts";
 import type { Setting } from "../../project/snapshot.ts";
 import { sentences } from "./describe.ts";
 import { type Candidate, Draft, subtable } from "./draft.ts";

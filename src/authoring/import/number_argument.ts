@@ -1,5 +1,5 @@
 /** An integer or number schema as an argument. */
-import type { ArgDefinition } from "../../manifest/types.ts";
+import type { ArgDefinition } from "../../core/args/keys.ts";
 import { type Form, numbersSaid, said } from "./forms.ts";
 import { Inexpressible } from "./source.ts";
 

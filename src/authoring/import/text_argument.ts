@@ -1,6 +1,6 @@
 /** A string schema as an argument. */
+import type { ArgDefinition } from "../../core/args/keys.ts";
 import { LIMITS } from "../../core/limits.ts";
-import type { ArgDefinition } from "../../manifest/types.ts";
 import { compilePattern } from "../../core/pattern.ts";
 import { quoted } from "../../core/text.ts";
 import { type Form, numbersSaid, said } from "./forms.ts";

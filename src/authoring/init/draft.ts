@@ -1,9 +1,9 @@
 /** Drafts a manifest from a command line with placeholders in it. */
-import { isNetworkType } from "../../core/args/types.ts";
+import type { ArgDefinition } from "../../core/args/keys.ts";
 import type { TypeName } from "../../core/args/spec.ts";
+import { isNetworkType } from "../../core/args/types.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import { isEgressProgram, isInterpreter, isRemoteShell, programName } from "../../core/programs.ts";
-import type { ArgDefinition } from "../../manifest/types.ts";
 import { fill, splitPlaceholders } from "../../core/template/placeholders.ts";
 import { ESCAPED_OR_QUOTED, tokenizeTemplate } from "../../core/template/tokenize.ts";
 import { quoted } from "../../core/text.ts";

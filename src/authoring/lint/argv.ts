@@ -1,13 +1,13 @@
 /** Rules about the order of an argv. */
 import type { DeclaredArg } from "../../core/args/spec.ts";
 import { itemsOf, own } from "../../core/data.ts";
-import type { KeyPath } from "../../manifest/contract.ts";
 import { isWholeArg } from "../../core/template/argv.ts";
 import type { CommandTemplate } from "../../core/template/command.ts";
 import type { Condition } from "../../core/template/condition.ts";
 import { placeholderNames } from "../../core/template/placeholders.ts";
 import type { Token } from "../../core/template/tokens.ts";
 import { quoted } from "../../core/text.ts";
+import type { KeyPath } from "../../core/toml/source.ts";
 import type { Rule } from "./subject.ts";
 import { isFlag, takesValue } from "./value_flags.ts";
 

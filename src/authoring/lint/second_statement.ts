@@ -1,11 +1,11 @@
+import type { SessionSection } from "../../backends/session/keys.ts";
 import { checkSessionLine } from "../../backends/session/line.ts";
 import type { ArgSpec } from "../../core/args/spec.ts";
 import { isInterpreter, programName } from "../../core/programs.ts";
-import type { SessionSection } from "../../manifest/types.ts";
 import { Rejection } from "../../core/rejection.ts";
 import { quoted } from "../../core/text.ts";
-import type { Rule } from "./subject.ts";
 import { findExampleLine, type Machine } from "./example_line.ts";
+import type { Rule } from "./subject.ts";
 
 const [START, PLAIN, IN_SINGLE, IN_DOUBLE, ENDED, SECOND] = [0, 1, 2, 3, 4, 5];
 

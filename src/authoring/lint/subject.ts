@@ -1,7 +1,8 @@
 /** What the lint rules look at. */
 import type { ArgSpec } from "../../core/args/spec.ts";
-import type { Config } from "../../project/config/types.ts";
-import type { Contract, KeyPath, Report } from "../../manifest/contract.ts";
+import type { KeyPath, Report } from "../../core/toml/source.ts";
+import type { Contract } from "../../manifest/contract.ts";
+import type { Config } from "../../project/config/keys.ts";
 import { dialsOut } from "../network_programs.ts";
 
 export interface Subject {

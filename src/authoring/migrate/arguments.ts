@@ -1,7 +1,7 @@
 /** The steps that mend arguments. The loader says which need it, so that its rules stay in one place. */
 import { own } from "../../core/data.ts";
 import type { Problem, ProblemKind } from "../../core/errors.ts";
-import type { KeyPath } from "../../manifest/contract.ts";
+import type { KeyPath } from "../../core/toml/source.ts";
 import { tomlValue } from "../toml_text.ts";
 import type { TomlDocument } from "./document.ts";
 import type { Step } from "./step.ts";

@@ -1,8 +1,8 @@
 /** The steps that bring `[command]` up to date. */
 import { ToolCladError } from "../../core/errors.ts";
-import type { KeyPath } from "../../manifest/contract.ts";
 import { ESCAPED_OR_QUOTED, tokenizeTemplate } from "../../core/template/tokenize.ts";
 import { BUILT_INS } from "../../core/template/tokens.ts";
+import type { KeyPath } from "../../core/toml/source.ts";
 import type { TomlDocument } from "./document.ts";
 import type { Migration, Step } from "./step.ts";
 

@@ -1,9 +1,9 @@
 /** A TOML file that is edited by position, so that all but the edited keys stays as it is. */
 import { type AST, ParseError, parseTOML } from "toml-eslint-parser";
 import { isTable, own } from "../../core/data.ts";
-import type { KeyPath } from "../../manifest/contract.ts";
 import { refusal } from "../../core/problems.ts";
 import { parseToml } from "../../core/toml/parse.ts";
+import type { KeyPath } from "../../core/toml/source.ts";
 import { tomlKey, tomlPair, tomlValue } from "../toml_text.ts";
 
 const idOf = (path: KeyPath): string => JSON.stringify(path);

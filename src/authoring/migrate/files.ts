@@ -1,7 +1,7 @@
 /** Migrates the manifests at a path. */
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import type { CustomTypes } from "../../core/args/keys.ts";
 import { type Problem, ToolCladError } from "../../core/errors.ts";
-import type { CustomTypes } from "../../manifest/types.ts";
 import { visible } from "../../core/text.ts";
 import { problemMaker } from "../../core/toml/findings.ts";
 import { platform } from "../../platform/mod.ts";

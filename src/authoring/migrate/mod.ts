@@ -1,7 +1,7 @@
 /** Rewrites an old manifest's text in the current format. */
+import type { CustomTypes } from "../../core/args/keys.ts";
 import { type Problem, ToolCladError } from "../../core/errors.ts";
 import { compileManifest } from "../../manifest/compile.ts";
-import type { CustomTypes } from "../../manifest/types.ts";
 import { addBlockInternal, dropRefusedDefaults, inlineCustomTargets } from "./arguments.ts";
 import { renameAliases, templateToExec, unquotePlaceholders } from "./command.ts";
 import { TomlDocument } from "./document.ts";

@@ -1,6 +1,6 @@
+import type { CustomTypes } from "../../core/args/keys.ts";
 import type { Problem } from "../../core/errors.ts";
-import type { KeyPath } from "../../manifest/contract.ts";
-import type { CustomTypes } from "../../manifest/types.ts";
+import type { KeyPath } from "../../core/toml/source.ts";
 import type { TomlDocument } from "./document.ts";
 
 /** A manifest on its way to the current format. It may not load yet. */

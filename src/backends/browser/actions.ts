@@ -1,5 +1,5 @@
 /** The commands that change the page. */
-import type { Table } from "../../manifest/types.ts";
+import type { Table } from "../../core/data.ts";
 import { quoted } from "../../core/text.ts";
 import { type Call, type Command, text } from "./command.ts";
 import { explainSelector } from "./elements.ts";

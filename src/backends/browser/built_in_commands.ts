@@ -1,7 +1,9 @@
 /** The commands that a `[browser]` manifest may declare, and the checks of that section. */
+import type { ArgDefinition } from "../../core/args/keys.ts";
+import type { Table } from "../../core/data.ts";
 import { quoted, suggestion } from "../../core/text.ts";
-import type { KeyPath, Report } from "../../manifest/contract.ts";
-import type { ArgDefinition, BrowserSection, Table } from "../../manifest/types.ts";
+import type { KeyPath, Report } from "../../core/toml/source.ts";
+import type { BrowserSection } from "./keys.ts";
 
 function selector(what: string, required: boolean): ArgDefinition {
   const how = "an address from the latest snapshot, such as ref=12, or a CSS selector";

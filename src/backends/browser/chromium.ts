@@ -1,15 +1,15 @@
 /** Chromium as a guarded process, spoken to over a pipe. */
 import { untilAborted } from "../../core/async.ts";
-import type { Launch } from "../../core/call.ts";
+import type { Table } from "../../core/data.ts";
 import { utf8 } from "../../core/encoding.ts";
 import { ToolCladError } from "../../core/errors.ts";
-import type { Table } from "../../manifest/types.ts";
 import { visible } from "../../core/text.ts";
 import { platform } from "../../platform/mod.ts";
 import { join } from "../../platform/path.ts";
-import { installedBrowser } from "./program.ts";
+import type { Launch } from "../../process/launch.ts";
 import { startProcess } from "../../process/start.ts";
 import { messageReader } from "./messages.ts";
+import { installedBrowser } from "./program.ts";
 import { type Browser, connect, type ConnectionTransport } from "./puppeteer.ts";
 import { FLAGS, preferences } from "./settings.ts";
 

@@ -1,6 +1,7 @@
 import type { ArgValues } from "../../core/args/spec.ts";
-import type { ExtractMode, Table } from "../../manifest/types.ts";
+import type { Table } from "../../core/data.ts";
 import type { Elements } from "./elements.ts";
+import type { ExtractMode } from "./keys.ts";
 import type { Page } from "./puppeteer.ts";
 import type { Tabs } from "./tabs.ts";
 

@@ -1,6 +1,6 @@
 /** Makes a result fit its limit and stay valid JSON. */
+import type { Table } from "../../core/data.ts";
 import { utf8 } from "../../core/encoding.ts";
-import type { Table } from "../../manifest/types.ts";
 
 const encode = (value: unknown): Uint8Array => utf8(JSON.stringify(value));
 const sizeOf = (value: unknown): number => encode(value).length;

@@ -1,6 +1,7 @@
 /** What the envelope and Cedar are told about the page. */
+import type { Table } from "../../core/data.ts";
 import { canonicalHost } from "./built_in_commands.ts";
-import type { BrowserSection, Table } from "../../manifest/types.ts";
+import type { BrowserSection } from "./keys.ts";
 import type { Page } from "./puppeteer.ts";
 
 const SESSION_COOKIE = /sess|auth|token|jwt|login|sid$/i;

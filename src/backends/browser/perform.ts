@@ -1,11 +1,10 @@
 /** One command, from the permit to the outcome. */
 import { anySignal, startDeadline, untilAborted } from "../../core/async.ts";
 import type { BrowserRequest, Outcome, Plan } from "../../core/call.ts";
-import { isTable, mapValues } from "../../core/data.ts";
+import { isTable, mapValues, type Table } from "../../core/data.ts";
 import { messageOf } from "../../core/errors.ts";
-import type { Table } from "../../manifest/types.ts";
-import { createRedactor } from "../../output/redact/redactor.ts";
 import { quoted, visible } from "../../core/text.ts";
+import { createRedactor } from "../../output/redact/redactor.ts";
 import type { Failure } from "../failure.ts";
 import type { Turn } from "../live_pool.ts";
 import { ACTIONS } from "./actions.ts";

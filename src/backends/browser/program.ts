@@ -1,5 +1,6 @@
 import { ToolCladError } from "../../core/errors.ts";
-import { findProgram, type ProgramPlaces } from "../../process/program.ts";
+import type { ProgramPlaces } from "../../process/launch.ts";
+import { findProgram } from "../../process/program.ts";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome-stable", "google-chrome"];
 

@@ -1,6 +1,7 @@
 /** The commands that only look at the page. */
-import type { ExtractMode, Table } from "../../manifest/types.ts";
+import type { Table } from "../../core/data.ts";
 import { type Call, type Command, text } from "./command.ts";
+import type { ExtractMode } from "./keys.ts";
 import type { ElementHandle, Node, Page } from "./puppeteer.ts";
 import { outline } from "./snapshot.ts";
 

@@ -9,10 +9,10 @@ import type {
   StatefulBackend,
 } from "../../core/call.ts";
 import { ToolCladError } from "../../core/errors.ts";
-import type { BrowserSection } from "../../manifest/types.ts";
 import { CANCELLED } from "../failure.ts";
 import { LivePool } from "../live_pool.ts";
 import { approveUrl, type HostRules } from "./host_rules.ts";
+import type { BrowserSection } from "./keys.ts";
 import { type LiveBrowser, startBrowser } from "./live_browser.ts";
 import { declaredState, NO_FACTS, pageStateOf } from "./page_state.ts";
 import { perform } from "./perform.ts";

@@ -2,13 +2,14 @@
 import type { ArgValue, DeclaredArg } from "../../core/args/spec.ts";
 import { ARG_TYPES, isFreeText } from "../../core/args/types.ts";
 import { isTable } from "../../core/data.ts";
-import type { KeyPath } from "../../manifest/contract.ts";
 import {
   lonePlaceholder,
   type Parts,
   placeholderNames,
   splitPlaceholders,
 } from "../../core/template/placeholders.ts";
+import { absentValue } from "../../core/template/values.ts";
+import type { KeyPath } from "../../core/toml/source.ts";
 import {
   allAbsent,
   argValue,
@@ -18,7 +19,6 @@ import {
   type RequestNames,
   type RequestValues,
 } from "./request_parts.ts";
-import { absentValue } from "../../core/template/values.ts";
 
 export interface BodyTemplate {
   readonly isJson: boolean;

@@ -3,16 +3,16 @@ import type { DeclaredArg } from "../../core/args/spec.ts";
 import { isFreeText } from "../../core/args/types.ts";
 import type { HttpRequest } from "../../core/call.ts";
 import { ToolCladError } from "../../core/errors.ts";
-import type { KeyPath, Report } from "../../manifest/contract.ts";
-import type { HttpSection } from "../../manifest/types.ts";
-import { quoted } from "../../core/text.ts";
-import type { Findings } from "../../core/toml/findings.ts";
-import { type BodyTemplate, compileBodyTemplate, compileJsonBody } from "./body.ts";
 import {
   type Parts,
   placeholderNames,
   splitPlaceholders,
 } from "../../core/template/placeholders.ts";
+import { quoted } from "../../core/text.ts";
+import type { Findings } from "../../core/toml/findings.ts";
+import type { KeyPath, Report } from "../../core/toml/source.ts";
+import { type BodyTemplate, compileBodyTemplate, compileJsonBody } from "./body.ts";
+import type { HttpSection } from "./keys.ts";
 import { checkParts, fillText, type RequestNames, type RequestValues } from "./request_parts.ts";
 import { buildUrl, compileUrl, type UrlTemplate } from "./url.ts";
 

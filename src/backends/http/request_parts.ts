@@ -1,8 +1,6 @@
 /** What the parts of an HTTP request share: checking placeholders, and filling them. */
 import type { ArgValue, ArgValues, DeclaredArg } from "../../core/args/spec.ts";
 import { own } from "../../core/data.ts";
-import type { KeyPath, Report } from "../../manifest/contract.ts";
-import { suggestion } from "../../core/text.ts";
 import {
   fill,
   lonePlaceholder,
@@ -12,6 +10,8 @@ import {
   splitPlaceholders,
 } from "../../core/template/placeholders.ts";
 import { absentValue, joined } from "../../core/template/values.ts";
+import { suggestion } from "../../core/text.ts";
+import type { KeyPath, Report } from "../../core/toml/source.ts";
 
 /** What compiling a request knows, and the placeholders that it has met. */
 export interface RequestNames {

@@ -1,10 +1,10 @@
 import { startDeadline } from "../../core/async.ts";
 import type { HttpRequest, Outcome, Permit, RunContext } from "../../core/call.ts";
 import { messageOf, ToolCladError } from "../../core/errors.ts";
-import type { HttpSection } from "../../manifest/types.ts";
 import { platform } from "../../platform/mod.ts";
 import { Capture } from "../../process/capture.ts";
 import { CANCELLED, timedOutAfter } from "../failure.ts";
+import type { HttpSection } from "./keys.ts";
 
 function verdictOn(status: number, http: HttpSection): Pick<Outcome, "status" | "error"> {
   const error = `HTTP ${status}`;

@@ -1,7 +1,6 @@
 /** `http.url` and `[http.query]`. The origin is literal, so no value can change the host. */
 import { itemsOf } from "../../core/data.ts";
 import { ToolCladError } from "../../core/errors.ts";
-import type { HttpSection } from "../../manifest/types.ts";
 import { type Host, parseHost } from "../../core/net/host.ts";
 import { refuseIfAlwaysBlocked, refuseIfInternal } from "../../core/net/policy.ts";
 import { refusal } from "../../core/problems.ts";
@@ -12,6 +11,7 @@ import {
   placeholderNames,
   splitPlaceholders,
 } from "../../core/template/placeholders.ts";
+import type { HttpSection } from "./keys.ts";
 import {
   allAbsent,
   argValue,

@@ -1,5 +1,5 @@
+import type { Table } from "../../core/data.ts";
 import { utf8 } from "../../core/encoding.ts";
-import type { Table } from "../../manifest/types.ts";
 import { platform } from "../../platform/mod.ts";
 import { MAX_MESSAGE_BYTES, messageLines, TOO_LARGE, withExactIntegers } from "./messages.ts";
 import { type JSONRPCMessage, StreamableHTTPClientTransport } from "./sdk.ts";

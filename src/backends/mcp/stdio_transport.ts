@@ -1,7 +1,7 @@
-import type { Launch } from "../../core/call.ts";
 import { utf8 } from "../../core/encoding.ts";
 import { messageOf } from "../../core/errors.ts";
 import { platform } from "../../platform/mod.ts";
+import type { Launch } from "../../process/launch.ts";
 import { makeScratch } from "../../process/scratch.ts";
 import { type RunningProcess, startProcess } from "../../process/start.ts";
 import { lastLines } from "../excerpt.ts";

@@ -1,12 +1,12 @@
 /** Types lines at a program, and tells where each answer ends. */
 import { deferred, untilAborted } from "../../core/async.ts";
-import type { Launch } from "../../core/call.ts";
-import type { SessionSection } from "../../manifest/types.ts";
 import { compilePattern, type Pattern } from "../../core/pattern.ts";
 import { platform } from "../../platform/mod.ts";
+import type { Launch } from "../../process/launch.ts";
 import type { Scratch } from "../../process/scratch.ts";
 import { openTerminal, type Terminal } from "../../process/terminal.ts";
 import type { Live } from "../live_pool.ts";
+import type { SessionSection } from "./keys.ts";
 import { PlainText } from "./plain_text.ts";
 import { Transcript } from "./transcript.ts";
 

@@ -1,6 +1,6 @@
-import type { SessionSection } from "../../manifest/types.ts";
-import { Rejection } from "../../core/rejection.ts";
 import { refuseMetacharacters } from "../../core/args/hygiene.ts";
+import { Rejection } from "../../core/rejection.ts";
+import type { SessionSection } from "./keys.ts";
 
 /** The argument that carries a session command's line. */
 export const LINE_ARG = "command";

@@ -1,12 +1,12 @@
 /** The `[session]` backend: a program on a terminal that keeps its state between calls. */
 import { startDeadline } from "../../core/async.ts";
 import type { Outcome, Plan, SessionRequest, StatefulBackend } from "../../core/call.ts";
-import type { SessionSection } from "../../manifest/types.ts";
 import { makeScratch } from "../../process/scratch.ts";
 import { lastLines } from "../excerpt.ts";
 import { failed, type Failure } from "../failure.ts";
 import { LivePool, type Turn } from "../live_pool.ts";
 import { Conversation } from "./conversation.ts";
+import type { SessionSection } from "./keys.ts";
 import { encodeResult } from "./result.ts";
 
 const MAX_SESSIONS = 64;

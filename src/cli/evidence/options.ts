@@ -1,8 +1,8 @@
-import type { Config } from "../../project/config/types.ts";
 import { quoted } from "../../core/text.ts";
 import { evidenceRoot } from "../../evidence/root.ts";
 import { platform } from "../../platform/mod.ts";
 import { resolve } from "../../platform/path.ts";
+import type { Config } from "../../project/config/keys.ts";
 import { type Input, usageError } from "../command.ts";
 import { projectOf } from "../operator.ts";
 

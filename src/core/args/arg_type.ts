@@ -1,4 +1,4 @@
-import type { Scalar } from "../../manifest/types.ts";
+import type { Scalar } from "../data.ts";
 import type { Host } from "../net/host.ts";
 import type { ArgSpec } from "./spec.ts";
 

@@ -2,12 +2,12 @@
 import { itemsOf, own } from "../data.ts";
 import { messageOf } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
-import type { KeyPath, Report } from "../../manifest/contract.ts";
-import type { ArgDefinition, CustomType, CustomTypes } from "../../manifest/types.ts";
 import { DANGEROUS_SCHEMES } from "../net/url.ts";
 import { compilePattern, type Pattern } from "../pattern.ts";
 import { Rejection } from "../rejection.ts";
 import { quoted, suggestion } from "../text.ts";
+import type { KeyPath, Report } from "../toml/source.ts";
+import type { ArgDefinition, CustomType, CustomTypes } from "./keys.ts";
 import type { ArgSpec, DeclaredArg, TypeName } from "./spec.ts";
 import { ARG_TYPES, isNetworkType, isPathType, isTypeName } from "./types.ts";
 import { describeAccepted, listItems, parseItem } from "./value.ts";

@@ -1,9 +1,10 @@
-import { checkDefault, declareArg, specFor, type Usage } from "./declare.ts";
-import type { ArgSpec, DeclaredArg } from "./spec.ts";
+import type { Table } from "../data.ts";
 import { LIMITS } from "../limits.ts";
-import type { KeyPath, Report } from "../../manifest/contract.ts";
-import { checkName } from "../../manifest/rules.ts";
-import type { ArgDefinition, CustomTypes, Table } from "../../manifest/types.ts";
+import { checkName } from "../names.ts";
+import type { KeyPath, Report } from "../toml/source.ts";
+import { checkDefault, declareArg, specFor, type Usage } from "./declare.ts";
+import type { ArgDefinition, CustomTypes } from "./keys.ts";
+import type { ArgSpec, DeclaredArg } from "./spec.ts";
 
 /** The usage of a value that goes anywhere but a program's argv or environment. */
 export const AS_DATA: Usage = {

@@ -1,5 +1,5 @@
 /** The types whose values are numbers, booleans or members of a list. */
-import type { Scalar } from "../../manifest/types.ts";
+import type { Scalar } from "../data.ts";
 import { Rejection } from "../rejection.ts";
 import type { ArgType } from "./arg_type.ts";
 import { checkStart } from "./hygiene.ts";

@@ -1,5 +1,6 @@
-import type { ArgDefinition, Scalar } from "../../manifest/types.ts";
+import type { Scalar } from "../data.ts";
 import type { Pattern } from "../pattern.ts";
+import type { ArgDefinition } from "./keys.ts";
 
 /** The built-in argument types. */
 export type TypeName =

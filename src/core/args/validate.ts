@@ -1,16 +1,15 @@
 /** The validate stage: every check on a call's arguments that needs no DNS. */
-import { isTable, own } from "../data.ts";
+import { checkSessionLine, LINE_ARG } from "../../backends/session/line.ts";
+import type { Operation } from "../../manifest/contract.ts";
+import { isTable, own, type Scalar } from "../data.ts";
 import { ToolCladError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
-import type { Operation } from "../../manifest/contract.ts";
-import type { Scalar } from "../../manifest/types.ts";
 import type { Host } from "../net/host.ts";
 import { refuseIfInternal } from "../net/policy.ts";
 import { rangesOf, requireInScope, type Scope } from "../net/scope.ts";
 import { Rejection } from "../rejection.ts";
 import { quoted, suggestion } from "../text.ts";
 import { type ArgProblem, argProblem } from "./refusals.ts";
-import { checkSessionLine, LINE_ARG } from "../../backends/session/line.ts";
 import type { ArgSpec, ArgValue } from "./spec.ts";
 import { isPathType } from "./types.ts";
 import { describeAccepted, listItems, parseItem } from "./value.ts";

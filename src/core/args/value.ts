@@ -1,7 +1,7 @@
 /** The shape of one argument's value: everything that needs no scope, DNS or files. */
+import type { Scalar } from "../data.ts";
 import { utf8 } from "../encoding.ts";
 import { LIMITS } from "../limits.ts";
-import type { Scalar } from "../../manifest/types.ts";
 import type { Host } from "../net/host.ts";
 import { refuseIfAlwaysBlocked } from "../net/policy.ts";
 import { Rejection } from "../rejection.ts";

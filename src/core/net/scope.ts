@@ -1,11 +1,11 @@
 import { deepFreeze } from "../data.ts";
-import type { Source } from "../../manifest/contract.ts";
 import { Rejection } from "../rejection.ts";
 import { quoted } from "../text.ts";
 import { checkValue } from "../toml/check_keys.ts";
 import { collectFindings } from "../toml/findings.ts";
-import { integer, type KeySpec, listOf, REQUIRED, STRING, table } from "../toml/key_spec.ts";
+import { type KeySpec, STRINGS, type TableOf, VERSION_KEY } from "../toml/key_spec.ts";
 import { parseToml } from "../toml/parse.ts";
+import type { Source } from "../toml/source.ts";
 import type { Host } from "./host.ts";
 import {
   type Blocklist,
@@ -16,15 +16,16 @@ import {
   type Range,
 } from "./range.ts";
 
+const RULE_KEYS = {
+  allowed_domains: { ...STRINGS, help: "Hosts, or *.domain for those beneath one." },
+  allowed_cidrs: { ...STRINGS, help: "Address ranges." },
+  blocked_domains: { ...STRINGS, help: "Hosts that are refused even if allowed." },
+  blocked_cidrs: { ...STRINGS, help: "Ranges that are refused even if allowed." },
+  allow_internal: { ...STRINGS, help: "Internal ranges that block_internal lets through." },
+} as const;
+
 /** `[scope]`: the targets that an operator allows. */
-export interface Scope {
-  readonly allowed_domains?: readonly string[];
-  readonly allowed_cidrs?: readonly string[];
-  readonly blocked_domains?: readonly string[];
-  readonly blocked_cidrs?: readonly string[];
-  /** Internal ranges that `block_internal` lets through, for targets that are also in scope. */
-  readonly allow_internal?: readonly string[];
-}
+export type Scope = TableOf<typeof RULE_KEYS>;
 
 /** A scope's address rules, parsed. */
 export interface ScopeRanges {
@@ -33,16 +34,19 @@ export interface ScopeRanges {
   readonly blocked: Blocklist;
 }
 
-export const SCOPE_KEYS: KeySpec = table("A scope file.", {
-  version: integer("The version of this file's format.", { min: 1, max: 1 }),
-  scope: table("The targets that tools may be pointed at.", {
-    allowed_domains: listOf(STRING, "Hosts, or *.domain for those beneath one."),
-    allowed_cidrs: listOf(STRING, "Address ranges."),
-    blocked_domains: listOf(STRING, "Hosts that are refused even if allowed."),
-    blocked_cidrs: listOf(STRING, "Ranges that are refused even if allowed."),
-    allow_internal: listOf(STRING, "Internal ranges that block_internal lets through."),
-  }, REQUIRED),
-});
+export const SCOPE_KEYS: KeySpec = {
+  kind: "table",
+  help: "A scope file.",
+  keys: {
+    version: VERSION_KEY,
+    scope: {
+      kind: "table",
+      keys: RULE_KEYS,
+      required: true,
+      help: "The targets that are allowed.",
+    },
+  },
+};
 
 const DOMAIN_RULE = /^(\*\.)?[a-z\d-]+(\.[a-z\d-]+)*$/i;
 

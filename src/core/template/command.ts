@@ -1,8 +1,9 @@
 /** Compiles `[command]`, and the start-up command of `[session]`. */
+import type { SessionSection } from "../../backends/session/keys.ts";
 import type { DeclaredArg } from "../args/spec.ts";
-import type { KeyPath, Report } from "../../manifest/contract.ts";
-import type { CommandSection, SessionSection } from "../../manifest/types.ts";
+import type { KeyPath, Report } from "../toml/source.ts";
 import { compileEnvironment } from "./environment.ts";
+import type { CommandSection } from "./keys.ts";
 import { lonePlaceholder, type Parts, splitPlaceholders } from "./placeholders.ts";
 import {
   BUILT_INS,

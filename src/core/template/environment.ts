@@ -1,6 +1,6 @@
-import type { KeyPath, Report } from "../../manifest/contract.ts";
-import type { Table } from "../../manifest/types.ts";
+import type { Table } from "../data.ts";
 import { quoted } from "../text.ts";
+import type { KeyPath, Report } from "../toml/source.ts";
 import { type Parts, placeholderNames, secretName, splitPlaceholders } from "./placeholders.ts";
 
 /** Variables through which a program, or its loader, would run other code. */

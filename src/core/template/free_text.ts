@@ -1,12 +1,12 @@
 /** Free text is safe only where nothing reads it as a command line or as a file's name. */
 import type { DeclaredArg } from "../args/spec.ts";
 import { isFreeText } from "../args/types.ts";
+import { isInterpreter, isRemoteShell, readsAtFiles } from "../programs.ts";
+import { quoted } from "../text.ts";
+import type { Report } from "../toml/source.ts";
 import type { CommandTemplate } from "./command.ts";
 import { placeholderNames } from "./placeholders.ts";
 import type { Token } from "./tokens.ts";
-import { quoted } from "../text.ts";
-import type { Report } from "../../manifest/contract.ts";
-import { isInterpreter, isRemoteShell, readsAtFiles } from "../programs.ts";
 
 /** In these options of curl and its kind, `<` names a file to send and a line end adds a header. */
 const PARSED_OPTION = /^(?:-[FH]|--(?:form|header)(?:[= ]|$))/;

@@ -3,10 +3,10 @@ import type { DeclaredArg } from "../args/spec.ts";
 import { isNetworkType } from "../args/types.ts";
 import { own } from "../data.ts";
 import { ToolCladError } from "../errors.ts";
-import type { KeyPath, Report } from "../../manifest/contract.ts";
-import type { CommandSection } from "../../manifest/types.ts";
 import { quoted, suggestion } from "../text.ts";
+import type { KeyPath, Report } from "../toml/source.ts";
 import { type Condition, parseCondition } from "./condition.ts";
+import type { CommandSection } from "./keys.ts";
 import {
   fill,
   lonePlaceholder,

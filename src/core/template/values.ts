@@ -1,6 +1,6 @@
 import type { ArgValue, DeclaredArg } from "../args/spec.ts";
+import type { Scalar } from "../data.ts";
 import type { ToolCladError } from "../errors.ts";
-import type { Scalar } from "../../manifest/types.ts";
 import { refusal } from "../problems.ts";
 
 /** A list with `join` is one value wherever it goes. */

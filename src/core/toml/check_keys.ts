@@ -1,10 +1,10 @@
 import { isTable, own } from "../data.ts";
 import { LIMITS } from "../limits.ts";
-import type { KeyPath } from "../../manifest/contract.ts";
 import { quoted, visible } from "../text.ts";
 import { describeMismatch, describeUnknownKey } from "./explain.ts";
 import type { Findings } from "./findings.ts";
 import type { KeySpec } from "./key_spec.ts";
+import type { KeyPath } from "./source.ts";
 
 export interface KeyCheck {
   readonly findings: Findings;
@@ -32,7 +32,7 @@ function fits(spec: KeySpec, value: unknown): boolean {
       return Array.isArray(value) && (value.length > 0 || !spec.nonEmpty) &&
         value.every((item) => fits(spec.items, item));
     case "either":
-      return fits(Array.isArray(value) ? spec.list : spec.single, value);
+      return spec.options.some((option) => fits(option, value));
     default:
       return isTable(value);
   }
@@ -124,6 +124,14 @@ export function checkValue(spec: KeySpec, value: unknown, path: KeyPath, check: 
   }
   if (spec.kind === "table") return checkTable(spec, value as Record<string, unknown>, path, check);
   if (spec.kind === "json") return copyJson(value, path, check.findings);
+  if (spec.kind === "either") {
+    return checkValue(spec.options.find((option) => fits(option, value))!, value, path, check);
+  }
+  if (spec.kind === "list" && spec.items.kind === "table") {
+    return (value as unknown[]).map((item, i) =>
+      checkValue(spec.items, item, [...path, `${i}`], check)
+    );
+  }
   if (spec.kind === "map") {
     const entries = Object.entries(value as Record<string, unknown>)
       .map(([key, inner]) => [key, checkValue(spec.values, inner, [...path, key], check)]);

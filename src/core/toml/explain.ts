@@ -1,7 +1,7 @@
 import { isTable } from "../data.ts";
-import type { KeyPath } from "../../manifest/contract.ts";
 import { quoted, suggestion, visible } from "../text.ts";
 import type { KeySpec } from "./key_spec.ts";
+import type { KeyPath } from "./source.ts";
 
 function expectation(spec: KeySpec): string {
   switch (spec.kind) {
@@ -23,7 +23,7 @@ function expectation(spec: KeySpec): string {
       return each === "a string" ? `${array} of strings` : `${array}, each item ${each}`;
     }
     case "either":
-      return `${expectation(spec.single)}, or ${expectation(spec.list)}`;
+      return spec.options.map(expectation).join(", or ");
     default:
       return "a table";
   }
@@ -38,6 +38,7 @@ function shown(value: unknown): string {
 
 function likelyFix(spec: KeySpec, value: unknown): string | undefined {
   if (spec.kind === "list") {
+    if (isTable(value) && spec.items.kind === "table") return "write its header in double brackets";
     if (!Array.isArray(value)) return "write it in square brackets, with commas between the items";
     return value.map((item) => likelyFix(spec.items, item)).find(Boolean);
   }

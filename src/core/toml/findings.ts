@@ -1,8 +1,8 @@
 import { lazy } from "../data.ts";
 import type { ErrorCode, Problem } from "../errors.ts";
-import type { Report, Source } from "../../manifest/contract.ts";
 import { refusal } from "../problems.ts";
 import { keyLocator } from "./locate.ts";
+import type { Report, Source } from "./source.ts";
 
 /** Makes problems that point at keys of one document. */
 export function problemMaker(

@@ -1,4 +1,9 @@
-/** The vocabulary of the tables that describe a file's keys. */
+/**
+ * The vocabulary of the tables that describe a file's keys. The tables are plain literals, written
+ * `as const`, so that the types of what is loaded derive from them.
+ */
+import type { Scalar, Table } from "../data.ts";
+import { LIMITS } from "../limits.ts";
 
 /** What any key can say about itself. */
 export interface KeyFacts {
@@ -18,49 +23,49 @@ export type KeyShape =
   | { readonly kind: "boolean" | "number" | "scalar" }
   | { readonly kind: "list"; readonly items: KeySpec; readonly nonEmpty?: true }
   /** A table with fixed keys. */
-  | { readonly kind: "table"; readonly keys: Readonly<Record<string, KeySpec>> }
+  | { readonly kind: "table"; readonly keys: Table<KeySpec> }
   /** A table whose keys the author names. */
   | { readonly kind: "map"; readonly values: KeySpec }
   /** A table of any JSON. */
   | { readonly kind: "json" }
-  /** `single`, or a list. */
-  | { readonly kind: "either"; readonly single: KeySpec; readonly list: KeySpec };
+  /** The first of these that fits. */
+  | { readonly kind: "either"; readonly options: readonly KeySpec[] };
 
 export type KeySpec = KeyShape & KeyFacts;
 
-export const STRING: KeySpec = { kind: "string" };
-export const SCALAR: KeySpec = { kind: "scalar" };
-export const REQUIRED = { required: true } as const;
-export const EXTENSION = { extension: true } as const;
+/** The type of a key's value once it has been checked. */
+export type ValueOf<Spec> = Spec extends { values: readonly (infer Word)[] } ? Word
+  : Spec extends { kind: "string" } ? string
+  : Spec extends { kind: "integer" | "number" } ? number
+  : Spec extends { kind: "boolean" } ? boolean
+  : Spec extends { kind: "scalar" } ? Scalar
+  : Spec extends { items: infer Item } ? readonly ValueOf<Item>[]
+  : Spec extends { values: infer Entry } ? Table<ValueOf<Entry>>
+  : Spec extends { keys: infer Keys } ? TableOf<Keys>
+  : Spec extends { options: readonly (infer Option)[] } ? ValueOf<Option>
+  : Table<unknown>;
 
-export function text(help: string, facts?: KeyFacts): KeySpec {
-  return { kind: "string", help, ...facts };
-}
+type AlwaysSet<Keys> = {
+  [Key in keyof Keys]: Keys[Key] extends { required: true } | { default: unknown } ? Key : never;
+}[keyof Keys];
 
-export function oneOf(values: readonly string[], help: string, facts?: KeyFacts): KeySpec {
-  return { kind: "string", values, help, ...facts };
-}
+/** The type of a table with these keys, its defaults filled in. */
+export type TableOf<Keys> =
+  & { readonly [Key in AlwaysSet<Keys>]: ValueOf<Keys[Key]> }
+  & { readonly [Key in Exclude<keyof Keys, AlwaysSet<Keys>>]?: ValueOf<Keys[Key]> };
 
-export function flag(help: string, facts?: KeyFacts): KeySpec {
-  return { kind: "boolean", help, ...facts };
-}
-
-export function integer(help: string, facts?: KeyFacts & { min?: number; max?: number }): KeySpec {
-  return { kind: "integer", help, ...facts };
-}
-
-export function listOf(
-  items: KeySpec,
-  help: string,
-  facts?: KeyFacts & { nonEmpty?: true },
-): KeySpec {
-  return { kind: "list", items, help, ...facts };
-}
-
-export function table(help: string, keys: Record<string, KeySpec>, facts?: KeyFacts): KeySpec {
-  return { kind: "table", keys, help, ...facts };
-}
-
-export function mapOf(values: KeySpec, help: string, facts?: KeyFacts): KeySpec {
-  return { kind: "map", values, help, ...facts };
-}
+export const STRING = { kind: "string" } as const;
+export const FLAG = { kind: "boolean" } as const;
+export const INTEGER = { kind: "integer" } as const;
+export const POSITIVE = { kind: "integer", min: 1 } as const;
+export const SECONDS = { ...POSITIVE, max: LIMITS.seconds } as const;
+export const SCALAR = { kind: "scalar" } as const;
+export const STRINGS = { kind: "list", items: STRING } as const;
+export const STRING_MAP = { kind: "map", values: STRING } as const;
+export const REQUIRED = { ...STRING, required: true } as const;
+export const OWN = { extension: true } as const;
+export const VERSION_KEY = {
+  ...POSITIVE,
+  max: 1,
+  help: "The version of this file's format.",
+} as const;

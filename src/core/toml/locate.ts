@@ -1,4 +1,4 @@
-import type { KeyPath } from "../../manifest/contract.ts";
+import type { KeyPath } from "./source.ts";
 
 const KEY_PART = /[\w-]+|"(?:[^"\\]|\\.)*"|'[^']*'/g;
 const DOTTED_KEY = `(?:${KEY_PART.source})(?:[ \\t]*\\.[ \\t]*(?:${KEY_PART.source}))*`;
@@ -22,6 +22,15 @@ export function keyLocator(lines: readonly string[]): (path: KeyPath) => number 
       if (!found.has(id)) found.set(id, line);
     }
   };
+  const counts = new Map<string, number>();
+  /** Each `[[table]]` is the next item of a list. */
+  const tableAt = (header: string, text: string): string[] => {
+    const parts = partsOf(header);
+    if (!text.trimStart().startsWith("[[")) return parts;
+    const index = counts.get(header) ?? 0;
+    counts.set(header, index + 1);
+    return [...parts, `${index}`];
+  };
   let table: string[] = [];
   let openQuotes: string | undefined;
   lines.forEach((text, index) => {
@@ -29,7 +38,7 @@ export function keyLocator(lines: readonly string[]): (path: KeyPath) => number 
       const start = text.slice(0, LONGEST_KEY_LINE);
       const header = HEADER.exec(start)?.[1];
       const key = ASSIGNMENT.exec(start)?.[1];
-      if (header !== undefined) note(table = partsOf(header), index + 1);
+      if (header !== undefined) note(table = tableAt(header, start), index + 1);
       else if (key !== undefined) note([...table, ...partsOf(key)], index + 1);
       else if (text.trimStart().startsWith("#")) return;
     }

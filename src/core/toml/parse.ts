@@ -1,8 +1,8 @@
 import { parse, TomlError } from "smol-toml";
 import { type ErrorCode, messageOf } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
-import type { Source } from "../../manifest/contract.ts";
 import { refusal } from "../problems.ts";
+import type { Source } from "./source.ts";
 
 export { stringify as stringifyToml } from "smol-toml";
 

@@ -1,5 +1,5 @@
+import type { JsonSchema } from "../../core/data.ts";
 import { STATUSES } from "../../core/envelope.ts";
-import type { JsonSchema } from "../types.ts";
 import { publishedResultsSchema } from "../../output/schema/published.ts";
 
 const STRING = { type: "string" };
@@ -31,6 +31,7 @@ export function envelopeSchema(resultsSchema: JsonSchema = { type: "object" }): 
       stderr: STRING,
       http_status: INTEGER,
       error: STRING,
+      warnings: { type: "array", items: STRING },
       output_hash: STRING,
       output_truncated: { type: "boolean" },
       redacted: { type: "boolean" },

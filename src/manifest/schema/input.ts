@@ -1,8 +1,7 @@
 import type { ArgSpec } from "../../core/args/spec.ts";
 import { ARG_TYPES, isPathType } from "../../core/args/types.ts";
-import { itemsOf } from "../../core/data.ts";
-import type { JsonSchema } from "../types.ts";
 import { parseItem } from "../../core/args/value.ts";
+import { itemsOf, type JsonSchema } from "../../core/data.ts";
 
 /** The JSON Schema of a tool's arguments. */
 export type InputSchema = {

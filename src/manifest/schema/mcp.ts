@@ -1,6 +1,6 @@
-import type { Contract, Operation } from "../contract.ts";
-import type { JsonSchema } from "../types.ts";
+import type { JsonSchema } from "../../core/data.ts";
 import { publishedResultsSchema } from "../../output/schema/published.ts";
+import type { Contract, Operation } from "../contract.ts";
 import { envelopeSchema } from "./envelope.ts";
 import { type InputSchema, inputSchema } from "./input.ts";
 

@@ -1,6 +1,5 @@
 /** Schemas cut down to what the major model APIs all accept. Calls are still checked in full. */
-import { mapValues } from "../../core/data.ts";
-import type { JsonSchema } from "../types.ts";
+import { type JsonSchema, mapValues } from "../../core/data.ts";
 import type { InputSchema } from "./input.ts";
 
 // Flags, POSIX classes, Unicode classes and anchors of RE2, which other dialects reject or misread.

@@ -1,4 +1,4 @@
-import type { OutputSection } from "../../manifest/types.ts";
+import type { OutputSection } from "../keys.ts";
 
 /** What a parser is told besides the text. */
 export interface ParserOptions

@@ -1,9 +1,8 @@
-import { isTable } from "../../core/data.ts";
+import { isTable, type JsonSchema } from "../../core/data.ts";
 import { messageOf } from "../../core/errors.ts";
-import type { KeyPath, Report } from "../../manifest/contract.ts";
-import type { JsonSchema } from "../../manifest/types.ts";
 import { compilePattern } from "../../core/pattern.ts";
 import { quoted, suggestion } from "../../core/text.ts";
+import type { KeyPath, Report } from "../../core/toml/source.ts";
 import {
   branchesOf,
   type KeywordKind,

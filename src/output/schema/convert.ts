@@ -1,5 +1,4 @@
-import { isTable } from "../../core/data.ts";
-import type { JsonSchema } from "../../manifest/types.ts";
+import { isTable, type JsonSchema } from "../../core/data.ts";
 import type { Results } from "../json_value.ts";
 import { type Retype, retypeBySchema } from "./walk.ts";
 

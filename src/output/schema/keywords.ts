@@ -1,5 +1,4 @@
-import { isTable, mapValues } from "../../core/data.ts";
-import type { JsonSchema } from "../../manifest/types.ts";
+import { isTable, type JsonSchema, mapValues } from "../../core/data.ts";
 
 /** A schema, or `true` or `false` in its place. */
 export type Subschema = JsonSchema | boolean;

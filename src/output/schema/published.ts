@@ -1,5 +1,4 @@
-import { isTable } from "../../core/data.ts";
-import type { JsonSchema } from "../../manifest/types.ts";
+import { isTable, type JsonSchema } from "../../core/data.ts";
 import { mapSubschemas, resolveReference, type Subschema, typesOf } from "./keywords.ts";
 
 const MOST_INLINED = 1000;

@@ -1,6 +1,6 @@
 import { format, type OutputUnit, type Schema, validate } from "@cfworker/json-schema";
+import type { JsonSchema } from "../../core/data.ts";
 import { messageOf } from "../../core/errors.ts";
-import type { JsonSchema } from "../../manifest/types.ts";
 import { compilePattern } from "../../core/pattern.ts";
 import { quoted, visible } from "../../core/text.ts";
 import { checkSchema } from "./check.ts";

@@ -1,5 +1,4 @@
-import { isTable, mapValues } from "../../core/data.ts";
-import type { JsonSchema } from "../../manifest/types.ts";
+import { isTable, type JsonSchema, mapValues } from "../../core/data.ts";
 import { branchesOf, typesOf } from "./keywords.ts";
 
 /** Changes a value, given the types that the schema declares for its place. */

@@ -1,9 +1,9 @@
-import type { OutputSection } from "../../manifest/types.ts";
+import type { OutputSection } from "../../output/keys.ts";
 import { addPiece } from "../../output/pieces.ts";
+import { type Capture, type Reading, runStages } from "../../output/read.ts";
 import type { OutputReader } from "../../output/reader.ts";
 import type { Redactor } from "../../output/redact/redactor.ts";
 import { runJob } from "../../platform/worker.ts";
-import { type Capture, type Reading, runStages } from "../../output/read.ts";
 import { PARSE_WORKER_URL } from "./parse_worker_url.ts";
 
 /** What the worker is sent. */

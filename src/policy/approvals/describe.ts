@@ -1,5 +1,6 @@
-import type { ConfinementReport, DryRun } from "../../core/envelope.ts";
+import type { DryRun } from "../../core/envelope.ts";
 import { escapeCharacter, visible } from "../../core/text.ts";
+import type { ConfinementReport } from "../../process/sandbox/confinement.ts";
 
 // What `visible` lets through, but draws as a blank or as nothing in particular.
 const BLANKS = /(?! )[\p{Zs}\p{Co}\p{Cn}\u2800\ufffc\u{1d159}]/gu;

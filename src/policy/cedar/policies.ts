@@ -1,7 +1,7 @@
 import type { ArgValues } from "../../core/args/spec.ts";
+import type { Table } from "../../core/data.ts";
 import { messageOf, ToolCladError } from "../../core/errors.ts";
 import type { Operation } from "../../manifest/contract.ts";
-import type { Table } from "../../manifest/types.ts";
 import { type PolicyFolder, readPolicyFiles } from "./files.ts";
 
 /** A call, as the policies are asked about it. */

@@ -1,9 +1,9 @@
 /** What a policy sees of a call, and the types of it. */
 import type { ArgSpec, TypeName } from "../../core/args/spec.ts";
+import type { Table } from "../../core/data.ts";
 import type { Operation } from "../../manifest/contract.ts";
-import type { Table } from "../../manifest/types.ts";
-import type { PolicyQuestion } from "./policies.ts";
 import { actionOf, type EntityName, PRINCIPAL_TYPE, resourceOf } from "./names.ts";
+import type { PolicyQuestion } from "./policies.ts";
 import { type CedarValue, FORMS, isCedarText } from "./values.ts";
 
 /** A member of `context.args` or `context.page`. */

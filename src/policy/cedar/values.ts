@@ -1,6 +1,6 @@
 /** How each type of argument looks to a policy: its Cedar type and its values, side by side. */
 import type { TypeName } from "../../core/args/spec.ts";
-import type { Scalar } from "../../manifest/types.ts";
+import type { Scalar } from "../../core/data.ts";
 import { requireHost } from "../../core/net/host.ts";
 import type { Range } from "../../core/net/range.ts";
 

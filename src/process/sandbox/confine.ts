@@ -1,8 +1,8 @@
-import type { Confinement } from "../../core/call.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import { SystemError } from "../../platform/interface.ts";
 import type { CommandLine } from "../command_line.ts";
 import { ISOLATION, workingBubblewrap } from "./bubblewrap.ts";
+import type { Confinement } from "./confinement.ts";
 import { type Layout, layOut, type Needs } from "./layout.ts";
 
 /** Variables that would have bwrap itself load code, before there is any sandbox. */

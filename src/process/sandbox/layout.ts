@@ -1,10 +1,10 @@
 /** What one confined program sees of the host's files. */
-import type { Confinement } from "../../core/call.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import { visible } from "../../core/text.ts";
 import { failedWith } from "../../platform/interface.ts";
 import { platform } from "../../platform/mod.ts";
 import { dirname, isInside } from "../../platform/path.ts";
+import type { Confinement } from "./confinement.ts";
 import { type Access, Mounts } from "./mounts.ts";
 import { holdPlaceholder, placeholderState } from "./placeholders.ts";
 import { privatePaths, systemPaths } from "./system.ts";

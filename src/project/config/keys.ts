@@ -1,56 +1,42 @@
-import { CONSTRAINT_KEYS } from "../../core/args/keys.ts";
-import {
-  flag,
-  integer,
-  type KeySpec,
-  listOf,
-  mapOf,
-  oneOf,
-  REQUIRED,
-  STRING,
-  table,
-  text,
-} from "../../core/toml/key_spec.ts";
-
 /** The one table of the keys of `toolclad.toml`. */
-export const CONFIG_KEYS: KeySpec = table("The operator's settings.", {
-  version: integer("The version of this file's format.", { min: 1, max: 1 }),
-  types: mapOf(
-    table("One custom type.", { base: text("A built-in type.", REQUIRED), ...CONSTRAINT_KEYS }),
-    "Custom types, by name.",
-  ),
-  roots: mapOf(STRING, "Folders, by the names that manifests use."),
-  runtime: table("How programs are run.", {
-    path: listOf(STRING, "Absolute folders to add to the fixed PATH."),
-    sandbox: oneOf(["required", "optional"], "required confines every tool."),
-    sandbox_read: listOf(STRING, "Absolute paths that confined tools may also read."),
-  }),
-  evidence: table("Where output and the ledger are kept.", {
-    dir: text("The evidence root."),
-    sync: flag("Makes each record survive a power cut."),
-    signing_key: text("A private key that signs the ledger's checkpoints."),
-  }),
-  mcp: table("MCP servers that manifests may call.", {
-    servers: mapOf(
-      table("One server.", {
-        exec: listOf(STRING, "The argv of a stdio server.", { nonEmpty: true }),
-        env: mapOf(STRING, "Its variables."),
-        url: text("The URL of a streamable HTTP server."),
-        headers: mapOf(STRING, "Its request headers."),
-      }),
-      "The servers, by name.",
-    ),
-  }),
-  browser: table("The browser.", { executable: text("Chromium's name or path.") }),
-  signatures: table("Which manifests are trusted.", {
-    require: flag("Loads only signed manifests."),
-    key: text("The signer's public key."),
-    trust_bundle: text("A trust bundle."),
-    domain: text("The signer's domain."),
-    strict: flag("Refuses expired signatures, and those without the second signature."),
-    enforce_chain: flag("Requires each new version to name the one before it."),
-  }),
-  serve: table("The MCP server.", {
-    calls_per_minute: mapOf({ kind: "integer", min: 1 }, "Limits, by tool name."),
-  }),
-});
+import { BROWSER_CONFIG_KEYS } from "../../backends/browser/keys.ts";
+import { MCP_CONFIG_KEYS } from "../../backends/mcp/keys.ts";
+import { TYPES } from "../../core/args/keys.ts";
+import { FLAG, type KeySpec, STRING, type TableOf, VERSION_KEY } from "../../core/toml/key_spec.ts";
+import { EVIDENCE_KEYS } from "./evidence.ts";
+import { ROOTS } from "./roots.ts";
+import { RUNTIME_KEYS } from "./runtime.ts";
+import { SERVE_KEYS } from "./serve.ts";
+
+const SIGNATURE_KEYS = {
+  require: { ...FLAG, help: "Loads only signed manifests." },
+  key: { ...STRING, help: "The signer's public key." },
+  trust_bundle: { ...STRING, help: "A trust bundle." },
+  domain: { ...STRING, help: "The signer's domain." },
+  strict: { ...FLAG, help: "Refuses expired signatures, and those without the second signature." },
+  enforce_chain: { ...FLAG, help: "Requires each new version to name the one before it." },
+} as const;
+
+const SECTIONS = {
+  version: VERSION_KEY,
+  types: TYPES,
+  roots: ROOTS,
+  runtime: { kind: "table", keys: RUNTIME_KEYS, help: "How programs are run." },
+  evidence: { kind: "table", keys: EVIDENCE_KEYS, help: "Where output and the ledger are kept." },
+  mcp: { kind: "table", keys: MCP_CONFIG_KEYS, help: "MCP servers that manifests may call." },
+  browser: { kind: "table", keys: BROWSER_CONFIG_KEYS, help: "The browser." },
+  signatures: { kind: "table", keys: SIGNATURE_KEYS, help: "Which manifests are trusted." },
+  serve: { kind: "table", keys: SERVE_KEYS, help: "The MCP server." },
+} as const;
+
+export const CONFIG_KEYS: KeySpec = {
+  kind: "table",
+  keys: SECTIONS,
+  help: "The operator's settings.",
+};
+
+/** `toolclad.toml`. Once a project has been read, every path in it is absolute. */
+export type Config = TableOf<typeof SECTIONS>;
+
+/** `[signatures]`. */
+export type SignatureConfig = TableOf<typeof SIGNATURE_KEYS>;

@@ -1,37 +1,17 @@
-import { declarePattern } from "../../core/args/declare.ts";
-import { ARG_TYPES, isTypeName } from "../../core/args/types.ts";
-import { deepFreeze } from "../../core/data.ts";
-import type { Report, Source } from "../../manifest/contract.ts";
-import { checkName } from "../../manifest/rules.ts";
-import type { CustomType, CustomTypes } from "../../manifest/types.ts";
-import { Rejection } from "../../core/rejection.ts";
-import { compileSecretText } from "../../core/template/environment.ts";
 import { checkHeaderName } from "../../backends/http/request.ts";
 import { checkOrigin, originOf } from "../../backends/http/url.ts";
-import { quoted, suggestion } from "../../core/text.ts";
+import type { McpServerConfig } from "../../backends/mcp/keys.ts";
+import { checkTypes } from "../../core/args/custom_types.ts";
+import { Rejection } from "../../core/rejection.ts";
+import { compileSecretText } from "../../core/template/environment.ts";
+import { quoted } from "../../core/text.ts";
 import { checkValue } from "../../core/toml/check_keys.ts";
 import { collectFindings } from "../../core/toml/findings.ts";
 import { parseToml } from "../../core/toml/parse.ts";
-import { CONFIG_KEYS } from "./keys.ts";
-import type { Config, McpServerConfig } from "./types.ts";
-
-const checkedTypes = new WeakSet<CustomTypes>();
-
-function checkType(name: string, { base, pattern }: CustomType, report: Report): void {
-  if (isTypeName(name)) {
-    report(["types", name], `custom type '${name}' shadows a built-in type`, "choose another name");
-  }
-  if (!isTypeName(base)) {
-    const builtIn = Object.keys(ARG_TYPES);
-    const help = suggestion(base, builtIn) ?? `use one of ${builtIn.join(", ")}`;
-    report(
-      ["types", name, "base"],
-      `the base ${quoted(base)} of type ${quoted(name)} is not built in`,
-      help,
-    );
-  }
-  if (pattern !== undefined) declarePattern(pattern, ["types", name, "pattern"], report);
-}
+import type { Report, Source } from "../../core/toml/source.ts";
+import { type Config, CONFIG_KEYS } from "./keys.ts";
+import { checkRoots } from "./roots.ts";
+import { checkRuntime } from "./runtime.ts";
 
 function checkServer(name: string, server: McpServerConfig, report: Report): void {
   const at = ["mcp", "servers", name];
@@ -61,49 +41,19 @@ function checkServer(name: string, server: McpServerConfig, report: Report): voi
   }
 }
 
-function checkConfig(data: unknown, source: Source): Config {
+/** Parses and checks `toolclad.toml`. Its paths are left as they were written. */
+export function parseConfig(source: Source): Config {
+  const data = parseToml(source, "invalid_config");
   const findings = collectFindings(source);
   const { error } = findings;
-  const config = checkValue(CONFIG_KEYS, data, [], {
-    findings,
-    document: "toolclad.toml",
-  }) as Config;
-  for (const [name, type] of Object.entries(config.types ?? {})) checkType(name, type, error);
+  const check = { findings, document: "toolclad.toml" };
+  const config = checkValue(CONFIG_KEYS, data, [], check) as Config;
+  checkTypes(config.types ?? {}, error);
+  checkRoots(config.roots ?? {}, error);
+  checkRuntime(config.runtime ?? {}, error);
   for (const [name, server] of Object.entries(config.mcp?.servers ?? {})) {
     checkServer(name, server, error);
   }
-  for (const [name, dir] of Object.entries(config.roots ?? {})) {
-    checkName("root", name, ["roots", name], error);
-    if (dir === "" || dir.startsWith("~")) {
-      error(
-        ["roots", name],
-        `the root '${name}' is ${quoted(dir)}, which is not expanded`,
-        "write the path out",
-      );
-    }
-  }
-  for (const key of ["path", "sandbox_read"] as const) {
-    for (const path of config.runtime?.[key] ?? []) {
-      if (/^\/[^:]*$|^[A-Za-z]:[\\/]/.test(path)) continue;
-      error(
-        ["runtime", key],
-        `${quoted(path)} in runtime.${key} is not one absolute path`,
-        "start it with /",
-      );
-    }
-  }
   findings.settle("invalid_config");
-  if (config.types) checkedTypes.add(deepFreeze(config.types));
   return config;
-}
-
-/** Parses and checks `toolclad.toml`. Its paths are left as they were written. */
-export function parseConfig(source: Source): Config {
-  return checkConfig(parseToml(source, "invalid_config"), source);
-}
-
-/** Checks custom types that a program built by hand; those of a file have been checked. */
-export function checkCustomTypes(types: CustomTypes | undefined): CustomTypes {
-  if (!types) return {};
-  return checkedTypes.has(types) ? types : checkConfig({ types }, { text: "" }).types!;
 }

@@ -1,14 +1,14 @@
 /** The server's gate: what stands between a valid call and its start. */
-import type { Config } from "../../project/config/types.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import { evidenceRoot } from "../../evidence/root.ts";
 import { type Gate, GateDecision } from "../../policy/gate.ts";
-import { Elicitor } from "./elicit.ts";
+import type { Config } from "../../project/config/keys.ts";
 import type { Exchange } from "../exchange.ts";
-import type { Job } from "./job.ts";
 import type { Log } from "../log.ts";
-import { Rates } from "./rates.ts";
 import type { Settings } from "../settings.ts";
+import { Elicitor } from "./elicit.ts";
+import type { Job } from "./job.ts";
+import { Rates } from "./rates.ts";
 import { Slots } from "./slots.ts";
 
 /** How many of one caller's calls may wait for a person. They hold no slot meanwhile. */

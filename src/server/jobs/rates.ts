@@ -1,5 +1,5 @@
+import type { Table } from "../../core/data.ts";
 import { ToolCladError } from "../../core/errors.ts";
-import type { Table } from "../../manifest/types.ts";
 import { quoted } from "../../core/text.ts";
 
 const MINUTE_MS = 60_000;

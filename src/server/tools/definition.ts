@@ -1,8 +1,9 @@
 /** A tool as `tools/list` shows it. */
+import type { JsonSchema, Table } from "../../core/data.ts";
 import { STATUSES } from "../../core/envelope.ts";
-import type { JsonSchema, Table, ToolSection } from "../../manifest/types.ts";
 import { envelopeSchema } from "../../manifest/schema/envelope.ts";
 import { portableInputSchema } from "../../manifest/schema/portable.ts";
+import type { ToolSection } from "../../manifest/tool_keys.ts";
 import type { Tool } from "../../toolbox/types.ts";
 import { JOB_STATUSES } from "../jobs/job.ts";
 import { IMAGE_MARKER } from "../results/present.ts";

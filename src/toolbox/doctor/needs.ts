@@ -1,16 +1,16 @@
 /** What every call of a tool needs, whatever its arguments. */
-import type { McpServerConfig } from "../../project/config/types.ts";
-import { allArgs, type Contract } from "../../manifest/contract.ts";
+import { installedBrowser } from "../../backends/browser/program.ts";
+import type { McpServerConfig } from "../../backends/mcp/keys.ts";
 import { programPath } from "../../core/template/command.ts";
 import {
   placeholderNames,
   secretName,
   splitPlaceholders,
 } from "../../core/template/placeholders.ts";
-import { installedBrowser } from "../../backends/browser/program.ts";
-import type { ProgramPlaces } from "../../process/program.ts";
-import { DEFAULT_ROOT } from "../../project/roots.ts";
+import { allArgs, type Contract } from "../../manifest/contract.ts";
 import { rootsOf } from "../../pipeline/confinement.ts";
+import type { ProgramPlaces } from "../../process/launch.ts";
+import { DEFAULT_ROOT } from "../../project/roots.ts";
 import type { Setting } from "../../project/snapshot.ts";
 
 export function rootsNeeded(contract: Contract, { roots }: Setting): string[] {

@@ -1,14 +1,15 @@
 /** Whether one tool could run, asked of the same code that a call goes through. */
 import { own } from "../../core/data.ts";
-import { allArgs, type Contract } from "../../manifest/contract.ts";
 import { quoted } from "../../core/text.ts";
 import { evidenceRoot } from "../../evidence/root.ts";
+import { allArgs, type Contract } from "../../manifest/contract.ts";
+import { confinementFor } from "../../pipeline/confinement.ts";
+import type { ProgramPlaces } from "../../process/launch.ts";
 import { limitPrefix } from "../../process/limits.ts";
-import { type ProgramPlaces, resolveProgram } from "../../process/program.ts";
+import { resolveProgram } from "../../process/program.ts";
 import { workingBubblewrap } from "../../process/sandbox/bubblewrap.ts";
 import { layOut } from "../../process/sandbox/layout.ts";
 import { rootPath } from "../../project/roots.ts";
-import { confinementFor } from "../../pipeline/confinement.ts";
 import type { Setting } from "../../project/snapshot.ts";
 import type { Findings } from "./findings.ts";
 import { programNeeded, rootsNeeded, secretsNeeded } from "./needs.ts";

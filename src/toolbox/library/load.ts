@@ -1,15 +1,17 @@
+import type { CustomTypes } from "../../core/args/keys.ts";
+import { lazy } from "../../core/data.ts";
 import { ToolCladError } from "../../core/errors.ts";
-import { compileManifest, contractOf } from "../../manifest/compile.ts";
-import type { Contract } from "../../manifest/contract.ts";
-import type { CustomTypes, Manifest } from "../../manifest/types.ts";
 import type { Scope } from "../../core/net/scope.ts";
 import { formatProblem } from "../../core/problems.ts";
-import { lazy } from "../../core/data.ts";
+import { compileManifest, contractOf } from "../../manifest/compile.ts";
+import type { Contract } from "../../manifest/contract.ts";
+import type { Manifest } from "../../manifest/keys.ts";
 import { platform } from "../../platform/mod.ts";
 import { resolve } from "../../platform/path.ts";
 import { withoutSystemError } from "../../project/as_refusal.ts";
 import { discoverProject, readConfig, readScope } from "../../project/discover.ts";
 import type { Project } from "../../project/types.ts";
+import { offlineVerifier } from "../../signing/enforce.ts";
 import {
   demandsSignatures,
   type Loaded,
@@ -17,7 +19,6 @@ import {
   readManifest,
   verified,
 } from "../load_file.ts";
-import { offlineVerifier } from "../../signing/enforce.ts";
 
 const projects = new WeakMap<Contract, Project>();
 

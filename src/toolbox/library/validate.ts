@@ -1,14 +1,15 @@
+import type { ArgDefinition, CustomTypes } from "../../core/args/keys.ts";
 import { resolveArgs, resolveArgsSync } from "../../core/args/resolve.ts";
 import type { ArgValue, ArgValues } from "../../core/args/spec.ts";
 import { checkArgs, type CheckedArgs } from "../../core/args/validate.ts";
 import type { Resolver } from "../../core/call.ts";
+import type { Manifest } from "../../manifest/keys.ts";
 import {
   checkLoneArg,
   ownArgs,
   type ValidateArgOptions,
   type ValidateOptions,
 } from "../../manifest/library.ts";
-import type { ArgDefinition, CustomTypes, Manifest } from "../../manifest/types.ts";
 import { platform } from "../../platform/mod.ts";
 import { locatePath } from "../../project/roots.ts";
 import { settingOf } from "../../project/snapshot.ts";
