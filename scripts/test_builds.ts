@@ -12,6 +12,7 @@ const stage = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "toolclad-builds-
 addEventListener("unload", () => Deno.removeSync(stage, { recursive: true }));
 // Some tests run the builds as an ordinary user.
 Deno.chmodSync(stage, 0o755);
+Deno.umask(0o022);
 
 function folder(name: string): string {
   Deno.mkdirSync(join(stage, name));

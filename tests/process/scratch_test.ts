@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { makeScratch } from "../../src/process/scratch.ts";
 import { outputOf } from "../support/cli.ts";
 import { REPO, tempProject } from "../support/project.ts";
-import { startAs, testAsEachUser } from "../support/users.ts";
+import { pathFor, startAs, testAsEachUser } from "../support/users.ts";
 import { DENO_RUN } from "./support.ts";
 
 Deno.test("a scratch folder is private and new", async () => {
@@ -21,7 +21,7 @@ testAsEachUser([], "removal takes locked folders and follows no link", async (us
   using project = tempProject({ "kept/file": "x" });
   const script = project.write(
     "script.ts",
-    `import { makeScratch } from "${REPO}/src/process/scratch.ts";
+    `import { makeScratch } from "${pathFor(user, `${REPO}/src/process/scratch.ts`)}";
     const scratch = makeScratch(Deno.cwd(), "id");
     Deno.mkdirSync("id-work/a/b", { recursive: true });
     Deno.symlinkSync("../../../kept", "id-work/a/b/link");

@@ -2,6 +2,7 @@
 import { cliEnv, outputOf, TOOLCLAD } from "./cli.ts";
 import { findProgram, testUnless } from "./needs.ts";
 import type { TempProject } from "./project.ts";
+import { reachableInRepo, reachableProgram } from "./reachable.ts";
 
 const NOBODY = 65534;
 
@@ -34,6 +35,11 @@ function handOver(path: string, uid: number) {
   for (const entry of Deno.readDirSync(path)) handOver(`${path}/${entry.name}`, uid);
 }
 
+/** Where `user` can read a path of the clone. `startAs` does this for the words of its argv. */
+export function pathFor(user: User, path: string) {
+  return user.uid === undefined ? path : reachableInRepo(path);
+}
+
 /** Starts `argv` in the project's folder as `user`, who is first given the project's files. */
 export function startAs(
   user: User,
@@ -48,8 +54,8 @@ export function startAs(
   const [program, ...args] = other && argv[1] === "run" && argv[0] === Deno.execPath()
     ? [argv[0], "run", "--node-modules-dir=manual", "--no-lock", ...argv.slice(2)]
     : argv;
-  return new Deno.Command(program, {
-    args,
+  return new Deno.Command(other ? reachableProgram(program) : program, {
+    args: args.map((word) => pathFor(user, word)),
     cwd: project.dir,
     clearEnv: true,
     env: cliEnv(project, { ...own, ...env }),
