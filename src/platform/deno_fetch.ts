@@ -52,14 +52,24 @@ function decoded(body: ReadableStream<Uint8Array>, headers: Headers): ReadableSt
   }, { highWaterMark: 0 });
 }
 
+/**
+ * Deno 1 takes the header away when it has decoded the body. Deno 2 leaves it, and does not decode
+ * the answer to a request for a range or for no encoding.
+ */
+function decodesItself({ headers: sent }: Outgoing, received: Headers): boolean {
+  return !Deno.version.deno.startsWith("1.") && sent.range === undefined &&
+    !/^identity$/i.test(sent["accept-encoding"] ?? "") &&
+    /^(gzip|br)$/i.test(received.get("content-encoding") ?? "");
+}
+
 async function send(url: URL, request: Outgoing, route: Route): Promise<Incoming> {
   try {
     const special = route.proxy || route.ca || exemptions().length > 0;
     const client = special ? { client: clientFor(route) } : {};
     const init = { ...request, ...client, redirect: "manual" } as RequestInit;
     const { status, headers, body } = await fetch(url, init);
-    const compressed = /^(gzip|br)$/i.test(headers.get("content-encoding") ?? "");
-    return { status, headers, body: body && compressed ? decoded(body, headers) : body };
+    if (!body || !decodesItself(request, headers)) return { status, headers, body };
+    return { status, headers, body: decoded(body, headers), decoded: true };
   } catch (thrown) {
     throw missingPermission(thrown) ?? thrown;
   }

@@ -1,7 +1,8 @@
+import { onAbort, untilAborted } from "../core/async.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import { VERSION } from "../version.ts";
 import { toBytes } from "./bytes.ts";
-import type { FetchOptions, Platform } from "./interface.ts";
+import { type FetchOptions, type Platform, SystemError } from "./interface.ts";
 import { proxyFor } from "./proxy.ts";
 import { systemError } from "./system_error.ts";
 
@@ -22,8 +23,9 @@ export interface Outgoing {
 export interface Incoming {
   readonly status: number;
   readonly headers: Headers;
-  /** Already decoded. */
   readonly body: ReadableStream<Uint8Array> | null;
+  /** Set when the runtime has already undone the `Content-Encoding`. */
+  readonly decoded?: boolean;
 }
 
 export type Send = (url: URL, request: Outgoing, route: Route) => Promise<Incoming>;
@@ -70,6 +72,7 @@ function account(thrown: unknown): string {
 
 function failure(thrown: unknown, url: URL, route: Route): Error {
   if (thrown instanceof ToolCladError) return thrown;
+  if (thrown instanceof SystemError) return thrown;
   const text = account(thrown);
   const code = CAUSES.find(([, words]) => words.test(text))?.[0] ?? "UNKNOWN";
   const subject = route.proxy ? `${url.host} through the proxy ${route.proxy.host}` : url.host;
@@ -91,16 +94,58 @@ export function privateCa({ env, files }: Platform): string | undefined {
   }
 }
 
-function toResponse({ status, headers, body }: Incoming, fail: (e: unknown) => never): Response {
-  const reader = body?.getReader();
-  const stream = reader && new ReadableStream<Uint8Array>({
+/** What `Content-Encoding` says was done to a body. Servers also put a charset there by mistake. */
+function codingOf(headers: Headers): string {
+  return (headers.get("content-encoding")?.toLowerCase().match(/[^,\s]+/g) ?? [])
+    .filter((coding) => !["identity", "none", "utf-8"].includes(coding)).join(", ");
+}
+
+async function* chunksOf(
+  reader: ReadableStreamDefaultReader<Uint8Array>,
+  coding = "",
+): AsyncGenerator<Uint8Array> {
+  if (coding) {
+    const { decodedChunks } = await import("./content_encoding.ts");
+    return yield* decodedChunks(chunksOf(reader), coding);
+  }
+  for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+}
+
+/** The signal is watched here: Deno's client forgets it once its own `Response` is collected. */
+function bodyStream(
+  body: ReadableStream<Uint8Array>,
+  coding: string,
+  signal: AbortSignal | undefined,
+  fail: (thrown: unknown) => never,
+): ReadableStream<Uint8Array> {
+  const reader = body.getReader();
+  const chunks = chunksOf(reader, coding);
+  const hangUp = (): void => void reader.cancel().catch(() => {});
+  const stopWatching = onAbort(signal, hangUp);
+  const finish = (): void => {
+    stopWatching();
+    hangUp();
+  };
+  return new ReadableStream({
     async pull(controller) {
-      const { done, value } = await reader.read().catch(fail);
-      if (done) controller.close();
-      else controller.enqueue(value);
+      const { done, value } = await untilAborted(chunks.next(), signal).catch((thrown) => {
+        finish();
+        return fail(thrown);
+      });
+      if (!done) return controller.enqueue(value);
+      finish();
+      controller.close();
     },
-    cancel: () => reader.cancel().catch(() => {}),
+    cancel: finish,
   }, { highWaterMark: 0 });
+}
+
+function toResponse(
+  { status, headers, body, decoded }: Incoming,
+  signal: AbortSignal | undefined,
+  fail: (thrown: unknown) => never,
+): Response {
+  const stream = body && bodyStream(body, decoded ? "" : codingOf(headers), signal, fail);
   // The constructor refuses statuses that servers do send, such as 999.
   return Object.defineProperties(new Response(stream, { headers }), {
     status: { value: status },
@@ -124,13 +169,13 @@ export async function fetchWith(
   const fail = (thrown: unknown): never => {
     throw signal?.aborted ? signal.reason : failure(thrown, url, route);
   };
-  const incoming = await send(url, {
+  const sending = send(url, {
     method,
     headers: { ...DEFAULT_HEADERS, ...Object.fromEntries(given) },
     body: body === undefined ? null : toBytes(body),
     signal: signal ?? null,
-  }, route).catch(fail);
-  return toResponse(incoming, fail);
+  }, route).then((incoming) => toResponse(incoming, signal, fail));
+  return await untilAborted(sending, signal).catch(fail);
 }
 
 /** Keeps one client, and so one pool of connections, for each route. */

@@ -1,16 +1,10 @@
-import { pipeline, type Readable, type Transform } from "node:stream";
+import type { Readable } from "node:stream";
 import { rootCertificates } from "node:tls";
-import { createBrotliDecompress, createGunzip } from "node:zlib";
 import { Agent, ProxyAgent, request } from "undici";
 import { plainBytes } from "./bytes.ts";
 import { fetchWith, type Incoming, type Outgoing, perRoute, type Route } from "./fetch.ts";
 import type { FetchOptions, Platform } from "./interface.ts";
 import { proxyLogin } from "./proxy.ts";
-
-const DECODERS = new Map<string | undefined, () => Transform>([
-  ["gzip", createGunzip],
-  ["br", createBrotliDecompress],
-]);
 
 /** Deno's client sets these itself, whatever it is given. */
 const OWN_HEADERS = ["host", "content-length"];
@@ -35,9 +29,9 @@ const dispatcherFor = perRoute(({ proxy, ca }) => {
   });
 });
 
-function toWebStream(source: Readable, decoder?: () => Transform): ReadableStream<Uint8Array> {
+function toWebStream(source: Readable): ReadableStream<Uint8Array> {
   source.on("error", () => {});
-  const chunks = decoder ? decoded(source, decoder) : source[Symbol.asyncIterator]();
+  const chunks = source[Symbol.asyncIterator]();
   return new ReadableStream({
     async pull(controller) {
       const { done, value } = await chunks.next();
@@ -46,16 +40,6 @@ function toWebStream(source: Readable, decoder?: () => Transform): ReadableStrea
     },
     cancel: () => void source.destroy(),
   });
-}
-
-/** No bytes at all are an empty body, which a decoder would take for one that was cut short. */
-async function* decoded(body: Readable, decoder: () => Transform): AsyncGenerator<Uint8Array> {
-  const chunks = body[Symbol.asyncIterator]();
-  const first = await chunks.next();
-  if (first.done) return;
-  const output = decoder();
-  output.write(first.value);
-  yield* pipeline(chunks, output, () => {});
 }
 
 // undici's `fetch` would add headers that Deno does not send.
@@ -72,11 +56,7 @@ async function send(url: URL, outgoing: Outgoing, route: Route): Promise<Incomin
     await body.dump();
     return { status, headers, body: null };
   }
-  const decoder = DECODERS.get(headers.get("content-encoding")?.toLowerCase());
-  if (!decoder) return { status, headers, body: toWebStream(body) };
-  headers.delete("content-encoding");
-  headers.delete("content-length");
-  return { status, headers, body: toWebStream(body, decoder) };
+  return { status, headers, body: toWebStream(body) };
 }
 
 export function nodeFetch(from: Platform, url: string, options?: FetchOptions): Promise<Response> {

@@ -1,4 +1,5 @@
 import { ToolCladError } from "../core/errors.ts";
+import { contains, parseAddress, parseCidr } from "../core/net/range.ts";
 
 export type Env = (name: string) => string | undefined;
 
@@ -11,36 +12,25 @@ export function proxyVariable(env: Env, name: string): { name: string; value: st
   return undefined;
 }
 
-function normalHost(text: string): string | undefined {
-  const host = text.includes(":") && !text.startsWith("[") ? `[${text}]` : text;
-  return URL.canParse(`http://${host}`) ? new URL(`http://${host}`).hostname : undefined;
-}
+const unbracketed = (host: string): string => host.replace(/^\[([^\]]*)\]/, "$1");
 
-/** The bits of an address as a URL spells it, or nothing for a name. */
-function bitsOf(host: string): string | undefined {
-  const bits = (parts: string[], radix: number, width: number): string =>
-    parts.map((part) => parseInt(part, radix).toString(2).padStart(width, "0")).join("");
-  if (/^\d+(\.\d+){3}$/.test(host)) return bits(host.split("."), 10, 8);
-  if (!host.startsWith("[")) return undefined;
-  const [head = "", tail = ""] = host.slice(1, -1).split("::")
-    .map((half) => bits(half.split(":").filter(Boolean), 16, 16));
-  return head.padEnd(128 - tail.length, "0") + tail;
-}
-
+/** A rule is `*`, a domain with or without `.` or `*.` before it, an address or a range. */
 function covers(rule: string, host: string): boolean {
   if (rule === "*") return true;
-  const address = bitsOf(host);
-  if (address === undefined) return `.${host}`.endsWith(`.${rule.replace(/^\./, "")}`);
-  const [, base = "", prefix] = /^([\da-f.:]+)(?:\/(\d+))?$/.exec(rule) ?? [];
-  const network = bitsOf(normalHost(base) ?? "");
-  const length = Number(prefix ?? address.length);
-  return network?.length === address.length && address.startsWith(network.slice(0, length));
+  const address = parseAddress(host);
+  if (!address) return `.${host}`.endsWith(`.${rule.replace(/^\*?\./, "")}`);
+  const range = parseCidr(rule) ?? parseAddress(rule);
+  return range !== undefined && contains(range, address);
 }
 
-/** Whether `NO_PROXY` exempts a host name or an address. */
-export function goesDirect(host: string, env: Env): boolean {
+/** Whether `NO_PROXY` exempts a host name or an address. A rule with a port covers only that. */
+export function goesDirect(host: string, env: Env, port?: number): boolean {
   const rules = proxyVariable(env, "NO_PROXY")?.value.toLowerCase().match(/[^,\s]+/g) ?? [];
-  return rules.some((rule) => covers(rule, normalHost(host) ?? host));
+  return rules.some((text) => {
+    const [, rule = text, only] = /^(\[.*\]|[^:]*):(\d+)$/.exec(text) ?? [];
+    return (only === undefined || Number(only) === port) &&
+      covers(unbracketed(rule), unbracketed(host.toLowerCase()));
+  });
 }
 
 /** The proxy that the environment names for a URL, if any. */
@@ -48,7 +38,8 @@ export function proxyFor(url: URL, env: Env): URL | undefined {
   const named = proxyVariable(env, url.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY") ??
     proxyVariable(env, "ALL_PROXY");
   if (!named) return undefined;
-  if (goesDirect(url.hostname, env)) return undefined;
+  const port = Number(url.port || (url.protocol === "https:" ? 443 : 80));
+  if (goesDirect(url.hostname, env, port)) return undefined;
   const text = named.value.includes("://") ? named.value : `http://${named.value}`;
   if (/^https?:/i.test(text) && URL.canParse(text)) return new URL(text);
   // The value is left out since it may hold a password.

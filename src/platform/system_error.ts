@@ -15,6 +15,7 @@ const DESCRIPTIONS: Readonly<Record<string, string>> = {
   ECERTNAME: "certificate is for another name",
   ECONNREFUSED: "connection refused",
   ECONNRESET: "connection closed early",
+  EENCODING: "the body has a Content-Encoding other than one of gzip, deflate and br",
   EDECODE: "the compressed body is damaged",
   EDQUOT: "disk quota exceeded",
   EEXIST: "file already exists",

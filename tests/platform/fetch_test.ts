@@ -190,6 +190,13 @@ Deno.test("NO_PROXY matches whole labels, addresses and ranges", () => {
   assert.ok(bypasses("10.1.0.0/16", "10.1.2.3"));
   assert.ok(bypasses("2001:db8::/32", "[2001:db8:1::5]"));
   assert.ok(bypasses("0:0::1", "[::1]"));
+  assert.ok(bypasses("*.corp,[::1]", "wiki.corp"));
+  assert.ok(bypasses("*.corp,[::1]", "[::1]:8080"));
+  assert.ok(bypasses("[2001:db8::]/32", "[2001:db8::1]"));
+  assert.ok(bypasses("a.test:80,[::1]:81", "a.test"));
+  assert.ok(bypasses("a.test:80,[::1]:81", "[::1]:81"));
+  assert.ok(!bypasses("a.test:80,[::1]:81", "[::1]"));
+  assert.ok(!bypasses("*.corp", "notcorp"));
   assert.ok(!bypasses("example.com", "badexample.com"));
   assert.ok(!bypasses("10.1.0.0/16,2.3,::/0", "10.2.2.3"));
   assert.ok(!bypasses("a.test,,", "example.com."));

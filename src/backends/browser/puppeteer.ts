@@ -1,6 +1,7 @@
 /** Only puppeteer-core's CDP client: its launcher, downloader and WebSockets are never needed. */
 import type { Browser, ConnectionTransport, SerializedAXNode } from "puppeteer-core";
 import { _connectToCdpBrowser } from "puppeteer-core/internal/cdp/BrowserConnector.js";
+import { importDebug } from "puppeteer-core/internal/common/Debug.js";
 
 export type {
   Browser,
@@ -15,8 +16,18 @@ export type {
 /** A node of the accessibility tree. The library's own type leaves out what identifies it. */
 export type Node = SerializedAXNode & { loaderId?: string; backendNodeId?: number };
 
+let silenced: Promise<void> | undefined;
+
+/** With `DEBUG` set, the library would log all that is typed into a page. Other logs stay on. */
+async function silenceLog(): Promise<void> {
+  const debug = await importDebug();
+  const { enabled } = debug;
+  debug.enabled = (name: string) => !name.startsWith("puppeteer:") && enabled(name);
+}
+
 /** Takes control of the browser at the far end of `transport`. */
 export async function connect(transport: ConnectionTransport): Promise<Browser> {
+  await (silenced ??= silenceLog());
   // Each call has its own deadline, so no message needs one.
   const options = { defaultViewport: { width: 1280, height: 800 }, protocolTimeout: 0 };
   return await _connectToCdpBrowser(transport, "", options) as unknown as Browser;

@@ -51,8 +51,8 @@ export function findUpstream(): Upstream | undefined {
   return { host, port: Number(url.port || 80), credentials };
 }
 
-function isExempt({ host, address }: Destination): boolean {
-  return goesDirect(host, platform.env) || goesDirect(address, platform.env);
+function isExempt({ host, address, port }: Destination): boolean {
+  return [host, address].some((name) => goesDirect(name, platform.env, port));
 }
 
 async function readStatusLine(connection: Connection): Promise<string> {
