@@ -1,4 +1,5 @@
 /** Finding a program without the caller's PATH. */
+import { own } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { quoted, visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
@@ -26,13 +27,20 @@ function inspect(path: string): "runnable" | "unrunnable" | "missing" {
 }
 
 function candidates(name: string, places: ProgramPlaces): string[] {
+  const named = own(places.programs, name);
+  if (named !== undefined) return [named];
   if (name.includes("/")) return [resolve(places.projectRoot, name)];
   return [...FIXED_PATH, ...places.extraPath].map((folder) => join(folder, name));
 }
 
-/** The absolute path of a program. A name with a slash is found from the project root. */
+/**
+ * The absolute path of a program. A file that the operator names is the only one tried, and a name
+ * with a slash is found from the project root.
+ */
 export function findProgram(name: string, places: ProgramPlaces): string | undefined {
-  const key = [name, places.projectRoot, ...places.extraPath].join("\0");
+  const key = [name, own(places.programs, name), places.projectRoot, ...places.extraPath].join(
+    "\0",
+  );
   const known = lastFound.get(key);
   if (known && inspect(known) === "runnable") return known;
   const found = candidates(name, places).find((path) => inspect(path) === "runnable");
@@ -53,6 +61,8 @@ export function resolveProgram(name: string, places: ProgramPlaces): string {
   const unrunnable = tried.find((path) => inspect(path) === "unrunnable");
   const reason = unrunnable
     ? `${visible(unrunnable)} is not an executable file; check its mode (chmod +x)`
+    : own(places.programs, name) !== undefined
+    ? `${visible(tried[0]!)} does not exist; correct it under [runtime.programs] in toolclad.toml`
     : name.includes("/")
     ? `${visible(tried[0]!)} does not exist`
     : `it is not on the PATH ${visible(searchPath(places.extraPath))}; ` +
