@@ -11,6 +11,8 @@ export interface Pattern {
   readonly groupNames: readonly string[];
   /** What each named group took, if the whole text matches. */
   groups(text: string): Map<string, string> | undefined;
+  /** Where each match lies, or its group of this name if there is one. Bytes are read as UTF-8. */
+  spans(text: string | Uint8Array, group: string): [start: number, end: number][];
 }
 
 /** The tools of a folder often share a pattern, through a custom type or a common author. */
@@ -44,6 +46,13 @@ function compile(source: string): Pattern {
         if (taken !== null) groups.set(name, taken);
       }
       return groups;
+    },
+    spans(text, group) {
+      const matcher = compiled.matcher(text);
+      const which = groupNames.includes(group) ? group : 0;
+      const spans: [number, number][] = [];
+      while (matcher.find()) spans.push([matcher.start(which), matcher.end(which)]);
+      return spans.filter(([start, end]) => start < end);
     },
   };
 }

@@ -25,6 +25,8 @@ const INSPECTS_HOST = words(`
 
 /** These join their arguments into a line for a shell on the far side. */
 const REMOTE_SHELLS = words("ssh rsh");
+/** These hand the path in host:path to such a shell, or expand it as one would. */
+const REMOTE_COPIES = words("scp rcp rsync");
 
 export function programName(path: string): string {
   return path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
@@ -46,4 +48,5 @@ export const isInterpreter: (path: string) => boolean = isAmong(
 export const isEgressProgram: (path: string) => boolean = isAmong(EGRESS);
 export const readsAtFiles: (path: string) => boolean = isAmong(READS_AT_FILES);
 export const inspectsHost: (path: string) => boolean = isAmong(INSPECTS_HOST);
+export const isRemoteCopy: (path: string) => boolean = isAmong(REMOTE_COPIES);
 export const isRemoteShell: (path: string) => boolean = isAmong(REMOTE_SHELLS);

@@ -1,4 +1,13 @@
 /** Named roots, and the paths of arguments within them. */
+import {
+  type BoundRoot,
+  endsInSlash,
+  followsLast,
+  judgePlace,
+  outsideRoot,
+  refuseIfDenied,
+  withSlashOf,
+} from "../core/args/path_rules.ts";
 import type { ArgSpec } from "../core/args/spec.ts";
 import { own, type Table } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
@@ -6,10 +15,13 @@ import { Rejection } from "../core/rejection.ts";
 import { visible } from "../core/text.ts";
 import { SystemError } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
-import { dirname, isAbsolute, isInside, join, resolve, sep } from "../platform/path.ts";
+import { basename, dirname, isAbsolute, isInside, join, resolve, sep } from "../platform/path.ts";
 
 /** Serves the path arguments that name no root. */
 export const DEFAULT_ROOT = "default";
+
+/** The globs to deny, for each root that has any. */
+export type Denials = Table<readonly string[]>;
 
 const MOST_LINKS = 40;
 
@@ -55,19 +67,57 @@ export function realForm(path: string): string {
   return followLinks(resolve(path, sep), path);
 }
 
-function placeOf(path: string, spec: ArgSpec, roots: Table<string>): string | undefined {
+const slashed = (path: string): string => path.replaceAll(sep, "/");
+
+/** The roots that deny anything, as they are now. One that is no folder has nothing to deny. */
+export function denyingRoots(roots: Table<string>, deny: Denials): BoundRoot[] {
+  return Object.entries(deny)
+    .filter(([name]) => platform.files.stat(roots[name]!)?.kind === "dir")
+    .map(([name, globs]) => ({ name, dir: slashed(rootPath(roots, name)), deny: globs }));
+}
+
+function placeInRoot(path: string, spec: ArgSpec, root: BoundRoot): string {
+  const from = isAbsolute(path) ? resolve(path, sep) : root.dir;
+  try {
+    if (followsLast(path, spec.definition)) return followLinks(from, path);
+    return join(followLinks(from, dirname(path)), basename(path));
+  } catch (thrown) {
+    // Outside the root every failure gets one answer, which says nothing of what is there.
+    const isOutside = isAbsolute(path) && !isInside(root.dir, path);
+    throw thrown instanceof SystemError && isOutside ? outsideRoot(root) : thrown;
+  }
+}
+
+function placeOf(
+  path: string,
+  spec: ArgSpec,
+  roots: Table<string>,
+  deny: Denials,
+): string | undefined {
   const fallback = !spec.remote && own(roots, DEFAULT_ROOT) && DEFAULT_ROOT;
-  const { root = fallback, kind } = spec.definition;
-  if (root) {
-    const dir = rootPath(roots, root);
-    const place = followLinks(dir, path);
-    if (isInside(dir, place)) return place;
-    throw new Rejection(`escapes the root '${root}' through a symbolic link`);
+  const { root: name = fallback, kind } = spec.definition;
+  if (name) {
+    const root = { name, dir: slashed(rootPath(roots, name)), deny: own(deny, name) ?? [] };
+    const place = placeInRoot(path, spec, root);
+    judgePlace(root, slashed(path), slashed(place));
+    return place;
   }
   // The program runs elsewhere, so a file of the caller's must be named in full.
   if (spec.type === "credential_file") return resolve(platform.cwd(), path);
   if (kind) rootPath(roots, DEFAULT_ROOT);
   return undefined;
+}
+
+function requireKind(path: string, place: string, { type, definition }: ArgSpec): void {
+  const wanted = type === "credential_file" ? "file" : definition.kind;
+  if (!wanted && !endsInSlash(path)) return;
+  const found = platform.files[followsLast(path, definition) ? "stat" : "lstat"](place)?.kind;
+  if (found && found !== "dir" && endsInSlash(path)) {
+    throw new Rejection("ends with '/', but is not a folder", { help: "leave the slash out" });
+  }
+  if (!wanted || found === wanted) return;
+  const noun = wanted === "dir" ? "folder" : "regular file";
+  throw new Rejection(found ? `is not a ${noun}` : `names a ${noun} that does not exist`);
 }
 
 /** The path that the tool is given for an argument. `guarded` files are never given. */
@@ -76,20 +126,22 @@ export function locatePath(
   spec: ArgSpec,
   roots: Table<string>,
   guarded: readonly string[],
+  deny: Denials = {},
 ): string {
   try {
-    const place = placeOf(path, spec, roots);
+    const place = placeOf(path, spec, roots, deny);
     if (place === undefined) return path;
     if (guarded.length > 0 && guarded.map(realForm).includes(realForm(place))) {
       throw new Rejection("names a file of the operator's secrets", {
         help: "choose another file",
       });
     }
-    const wanted = spec.type === "credential_file" ? "file" : spec.definition.kind;
-    const found = wanted && platform.files.stat(place)?.kind;
-    if (found === wanted) return place;
-    const noun = wanted === "dir" ? "folder" : "regular file";
-    throw new Rejection(found ? `is not a ${noun}` : `names a ${noun} that does not exist`);
+    // Roots may overlap, and a file that one denies is not to be had through another.
+    for (const root of denyingRoots(roots, deny)) {
+      refuseIfDenied(root, slashed(spec.definition.root ? place : realForm(place)));
+    }
+    requireKind(path, place, spec);
+    return withSlashOf(path, place);
   } catch (thrown) {
     if (!(thrown instanceof SystemError)) throw thrown;
     throw new Rejection(`cannot be followed: ${thrown.message.split(":")[0]}`);

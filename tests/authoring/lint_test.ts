@@ -149,7 +149,7 @@ const CASES = {
     ],
   },
   "ignored-pattern": {
-    wrong: [tool("p {a}", { a: { type: "integer", pattern: "1" } })],
+    wrong: [tool("p {a}", { a: { type: "boolean", pattern: "1" } })],
     right: [tool("p {a}", { a: { type: "literal_text", pattern: "1" } })],
   },
   "second-statement": {

@@ -62,7 +62,7 @@ export const undescribedArgument: Rule = ({ contract }, report) => {
 export const secretAsArgument: Rule = ({ contract }, report) => {
   for (const [{ name, type, definition }, at] of writtenArgs(contract)) {
     const settled = definition.sensitive !== undefined || definition.allowed;
-    if (settled || !ARG_TYPES[type].usesPattern || guessKind(name) !== "secret") continue;
+    if (settled || !ARG_TYPES[type].plainText || guessKind(name) !== "secret") continue;
     report(
       at,
       `argument '${name}' looks like a secret, and would be shown in envelopes and the ledger`,
@@ -73,11 +73,11 @@ export const secretAsArgument: Rule = ({ contract }, report) => {
 
 export const ignoredPattern: Rule = ({ contract }, report) => {
   for (const [{ name, type, pattern }, at] of writtenArgs(contract)) {
-    if (!pattern || ARG_TYPES[type].usesPattern) continue;
+    if (!pattern || !ARG_TYPES[type].closed) continue;
     report(
       [...at, "pattern"],
       `the pattern of argument '${name}' checks nothing: the type ${type} ignores it`,
-      "remove it, or list the values in allowed; only string, regex_match and literal_text use one",
+      "remove it, and list the values in allowed",
     );
   }
 };

@@ -12,8 +12,10 @@ export interface ArgType {
   schema(spec: ArgSpec): Record<string, unknown>;
   /** For a network target: the host in a value that has been parsed. */
   readonly host?: (text: string, spec: ArgSpec) => Host;
-  /** Whether `pattern` applies. */
-  readonly usesPattern?: true;
+  /** Whether it is text with no grammar of its own. */
+  readonly plainText?: true;
+  /** Whether its values are all listed, so that `pattern` does not apply. */
+  readonly closed?: true;
   /** Whether a value is written in JSON without quotes. */
   readonly bare?: true;
 }

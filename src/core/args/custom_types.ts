@@ -3,7 +3,7 @@ import { quoted, suggestion } from "../text.ts";
 import { checkValue } from "../toml/check_keys.ts";
 import { collectFindings } from "../toml/findings.ts";
 import type { Report } from "../toml/source.ts";
-import { declarePattern } from "./declare.ts";
+import { declarePattern, PATTERN_KEYS } from "./declare.ts";
 import { type CustomTypes, TYPES } from "./keys.ts";
 import { ARG_TYPES, isTypeName } from "./types.ts";
 
@@ -11,7 +11,8 @@ const checked = new WeakSet<CustomTypes>();
 
 /** Reports what is wrong with `[types]`. The caller must then settle the findings. */
 export function checkTypes(types: CustomTypes, report: Report): void {
-  for (const [name, { base, pattern }] of Object.entries(types)) {
+  for (const [name, custom] of Object.entries(types)) {
+    const { base } = custom;
     const at = ["types", name];
     if (isTypeName(name)) {
       report(at, `custom type '${name}' shadows a built-in type`, "choose another name");
@@ -22,7 +23,10 @@ export function checkTypes(types: CustomTypes, report: Report): void {
       const message = `the base ${quoted(base)} of type ${quoted(name)} is not built in`;
       report([...at, "base"], message, help);
     }
-    if (pattern !== undefined) declarePattern(pattern, [...at, "pattern"], report);
+    for (const key of PATTERN_KEYS) {
+      const source = custom[key];
+      if (source !== undefined) declarePattern(source, [...at, key], report);
+    }
   }
   checked.add(deepFreeze(types));
 }

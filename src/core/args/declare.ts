@@ -35,6 +35,8 @@ const TYPED_KEYS: readonly (readonly [keyof ArgDefinition, (type: TypeName) => b
     ["max_length", isText, "a type of text"],
   ];
 
+export const PATTERN_KEYS = ["pattern", "reject_pattern"] as const;
+
 /** Compiles a manifest's pattern, or reports why it cannot be. */
 export function declarePattern(source: string, at: KeyPath, report: Report): Pattern | undefined {
   try {
@@ -83,8 +85,13 @@ function checkConstraints(
       fault(key, `sets ${key} but is not a list`, "add list = true");
     }
   }
-  if (definition.allow_any_name && definition.root === undefined) {
-    fault("allow_any_name", "sets allow_any_name but has no root", 'add root = "workspace"');
+  for (const key of ["allow_any_name", "allow_absolute"] as const) {
+    if (definition[key] && definition.root === undefined) {
+      fault(key, `sets ${key} but has no root`, 'add root = "workspace"');
+    }
+  }
+  if (type === "port" && ((min ?? 1) > 65535 || (max ?? 1) < 1)) {
+    fault(min === undefined ? "max" : "min", "has bounds that admit no port", "use 1 to 65535");
   }
   if (definition.join === "") fault("join", "has an empty separator", 'write join = ","');
   if (definition.sensitive && definition.default !== undefined) {
@@ -96,7 +103,17 @@ function constrained(
   written: ArgDefinition,
   { base: _, ...constraints }: CustomType,
 ): ArgDefinition {
-  return { ...written, ...constraints };
+  // A sentence about the argument's own pattern does not describe the type's.
+  const { pattern_description: _own, ...undescribed } = written;
+  const isReplaced = written.pattern !== undefined &&
+    written.pattern !== (constraints.pattern ?? written.pattern);
+  return { ...isReplaced ? undescribed : written, ...constraints };
+}
+
+function overriddenKeys(written: ArgDefinition, custom: CustomType): string[] {
+  return Object.entries(written)
+    .filter(([key, value]) => `${own<unknown>(custom, key) ?? value}` !== `${value}`)
+    .map(([key]) => key);
 }
 
 /** Looks up an argument's type and checks its keys against each other. */
@@ -117,21 +134,21 @@ export function declareArg(
     return { name, type: "string", definition: { type } };
   }
   const definition = custom ? constrained(written, custom) : written;
-  const pattern = definition.pattern === undefined
-    ? undefined
-    : declarePattern(definition.pattern, [...at, "pattern"], report);
-  const declared = { name, type, definition, pattern };
+  const [pattern, rejectPattern] = PATTERN_KEYS.map((key) => {
+    const source = definition[key];
+    return source === undefined ? undefined : declarePattern(source, [...at, key], report);
+  });
+  const overridden = custom && overriddenKeys(written, custom);
+  const declared = { name, type, definition, pattern, rejectPattern, overridden };
   checkConstraints(declared, at, report);
   return declared;
 }
 
-export function specFor({ name, type, definition, pattern }: DeclaredArg, usage: Usage): ArgSpec {
+export function specFor(arg: DeclaredArg, usage: Usage): ArgSpec {
+  const { type, definition } = arg;
   const literal = type === "literal_text";
   return {
-    name,
-    type,
-    definition,
-    pattern,
+    ...arg,
     remote: usage.remote === true,
     allowEmpty: literal && !usage.inArgv,
     whitespace: usage.whitespaceHonoured && definition.allow_whitespace === true,

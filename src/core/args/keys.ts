@@ -16,8 +16,18 @@ import {
 const CONSTRAINT_KEYS = {
   allowed: { kind: "list", items: SCALAR, help: "The only values that are accepted." },
   pattern: { ...STRING, help: "An RE2 pattern that the whole value must match." },
-  min: { ...INTEGER, help: "The least value of an integer." },
-  max: { ...INTEGER, help: "The greatest value of an integer." },
+  reject_pattern: {
+    ...STRING,
+    ...OWN,
+    help: "An RE2 pattern that no part of the value may match.",
+  },
+  pattern_description: {
+    ...STRING,
+    ...OWN,
+    help: "A sentence that errors and schemas show in place of the patterns.",
+  },
+  min: { ...INTEGER, help: "The least value of an integer or a port." },
+  max: { ...INTEGER, help: "The greatest value of an integer or a port." },
   min_float: { kind: "number", help: "The least value of a number." },
   max_float: { kind: "number", help: "The greatest value of a number." },
 } as const;
@@ -43,6 +53,9 @@ export const ARG_KEYS = {
   allow_leading_at: { ...FLAG, ...OWN, help: "Lets the value start with @ for curl and its kind." },
   allow_query: { ...FLAG, ...OWN, help: "Admits & in a url's query, and a bracketed IPv6 host." },
   allow_any_name: { ...FLAG, ...OWN, help: "Lets a rooted path hold spaces, quotes and brackets." },
+  allow_absolute: { ...FLAG, ...OWN, help: "Lets a rooted path be absolute, inside its root." },
+  follow_link: { ...FLAG, ...OWN, help: "With false, a rooted path may name a link itself." },
+  allow_underscore: { ...FLAG, ...OWN, help: "Lets a scope_target be a name such as _dmarc.x." },
   root: { ...STRING, ...OWN, help: "The named folder that a path is resolved in." },
   kind: { ...STRING, ...OWN, values: ["file", "dir"], help: "What must exist at a rooted path." },
   max_length: { ...POSITIVE, ...OWN, max: LIMITS.maxLength, help: "The most bytes in a value." },

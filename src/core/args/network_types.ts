@@ -28,9 +28,12 @@ export const scopeTarget: ArgType = {
     checkHygiene(text, spec);
     return text;
   },
-  host: requireHost,
+  host: (text, { definition }) => requireHost(text, definition.allow_underscore),
   accepts: () => "an ASCII host name, an IP address or a CIDR range, without scheme, port or path",
-  schema: () => ({ type: "string", maxLength: 253, pattern: "^[A-Za-z0-9:][A-Za-z0-9.:/-]*$" }),
+  schema({ definition }) {
+    const letters = `A-Za-z0-9${definition.allow_underscore ? "_" : ""}`;
+    return { type: "string", maxLength: 253, pattern: `^[${letters}:][${letters}.:/-]*$` };
+  },
 };
 
 export const url: ArgType = {

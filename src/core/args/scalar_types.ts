@@ -16,6 +16,10 @@ const numberBounds = ({ definition }: ArgSpec): Bounds => [
   definition.max_float ?? definition.max,
 ];
 
+function portBounds({ definition: { min = 1, max = 65535 } }: ArgSpec): Bounds {
+  return [Math.max(min, 1), Math.min(max, 65535)];
+}
+
 function exactly(text: string): number | bigint {
   const value = Number(text);
   return WHOLE.test(text) && !Number.isSafeInteger(value) ? BigInt(text) : value;
@@ -79,16 +83,20 @@ export const number: ArgType = numeric("number", "a finite number", DECIMAL, num
 
 export const port: ArgType = {
   bare: true,
-  parse(text) {
+  parse(text, spec) {
     const value = /^\d+$/.test(text) ? Number(text) : 0;
     if (value < 1 || value > 65535) throw new Rejection("must be a port in the range 1-65535");
-    return value;
+    return bounded(value, portBounds(spec), spec);
   },
-  accepts: () => "an integer from 1 to 65535",
-  schema: () => ({ type: "integer", minimum: 1, maximum: 65535 }),
+  accepts: (spec) => `an integer from ${portBounds(spec).join(" to ")}`,
+  schema(spec) {
+    const [minimum, maximum] = portBounds(spec);
+    return { type: "integer", minimum, maximum };
+  },
 };
 
 export const boolean: ArgType = {
+  closed: true,
   bare: true,
   parse(text) {
     if (!/^(?:true|false)$/i.test(text)) throw new Rejection("must be a boolean");
@@ -106,6 +114,7 @@ export function member(text: string, spec: ArgSpec): Scalar {
 }
 
 export const enumeration: ArgType = {
+  closed: true,
   parse: member,
   accepts: ({ definition }) => `one of: ${definition.allowed?.join(", ")}`,
   schema({ definition: { allowed = [] } }) {

@@ -29,6 +29,9 @@ export interface DeclaredArg {
   /** The argument's keys, with a custom type's constraints laid over them. */
   readonly definition: ArgDefinition;
   readonly pattern?: Pattern | undefined;
+  readonly rejectPattern?: Pattern | undefined;
+  /** The keys that it wrote, and for which its custom type has other values. */
+  readonly overridden?: readonly string[] | undefined;
 }
 
 /** An argument, with the rules that follow from where its value goes. */

@@ -3,42 +3,24 @@ import { LIMITS } from "../limits.ts";
 import { Rejection } from "../rejection.ts";
 import type { ArgType } from "./arg_type.ts";
 import { checkHygiene, checkStart, describeHygiene, refuseBrokenUnicode } from "./hygiene.ts";
-import type { ArgSpec } from "./spec.ts";
+import type { ArgDefinition } from "./keys.ts";
+import { matching } from "./pattern_rule.ts";
 
 const DURATION = /^(?:\d+|(?:\d+h)?(?:\d+m)?(?:\d+s)?(?:\d+ms)?)$/;
 const MSF_OPTION = /^(?:set +)?[A-Z][A-Z0-9_]* +\S/;
 
-function requireMatch(text: string, { pattern }: ArgSpec): string {
-  if (pattern && !pattern.matches(text)) throw new Rejection("does not match the pattern");
-  return text;
-}
-
-function matching({ pattern }: ArgSpec): string {
-  return pattern ? ` that matches ${pattern.source} as a whole` : "";
-}
-
-function patternSchema({ pattern }: ArgSpec): Record<string, unknown> {
-  return { type: "string", ...pattern && { pattern: anchored(pattern.source) } };
-}
-
-/** A pattern for JSON Schema, where an unanchored one would match anywhere. */
-function anchored(source: string): string {
-  const bare = source.replace(/^\^/, "").replace(/(?<!\\)((?:\\\\)*)\$$/, "$1");
-  return `^(?:${bare.replaceAll("(?P<", "(?<")})$`;
-}
-
 export const string: ArgType = {
-  usesPattern: true,
+  plainText: true,
   parse(text, spec) {
     checkHygiene(text, spec);
-    return requireMatch(text, spec);
+    return text;
   },
   accepts: (spec) => `text${matching(spec)}, with ${describeHygiene(spec)}`,
-  schema: patternSchema,
+  schema: () => ({ type: "string" }),
 };
 
 export const literalText: ArgType = {
-  usesPattern: true,
+  plainText: true,
   parse(text, spec) {
     const forbidden = spec.definition.multiline ? /[^\P{Cc}\t\r\n]/u : /[^\P{Cc}\t]/u;
     const found = forbidden.exec(text)?.[0];
@@ -46,7 +28,7 @@ export const literalText: ArgType = {
     if (found !== undefined) throw new Rejection("must not contain control characters");
     refuseBrokenUnicode(text);
     checkStart(text, spec);
-    return requireMatch(text, spec);
+    return text;
   },
   accepts(spec) {
     const { multiline, max_length = LIMITS.valueBytes } = spec.definition;
@@ -55,16 +37,21 @@ export const literalText: ArgType = {
       matching(spec)
     }, up to ${max_length} bytes${start}`;
   },
-  schema: patternSchema,
+  schema: () => ({ type: "string" }),
 };
+
+/** How a rooted path is given, in words. */
+export function placeInRoot({ root, allow_absolute }: ArgDefinition): string {
+  return `relative to the root '${root}'${allow_absolute ? ", or absolute and inside it" : ""}`;
+}
 
 export const path: ArgType = {
   parse(text, spec) {
     if (!spec.definition.allow_any_name) checkHygiene(text, spec);
-    else if (/[\p{Cc}\p{Cs}]/u.test(text)) {
+    else if (/[^\P{Cc}\t]|\p{Cs}/u.test(text)) {
       throw new Rejection("must not contain control characters");
     }
-    if (text.startsWith("/") || text[1] === ":") {
+    if (!spec.definition.allow_absolute && (text.startsWith("/") || text[1] === ":")) {
       throw new Rejection("must be a relative path, not an absolute one");
     }
     if (text.split("/").includes("..")) {
@@ -75,7 +62,7 @@ export const path: ArgType = {
   accepts(spec) {
     const { root, kind = spec.type === "credential_file" ? "file" : undefined } = spec.definition;
     const what = kind ? `the path of an existing ${kind === "dir" ? "folder" : "file"}` : "a path";
-    const from = root ? `relative to the root '${root}'` : "relative";
+    const from = root ? placeInRoot(spec.definition) : "relative";
     const rules = spec.definition.allow_any_name ? "" : `, with ${describeHygiene(spec)}`;
     return `${what}, ${from}, without '..'${rules}`;
   },

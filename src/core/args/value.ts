@@ -7,6 +7,7 @@ import { refuseIfAlwaysBlocked } from "../net/policy.ts";
 import { Rejection } from "../rejection.ts";
 import { quoted } from "../text.ts";
 import { refuseNul } from "./hygiene.ts";
+import { matching, patternSentence, requireMatch } from "./pattern_rule.ts";
 import { enumeration, member } from "./scalar_types.ts";
 import type { ArgSpec } from "./spec.ts";
 import { ARG_TYPES } from "./types.ts";
@@ -48,6 +49,7 @@ export function parseItem(raw: unknown, spec: ArgSpec): Item {
   refuseNul(text);
   const type = ARG_TYPES[spec.type];
   const value = type.parse(text, spec);
+  if (!type.closed) requireMatch(String(value), spec);
   if (allowed && type !== enumeration) member(String(value), spec);
   if (join !== undefined && [...join].some((mark) => String(value).includes(mark))) {
     throw new Rejection(`must not contain the list's separator ${quoted(join)}`);
@@ -83,6 +85,10 @@ export function listItems(raw: unknown, spec: ArgSpec): readonly unknown[] {
 /** What an argument accepts, in words. */
 export function describeAccepted(spec: ArgSpec): string {
   const { list, max_items, allowed } = spec.definition;
-  const one = (allowed ? enumeration : ARG_TYPES[spec.type]).accepts(spec);
-  return list ? `a list of up to ${max_items} items, each ${one}` : one;
+  const type = allowed ? enumeration : ARG_TYPES[spec.type];
+  const pattern = type.closed || type.plainText ? "" : matching(spec);
+  const one = type.accepts(spec) + (pattern && `, and one${pattern}`);
+  const sentence = type.closed ? undefined : patternSentence(spec);
+  return (list ? `a list of up to ${max_items} items, each ${one}` : one) +
+    (sentence ? `. ${sentence}` : "");
 }

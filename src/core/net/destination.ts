@@ -17,7 +17,7 @@ export function unresolved(host: Host, cause: string, help?: string): Rejection 
   });
 }
 
-async function lookUp(host: Host, resolver: Resolver): Promise<readonly string[]> {
+export async function lookUp(host: Host, resolver: Resolver): Promise<readonly string[]> {
   const deadline = startDeadline(DNS_LIMIT_MS);
   try {
     return [...await untilAborted(resolver(host.text.toLowerCase()), deadline.signal)];

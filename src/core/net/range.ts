@@ -58,7 +58,7 @@ export function parseCidr(text: string): Range | undefined {
   return { first: inside & ~mask, last: inside | mask };
 }
 
-function isIpv4(range: Range): boolean {
+export function isIpv4(range: Range): boolean {
   return range.first >= MAPPED && range.last <= (MAPPED | LOW_32);
 }
 

@@ -48,7 +48,7 @@ export const SCOPE_KEYS: KeySpec = {
   },
 };
 
-const DOMAIN_RULE = /^(\*\.)?[a-z\d-]+(\.[a-z\d-]+)*$/i;
+const DOMAIN_RULE = /^(\*\.)?[\w-]+(\.[\w-]+)*$/;
 
 function checkScopeData(data: unknown, source: Source): Scope {
   const findings = collectFindings(source);

@@ -1,7 +1,7 @@
 /** Free text is safe only where nothing reads it as a command line or as a file's name. */
 import type { DeclaredArg } from "../args/spec.ts";
 import { isFreeText } from "../args/types.ts";
-import { isInterpreter, isRemoteShell, readsAtFiles } from "../programs.ts";
+import { isInterpreter, isRemoteShell, programName, readsAtFiles } from "../programs.ts";
 import { quoted } from "../text.ts";
 import type { Report } from "../toml/source.ts";
 import type { CommandTemplate } from "./command.ts";
@@ -26,6 +26,17 @@ function leadIns(tokens: readonly Token[], name: string, before = ""): string[] 
   });
 }
 
+/** After `sh -c SCRIPT NAME`, all fixed, every further word is a parameter and never code. */
+function isFixedScript(program: string, tokens: readonly Token[]): boolean {
+  const [flag, script, name] = tokens.map((token) => token.kind === "literal" && token.text);
+  return /^(?:sh|dash|bash)$/.test(programName(program)) && /^-[euf]*c$/.test(flag || "") &&
+    /^[^-+]/.test(script || "") && Boolean(name);
+}
+
+function runsText(program: string, tokens: readonly Token[]): boolean {
+  return isRemoteShell(program) || (isInterpreter(program) && !isFixedScript(program, tokens));
+}
+
 export function checkFreeText(
   arg: DeclaredArg,
   { form, program, tokens }: CommandTemplate,
@@ -41,7 +52,7 @@ export function checkFreeText(
   const places = leadIns(tokens, arg.name);
   if (form === "template") refuse("with template", "use exec; toolclad migrate rewrites it");
   else if (form === "executor") refuse("with an executor", `use exec, or ${tighten}`);
-  else if (places.length > 0 && (isInterpreter(program) || isRemoteShell(program))) {
+  else if (places.length > 0 && runsText(program, tokens)) {
     refuse(`in the argv of ${quoted(program)}, which could run it as code`, tighten);
   } else if (readsAtFiles(program) && places.some((text) => PARSED_OPTION.test(text))) {
     refuse(`in a form field or a header of ${quoted(program)}`, `use --form-string, or ${tighten}`);

@@ -1,3 +1,5 @@
+import { anchored, patternSentence } from "../../core/args/pattern_rule.ts";
+import { placeInRoot } from "../../core/args/text_types.ts";
 import type { ArgSpec } from "../../core/args/spec.ts";
 import { ARG_TYPES, isPathType } from "../../core/args/types.ts";
 import { parseItem } from "../../core/args/value.ts";
@@ -11,9 +13,26 @@ export type InputSchema = {
   additionalProperties: false;
 };
 
+function shownPattern(spec: ArgSpec): string | undefined {
+  const isShown = !ARG_TYPES[spec.type].closed && patternSentence(spec) === undefined;
+  return spec.pattern && isShown ? anchored(spec.pattern.source) : undefined;
+}
+
+/** The pattern in words, where the schema does not hold it: a number's schema cannot. */
+function patternNote(spec: ArgSpec): string | undefined {
+  const { closed, bare } = ARG_TYPES[spec.type];
+  if (closed) return undefined;
+  return patternSentence(spec) ?? [
+    ...bare && spec.pattern ? [`Must match ${shownPattern(spec)}`] : [],
+    ...spec.rejectPattern ? [`No part may match ${spec.rejectPattern.source}`] : [],
+  ].join("; ");
+}
+
 function itemSchema(spec: ArgSpec): Record<string, unknown> {
   const { allowed, max_length } = spec.definition;
   const schema = ARG_TYPES[spec.type].schema(spec);
+  const pattern = shownPattern(spec);
+  if (pattern !== undefined && schema.type === "string") schema.pattern = pattern;
   if (allowed && !schema.enum) {
     schema.enum = allowed.map((value) => schema.type === "string" ? String(value) : value);
   }
@@ -32,11 +51,13 @@ function typedDefault(written: unknown, spec: ArgSpec, type: unknown): unknown {
 function propertySchema(spec: ArgSpec): JsonSchema {
   const { description = "", list, max_items, root, default: fallback } = spec.definition;
   const item = itemSchema(spec);
-  const place = root && isPathType(spec.type) ? ` (relative to the root '${root}')` : "";
+  const place = root && isPathType(spec.type) ? ` (${placeInRoot(spec.definition)})` : "";
+  const text = (description + place).trim();
+  const note = patternNote(spec);
   const defaults = itemsOf(fallback).map((value) => typedDefault(value, spec, item.type));
   return {
     ...list ? { type: "array", items: item, maxItems: max_items } : item,
-    description: (description + place).trim(),
+    description: note ? `${text.replace(/[^.?!]$/, "$&.")} ${note}`.trim() : text,
     ...fallback !== undefined && { default: list ? defaults : defaults[0] },
   };
 }
