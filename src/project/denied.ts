@@ -5,7 +5,7 @@ import { ToolCladError } from "../core/errors.ts";
 import { failedWith, SystemError } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
 import { isInside, join, relative } from "../platform/path.ts";
-import { realForm } from "./roots.ts";
+import { realForm } from "./disk.ts";
 
 /** The search is made for each call, and each match becomes a mount. */
 const BOUNDS = { entries: 200_000, matches: 1000 };

@@ -3,7 +3,7 @@ import { isRemoteCopy, isRemoteShell, programName } from "../programs.ts";
 import { misread, restOf, type Span, type Word, wordsOfProgram } from "./filled.ts";
 
 /** A cluster of ssh's options whose last takes the next word as its value. */
-const TAKES_NEXT = /^-[^-BbcDEeFIiJLlmOoPpQRSWw]*[BbcDEeFIiJLlmOoPpQRSWw]$/;
+const TAKES_NEXT = /^-[^BbcDEeFIiJLlmOoPpQRSWw-]*[BbcDEeFIiJLlmOoPpQRSWw]$/;
 const COMMAND_OPTION = /^(?:-\w*o)?\s*[a-z]+command[\s=]/i;
 
 const SPECIAL = /[\s\p{Cc}'"\\$`!;|&(){}[\]<>*?]|^[#=]|(?:^|[=:])~/u;
