@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import * as fc from "fast-check";
+import { buildCommand } from "../../mod.ts";
 import { draftManifest } from "../../src/authoring/init/draft.ts";
 import { BACKENDS, scaffold } from "../../src/authoring/init/scaffolds.ts";
 import { lint } from "../../src/authoring/lint/mod.ts";
@@ -28,6 +30,14 @@ Deno.test("a draft takes its types from names and positions, and has no warning"
     "fetcher --url={it} --token={token}": "url string",
     "ssh {host} logger {message}": "scope_target string",
     "grep -m {max-count} {log-file}": "integer path",
+    "kubectl get pods -n {ns}": "string",
+    "kubectl get pods -n {n}": "string",
+    "other -n {x}": "string",
+    "tar -tf {x}": "path",
+    "tar tzf {x}": "path",
+    "bsdtar -tf {archive}": "path",
+    "wc -l {x}": "path",
+    "cut -d {x} {y}": "string path",
     "p {constructor} {constructor}": "string",
   };
   for (const [line, types] of Object.entries(drafts)) {
@@ -49,4 +59,33 @@ Deno.test("a draft refuses shells and pipes", () => {
     assert.throws(() => draftManifest("x", words), /needs a shell/);
   }
   clean(draftManifest("x", ["grep -e '|' a\\;b"]));
+});
+
+Deno.test("a draft runs the very command that it was given", () => {
+  const argvOf = (words: string[], args = {}) =>
+    buildCommand(compileManifest(draftManifest("x", words)).manifest, args, {
+      roots: { workspace: "." },
+    }).argv;
+  const lines = [
+    ["docker", "ps", "--format", "{{.Names}}"],
+    ["docker", "inspect", "-f", "{{range .Mounts}}{{json .}}{{end}}"],
+    ["kubectl", "get", "pods", "-n", "42", "-o", "jsonpath={.items[*].metadata.name}"],
+    ["tar", "-tf", "a.tar"],
+    ["dpkg-query", "-f", "${Package}\\n"],
+    ["grep", "-E", "a{3}b{1,2}"],
+    ["jq", '{"a":{"b":1}}'],
+  ];
+  for (const words of lines) assert.deepEqual(argvOf(words), words);
+  assert.deepEqual(argvOf(["docker ps --format '{{.Names}}'"]), lines[0]);
+  assert.deepEqual(argvOf(["jq", '{"a":{"b":{n}}}'], { n: 7 }), ["jq", '{"a":{"b":7}}']);
+  assert.deepEqual(argvOf(["kubectl", "-n", "{ns}"], { ns: "042" }), ["kubectl", "-n", "042"]);
+  const word = fc.string({ unit: fc.constantFrom(..."{}{}.1 %$"), minLength: 1 });
+  fc.assert(fc.property(word, (w) => assert.deepEqual(argvOf(["p", w]), ["p", w])), { seed: 1 });
+});
+
+Deno.test("a draft marks each guess, and says what it rests on", () => {
+  const text = draftManifest("x", ["tar", "-tf", "{a}", "{b}"]);
+  assert.match(text, /# The type is a guess, from -tf of tar\.\n\[args\.a\]/);
+  assert.match(text, /# The type is a guess\. If this names a file.*\n\[args\.b\]/);
+  assert.equal(clean(text).manifest.args.a.root, "workspace");
 });
