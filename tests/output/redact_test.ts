@@ -105,3 +105,84 @@ Deno.test("a secret that only decoding brings out reaches no result and no error
     assert.ok(redactor.hit);
   }
 });
+
+const inJson = (text) => JSON.stringify(text).slice(1, -1);
+
+Deno.test("a secret is found under one encoding inside another", () => {
+  const layers = [
+    [inJson, inJson],
+    [inJson, inJson, inJson],
+    [inJson, encodeURIComponent],
+    [inJson, (text) => text.replaceAll('"', '""')],
+    [inJson, (text) => text.replaceAll("&", "&amp;").replaceAll('"', "&quot;")],
+    [encodeURIComponent, encodeURIComponent],
+    [(text) => [...text].join("\x1b[1m"), inJson],
+  ];
+  for (const encodings of layers) {
+    const encode = (text) => encodings.reduce((inner, outer) => outer(inner), text);
+    const around = inJson('{"a":"é\\n"}');
+    assertRedacts([SECRET], `${around}${encode(SECRET)}${around}`, `${around}[redacted]${around}`);
+  }
+});
+
+Deno.test("no bit of a secret is left in Base64, wherever it lies and however that is wrapped", () => {
+  const wrapped = (text) => text.replace(/.{76}/g, "$&\n");
+  const dressings = [
+    (text) => text,
+    (text) => text.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", ""),
+    wrapped,
+    (text) => inJson(wrapped(text)),
+    (text) => text.replace(/.{64}/g, "$&\r\n    "),
+    encodeURIComponent,
+  ];
+  const secrets = fc.string({ unit: fc.constantFrom(..."Zq07?>~"), minLength: 6, size: "large" });
+  fc.assert(
+    fc.property(
+      secrets,
+      fc.nat(90),
+      fc.nat(4),
+      fc.constantFrom(...dressings),
+      (secret, ...rest) => {
+        const [before, after, dress] = rest;
+        const encode = (middle) => dress(btoa(":".repeat(before) + middle + ":".repeat(after)));
+        const kept = createRedactor([secret]).text(encode(secret));
+        assert.deepEqual(createRedactor([secret]).bytes(utf8(encode(secret))), utf8(kept));
+        // What is left must be the same for any other secret of that length.
+        const other = "\xff".repeat(secret.length);
+        const [head, tail] = kept.split("[redacted]");
+        assert.ok(encode(other).startsWith(head) && encode(other).endsWith(tail), kept);
+      },
+    ),
+    { seed: 1, numRuns: 500 },
+  );
+  assertRedacts(["hunter2"], `Basic ${btoa("hunter2")}.`, "Basic [redacted].");
+  assertRedacts(["hunter2"], `<${btoa("hunter2").slice(0, 5)}`, "<[redacted]", true);
+});
+
+Deno.test("an operator's patterns remove their matches, or the group named secret", () => {
+  const patterns = [
+    "AKIA[0-9A-Z]{16}",
+    "(?s)-----BEGIN KEY-----.*?(?:-----END KEY-----|$)",
+    "clé=(?P<secret>[^\\s&]+)",
+  ];
+  for (
+    const [text, expected] of [
+      ["é🙂 AKIA0123456789ABCDEF AKIA012", "é🙂 [redacted] AKIA012"],
+      ["a -----BEGIN KEY-----\nxx\n-----END KEY----- b", "a [redacted] b"],
+      ["a -----BEGIN KEY-----\nxx", "a [redacted]"],
+      ["clé=sésame&n=1", "clé=[redacted]&n=1"],
+      ["?q=cl%C3%A9%3Dsesame&n=1", "?q=cl%C3%A9%3D[redacted]&n=1"],
+      ["clé=[redacted] again", "clé=[redacted] again"],
+    ]
+  ) {
+    const redactor = createRedactor([], patterns);
+    assert.equal(redactor.text(text), expected);
+    assert.deepEqual(redactor.bytes(utf8(text)), utf8(expected));
+    assert.equal(redactor.hit, text !== expected);
+  }
+  const token = [...utf8("AKIA0123456789ABCDEF")];
+  assert.deepEqual(
+    createRedactor([], patterns).bytes(Uint8Array.of(0xff, 0xe2, ...token, 0x80)),
+    Uint8Array.of(0xff, 0xe2, ...utf8("[redacted]"), 0x80),
+  );
+});

@@ -1,9 +1,14 @@
 import { isTable, setOwn } from "../../core/data.ts";
 import { utf8 } from "../../core/encoding.ts";
-import { type Needles, secretSpans, type Span } from "./secret_spans.ts";
+import { compilePattern } from "../../core/pattern.ts";
+import { base64Finders, type Finder, type Span } from "./find.ts";
+import { type Needles, secretSpans } from "./secret_spans.ts";
 
 /** What stands in for a secret. */
 export const REDACTED = "[redacted]";
+
+/** In an operator's pattern, the group that is removed in place of the whole match. */
+const SECRET_GROUP = "secret";
 
 /** Removes one call's secrets from whatever leaves it. Input without any is returned as it is. */
 export interface Redactor {
@@ -14,8 +19,11 @@ export interface Redactor {
   value<Json>(json: Json): Json;
   /** Whether anything has been removed so far. */
   readonly hit: boolean;
-  /** With `noteHit`, lets a worker redact on this one's behalf. */
+  /** Whether there is anything to look for. */
+  readonly active: boolean;
+  /** With `noteHit`, these two let a worker redact on this one's behalf. */
   readonly secrets: readonly string[];
+  readonly patterns: readonly string[];
   noteHit(): void;
 }
 
@@ -42,7 +50,9 @@ function isInsideMarker(text: string, [start, end]: Span): boolean {
 }
 
 const NOTHING_TO_HIDE: Redactor = {
+  active: false,
   secrets: [],
+  patterns: [],
   text: (text) => text,
   bytes: (bytes) => bytes,
   value: (json) => json,
@@ -50,13 +60,38 @@ const NOTHING_TO_HIDE: Redactor = {
   noteHit() {},
 };
 
-/** A redactor for these secrets. With none, it does no work. */
-export function createRedactor(given: readonly string[]): Redactor {
-  if (given.every((secret) => secret === "")) return NOTHING_TO_HIDE;
+/** How to search text, and bytes that are written as `toBinary` writes them. */
+function needlesFor(
+  secrets: readonly string[],
+  sources: readonly string[],
+): { inText: Needles; inBytes: Needles } {
+  const encoded = secrets.map(utf8Units).flatMap(base64Finders);
+  const patterns = sources.map((source) => compilePattern(source));
+  const needles = (
+    toUnits: Needles["toUnits"],
+    subjectOf: (units: string) => string | Uint8Array,
+  ): Needles => {
+    const matches: Finder = (units) => {
+      const subject = subjectOf(units);
+      return patterns.flatMap((pattern) => pattern.spans(subject, SECRET_GROUP));
+    };
+    const finders = patterns.length > 0 ? [...encoded, matches] : encoded;
+    return { secrets: secrets.map(toUnits), finders, toUnits };
+  };
+  const same = (text: string): string => text;
+  return { inText: needles(same, same), inBytes: needles(utf8Units, fromBinary) };
+}
+
+/** A redactor for these secrets and the operator's RE2 patterns. With neither, it does no work. */
+export function createRedactor(
+  given: readonly string[],
+  patterns: readonly string[] = [],
+): Redactor {
+  if (patterns.length === 0 && given.every((secret) => secret === "")) return NOTHING_TO_HIDE;
   // HTTP clients and shells drop the line end that a pasted secret often has.
   const forms = given.flatMap((secret) => [secret, secret.trim()]);
   const secrets = [...new Set(forms)].filter((secret) => secret !== "");
-  const inText: Needles = { secrets, toUnits: (text) => text };
+  const { inText, inBytes } = needlesFor(secrets, patterns);
   let hit = false;
 
   function replace(text: string, needles: Needles, truncated: boolean): string {
@@ -85,11 +120,12 @@ export function createRedactor(given: readonly string[]): Redactor {
   }
 
   return {
+    active: true,
     secrets,
+    patterns,
     text: (text, truncated = false) => replace(text, inText, truncated),
     bytes(bytes, truncated = false): Uint8Array {
       const binary = toBinary(bytes);
-      const inBytes = { secrets: secrets.map(utf8Units), toUnits: utf8Units };
       const redacted = replace(binary, inBytes, truncated);
       return redacted === binary ? bytes : fromBinary(redacted);
     },
