@@ -2,6 +2,8 @@
  * Notices changes to a project's files by looking at them in turn. Unlike the system's events, that
  * also works across renames, swapped links and network mounts, and the same on every runtime.
  */
+import { LIMITS } from "../core/limits.ts";
+import type { FileInfo } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
 import { join } from "../platform/path.ts";
 
@@ -10,13 +12,20 @@ const INTERVAL_MS = 250;
 const IDLE_FACTOR = 50;
 const RELEVANT = /\.(toml|sig|cedar)$/;
 
+/** Size and time do not do: `cp -p`, rsync and reproducible builds can keep both. */
+function contentOf(path: string, { kind, size, modifiedMs }: FileInfo): string {
+  if (kind !== "file" || size > LIMITS.fileBytes) return `${size} ${modifiedMs}`;
+  const hash = platform.nodeCrypto().createHash("sha256").update(platform.files.read(path));
+  return `${hash.digest("base64")} ${modifiedMs}`;
+}
+
 function stamp(path: string, named: boolean, seen: Set<string>): string {
   try {
     const info = platform.files.stat(path);
     if (!info) return "";
     const identity = `${path}\0${info.inode} ${info.mode} ${info.uid}`;
     if (info.kind !== "dir") {
-      return named || RELEVANT.test(path) ? `${identity} ${info.size} ${info.modifiedMs}\0` : "";
+      return named || RELEVANT.test(path) ? `${identity} ${contentOf(path, info)}\0` : "";
     }
     const real = platform.files.realPath(path);
     if (seen.has(real)) return "";

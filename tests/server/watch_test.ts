@@ -44,3 +44,13 @@ Deno.test("a save in several steps is seen once, when it is complete", async () 
   await watcher.stop();
   assert.deepEqual(seen, ["whole"]);
 });
+
+Deno.test("a rewrite that keeps the size and the time changes the stamp", () => {
+  using project = tempProject();
+  const stampWith = (text) => {
+    Deno.utimeSync(project.write("tools/a.clad.toml", text), 1, 1);
+    return stampOf([project.path("tools")]);
+  };
+  assert.notEqual(stampWith("max = 9"), stampWith("max = 1"));
+  assert.equal(stampWith("max = 1"), stampWith("max = 1"));
+});
