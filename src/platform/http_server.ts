@@ -1,31 +1,23 @@
 /** An HTTP listener that speaks `Request` and `Response` on every runtime. */
 import { messageOf } from "../core/errors.ts";
+import { type ConnectionLimits, Connections, type HttpHandler } from "./http_server_connections.ts";
+import { canListenOnDeno, listenOnDeno } from "./http_server_deno.ts";
+import type { Acceptor, HttpAddress } from "./http_server_listener.ts";
 import { systemError } from "./system_error.ts";
 
-export interface HttpAddress {
-  readonly hostname: string;
-  readonly port: number;
-}
+export type { HttpAddress };
 
-/** Must not reject. When a client leaves, the body of its response is cancelled. */
-export type HttpHandler = (request: Request) => Promise<Response>;
+export interface HttpOptions extends Omit<Acceptor, "connections"> {
+  readonly limits: ConnectionLimits;
+  readonly handler: HttpHandler;
+  /** A connection was closed to make room for another. */
+  onFull(): void;
+}
 
 export interface HttpListener {
   readonly port: number;
   /** Stops listening, and settles once the responses under way have been sent. */
   close(): Promise<void>;
-}
-
-const deno = (globalThis as { Deno?: typeof Deno }).Deno;
-
-async function listen(
-  address: HttpAddress,
-  handler: HttpHandler,
-): Promise<HttpListener> {
-  if (!deno) return (await import("./http_server_node.ts")).listenOnNode(address, handler);
-  let port = address.port;
-  const server = deno.serve({ ...address, onListen: (bound) => port = bound.port }, handler);
-  return { port, close: () => server.shutdown() };
 }
 
 /** Deno names these errors, where Node gives a code. */
@@ -35,10 +27,21 @@ const CODES: Readonly<Record<string, string>> = {
   PermissionDenied: "EACCES",
 };
 
-export function listenHttp(address: HttpAddress, handler: HttpHandler): Promise<HttpListener> {
-  return listen(address, handler).catch((thrown) => {
+export async function listenHttp(
+  address: HttpAddress,
+  { limits, handler, onFull, ...events }: HttpOptions,
+): Promise<HttpListener> {
+  const connections = new Connections(limits, handler, onFull);
+  const listen = canListenOnDeno()
+    ? listenOnDeno
+    : (await import("./http_server_node.ts")).listenOnNode;
+  try {
+    const { port, stop } = await listen(address, { connections, ...events });
+    return { port, close: () => (stop(), connections.drain()) };
+  } catch (thrown) {
     const { hostname, port } = address;
     const subject = `${hostname.includes(":") ? `[${hostname}]` : hostname}:${port}`;
-    throw systemError(CODES[thrown.name] ?? thrown.code ?? "UNKNOWN", subject, messageOf(thrown));
-  });
+    const { name, code } = thrown as { name: string; code?: string };
+    throw systemError(CODES[name] ?? code ?? "UNKNOWN", subject, messageOf(thrown));
+  }
 }

@@ -1,6 +1,12 @@
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
-import type { HttpAddress, HttpHandler, HttpListener } from "./http_server.ts";
+import type { AddressInfo, Socket } from "node:net";
+import type { Connection } from "./http_server_connections.ts";
+import {
+  type Acceptor,
+  type HttpAddress,
+  isListenerLost,
+  type Listening,
+} from "./http_server_listener.ts";
 
 /** Reads only on demand, so that a refused request's body is never held. */
 function bodyOf(incoming: IncomingMessage): ReadableStream<Uint8Array> {
@@ -24,38 +30,43 @@ function toRequest(incoming: IncomingMessage): Request {
 }
 
 async function send(response: Response, outgoing: ServerResponse): Promise<void> {
-  if (outgoing.destroyed) return await response.body?.cancel();
   outgoing.writeHead(response.status, Object.fromEntries(response.headers));
+  if (response.headers.get("content-type") === "text/event-stream") outgoing.flushHeaders();
   const reader = response.body?.getReader();
-  if (reader) {
-    if (response.headers.get("content-type") === "text/event-stream") outgoing.flushHeaders();
-    let resume: (() => void) | undefined;
-    outgoing.on("drain", () => resume?.()).once("close", () => {
-      reader.cancel().catch(() => {});
-      resume?.();
-    });
-    for (let next = await reader.read(); !next.done; next = await reader.read()) {
-      if (outgoing.write(next.value) || outgoing.destroyed) continue;
-      await new Promise<void>((resolve) => resume = resolve);
-    }
+  for (let next = await reader?.read(); next && !next.done; next = await reader!.read()) {
+    if (!outgoing.write(next.value)) await new Promise((resume) => outgoing.once("drain", resume));
   }
-  outgoing.end();
+  await new Promise<void>((resolve) => outgoing.end(resolve));
 }
 
-export function listenOnNode(address: HttpAddress, handler: HttpHandler): Promise<HttpListener> {
-  const server = createServer({ noDelay: true }, async (incoming, outgoing) => {
+/** The deadlines are those of `Connections`. */
+const NO_DEADLINES = { headersTimeout: 0, requestTimeout: 0, keepAliveTimeout: 0 };
+
+export function listenOnNode(
+  address: HttpAddress,
+  { connections, onAcceptFailed, onLost }: Acceptor,
+): Promise<Listening> {
+  const bySocket = new WeakMap<Socket, Connection>();
+  const server = createServer({ noDelay: true, ...NO_DEADLINES }, async (incoming, outgoing) => {
+    const connection = bySocket.get(incoming.socket)!;
     try {
-      await send(await handler(toRequest(incoming)), outgoing);
+      await connection.answer(toRequest(incoming), (response) => send(response, outgoing));
     } catch {
-      // A request that `Request` cannot represent, or a response whose stream failed.
-      outgoing.destroy();
+      // A request that `Request` cannot represent.
+      connection.closed();
     }
-    if (!server.listening) server.closeIdleConnections();
   });
-  const close = (): Promise<void> => new Promise((resolve) => server.close(() => resolve()));
+  server.on("connection", (socket) => {
+    const connection = connections.add(() => socket.destroy());
+    bySocket.set(socket.once("close", connection.closed), connection);
+  });
   return new Promise((resolve, reject) => {
-    server.on("error", reject).listen(address.port, address.hostname, () => {
-      resolve({ port: (server.address() as AddressInfo).port, close });
+    server.on("error", (error) => {
+      if (!server.listening) return reject(error);
+      (isListenerLost(error) ? onLost : onAcceptFailed)(error.message);
+    });
+    server.listen(address.port, address.hostname, () => {
+      resolve({ port: (server.address() as AddressInfo).port, stop: () => void server.close() });
     });
   });
 }

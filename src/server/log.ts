@@ -43,3 +43,15 @@ export function openLog(): Log {
   };
   return { info: at("info"), warn: at("warn"), error: at("error"), flushed };
 }
+
+const RARELY_MS = 10_000;
+
+/** For what can happen thousands of times a second: a line at once, and then one now and again. */
+export function rarely(write: Log["warn"]): Log["warn"] {
+  let next = 0;
+  return (event, fields) => {
+    if (performance.now() < next) return;
+    next = performance.now() + RARELY_MS;
+    write(event, fields);
+  };
+}

@@ -36,7 +36,10 @@ async function reload(
   }
 }
 
-/** Serves the toolbox until the signal fires or a client on stdio leaves, then closes it. */
+/**
+ * Serves the toolbox until the signal fires or a client on stdio leaves, then closes it. Rejects,
+ * once all is closed, if the server could no longer listen.
+ */
 export async function serve(
   toolbox: OpenToolbox,
   settings: Settings,
@@ -44,11 +47,22 @@ export async function serve(
 ): Promise<void> {
   const log = openLog();
   const service = new Service(toolbox, settings, log);
-  const clientLeft = deferred();
+  const ended = deferred<Error | void>();
   const { http, maxRequestBytes } = settings;
   const endpoint = http
-    ? await (await import("./transport/http.ts")).openHttp(service, http, maxRequestBytes, log)
-    : (await import("./transport/stdio.ts")).openStdio(service, settings, log, clientLeft.resolve);
+    ? await (await import("./transport/http.ts")).openHttp(
+      service,
+      http,
+      maxRequestBytes,
+      log,
+      ended.resolve,
+    )
+    : (await import("./transport/stdio.ts")).openStdio(
+      service,
+      settings,
+      log,
+      () => ended.resolve(),
+    );
   const watcher = settings.watch
     ? watch(() => stampOf(toolbox.watchPaths()), () => reload(toolbox, service, endpoint, log))
     : undefined;
@@ -59,7 +73,8 @@ export async function serve(
   const tools = service.catalog.tools.size;
   log.info("ready", { version: VERSION, runtime, pid, dir: toolbox.dir, tools, url: endpoint.url });
 
-  await untilAborted(clientLeft.promise, signal).catch(() => {});
+  const failure = await untilAborted(ended.promise, signal).catch(() => {});
+  if (failure) log.error("listener_lost", { message: failure.message });
   log.info("stopping");
   await Promise.all([service.stop(), watcher?.stop()]);
   await toolbox.close();
@@ -67,4 +82,5 @@ export async function serve(
   await new Promise((resolve) => setTimeout(resolve));
   await briefly(endpoint.close());
   await briefly(log.flushed());
+  if (failure) throw failure;
 }

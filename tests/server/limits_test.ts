@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { Rates } from "../../src/server/jobs/rates.ts";
 import { Slots } from "../../src/server/jobs/slots.ts";
+import { Shares } from "../../src/server/shares.ts";
 
 const never = new AbortController().signal;
 
@@ -49,4 +50,39 @@ Deno.test("a manifest's limit covers its commands together", () => {
   const rates = new Rates(() => ({ psql: 1 }), () => 0);
   rates.check(["psql.select", "psql"])();
   assert.throws(() => rates.check(["psql.drop", "psql"]), { code: "busy" });
+});
+
+Deno.test("a free slot goes to the caller with the fewest running, and equals take turns", async () => {
+  const slots = new Slots(2, 10);
+  const started = [];
+  const ask = (caller) => slots.take(never, caller)?.then(() => started.push(caller));
+  for (const caller of "aaaaabbc") ask(caller);
+  for (const ending of "abcbaa") {
+    slots.release(ending);
+    await Promise.resolve();
+  }
+  assert.equal(started.join(""), "bcbaaa");
+});
+
+Deno.test("a full queue refuses the caller that floods it, and not the newcomer", async () => {
+  const slots = new Slots(1, 3);
+  const [, , second, third] = [..."aaaa"].map((caller) => slots.take(never, caller));
+  assert.throws(() => slots.take(never, "a"), { code: "busy" });
+  const others = [slots.take(never, "b"), slots.take(never, "b")];
+  await Promise.all([second, third].map((lost) => assert.rejects(lost, { code: "busy" })));
+  for (const caller of "ab") assert.throws(() => slots.take(never, caller), { code: "busy" });
+  for (const caller of "aab") slots.release(caller);
+  await Promise.all(others);
+});
+
+Deno.test("each greedy caller leaves a share for the next, and gets back what it gives", () => {
+  const shares = new Shares(500);
+  const takeAll = (caller) => {
+    let taken = 0;
+    while (shares.take(caller, 1)) taken++;
+    return taken;
+  };
+  assert.deepEqual([..."abc"].map(takeAll), [400, 80, 16]);
+  shares.give("a", 400);
+  assert.equal(takeAll("a"), 323);
 });

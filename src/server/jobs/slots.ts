@@ -1,48 +1,95 @@
+import { onAbort } from "../../core/async.ts";
 import { ToolCladError } from "../../core/errors.ts";
 
-/** A bound on the calls that run at once, with a bounded queue in front of it. */
+interface Waiter {
+  start(): void;
+  refuse(error: Error): void;
+}
+
+/**
+ * A bound on the calls that run at once, with a bounded queue in front of it. One caller may use
+ * all of both while it is alone, and gives way as soon as another comes.
+ */
 export class Slots {
-  readonly #waiting = new Set<() => void>();
+  /** Each caller's waiting calls, oldest first. The caller that was served last comes last. */
+  readonly #queues = new Map<string, Waiter[]>();
+  readonly #running = new Map<string, number>();
   readonly #size: number;
   readonly #queueSize: number;
   #taken = 0;
+  #queued = 0;
 
   constructor(size: number, queueSize: number) {
     this.#size = size;
     this.#queueSize = queueSize;
   }
 
-  /** Takes a slot, or else a place in the queue and gives a promise. Throws if that is full too. */
-  take(signal: AbortSignal): Promise<void> | undefined {
+  /**
+   * Takes a slot, or else a place in the queue and gives a promise. If the queue is full, the
+   * caller with the most calls is refused: here, or through its newest promise.
+   */
+  take(signal: AbortSignal, caller = ""): Promise<void> | undefined {
     const cancelled = (): Error => new ToolCladError("cancelled", "cancelled before it started");
     if (signal.aborted) throw cancelled();
-    if (this.#taken < this.#size) return void this.#taken++;
-    if (this.#waiting.size >= this.#queueSize) {
-      throw new ToolCladError(
-        "busy",
-        `the server is at its limit of ${this.#size} running and ${this.#queueSize} queued ` +
-          "calls: try again when one has ended",
-      );
-    }
+    if (this.#taken < this.#size) return void this.#count(caller, 1);
+    if (this.#queued >= this.#queueSize) this.#makeRoomFor(caller);
     return new Promise((resolve, reject) => {
-      const start = (): void => {
-        signal.removeEventListener("abort", leave);
-        resolve();
-      };
+      const queue = this.#queues.get(caller) ?? [];
       const leave = (): void => {
-        this.#waiting.delete(start);
-        reject(cancelled());
+        stopListening();
+        queue.splice(queue.indexOf(waiter), 1);
+        if (queue.length === 0) this.#queues.delete(caller);
+        this.#queued--;
       };
-      signal.addEventListener("abort", leave, { once: true });
-      this.#waiting.add(start);
+      const waiter: Waiter = {
+        start: () => (leave(), resolve()),
+        refuse: (error) => (leave(), reject(error)),
+      };
+      const stopListening = onAbort(signal, () => waiter.refuse(cancelled()));
+      queue.push(waiter);
+      this.#queues.set(caller, queue);
+      this.#queued++;
     });
   }
 
-  /** Hands the slot to the call that has waited longest. */
-  release(): void {
-    const [next] = this.#waiting;
-    if (!next) return void this.#taken--;
-    this.#waiting.delete(next);
-    next();
+  /** Hands the slot to the waiting caller with the fewest calls running. Equals take turns. */
+  release(caller = ""): void {
+    this.#count(caller, -1);
+    let next: string | undefined;
+    for (const name of this.#queues.keys()) {
+      if (next === undefined || this.#runningFor(name) < this.#runningFor(next)) next = name;
+    }
+    if (next === undefined) return;
+    const queue = this.#queues.get(next)!;
+    this.#count(next, 1);
+    queue[0]!.start();
+    if (this.#queues.delete(next)) this.#queues.set(next, queue);
+  }
+
+  #runningFor(caller: string): number {
+    return this.#running.get(caller) ?? 0;
+  }
+
+  #count(caller: string, change: number): void {
+    const running = this.#runningFor(caller) + change;
+    if (running > 0) this.#running.set(caller, running);
+    else this.#running.delete(caller);
+    this.#taken += change;
+  }
+
+  #makeRoomFor(caller: string): void {
+    const busy = new ToolCladError(
+      "busy",
+      `the server is at its limit of ${this.#size} running and ${this.#queueSize} queued ` +
+        "calls: try again when one has ended",
+    );
+    const load = (name: string): number =>
+      this.#runningFor(name) + (this.#queues.get(name)?.length ?? 0);
+    let heaviest: string | undefined;
+    for (const name of this.#queues.keys()) {
+      if (heaviest === undefined || load(name) > load(heaviest)) heaviest = name;
+    }
+    if (heaviest === undefined || load(heaviest) <= load(caller) + 1) throw busy;
+    this.#queues.get(heaviest)!.at(-1)!.refuse(busy);
   }
 }

@@ -44,13 +44,13 @@ function admittingImage(results: JsonSchema): JsonSchema {
  * to a model once for each tool, so it names only the fields that a model acts on.
  */
 function replySchema(resultsSchema: JsonSchema | undefined): JsonSchema {
-  const { scan_id, exit_code, http_status, stderr, error, results } =
+  const { scan_id, exit_code, http_status, stderr, error, warnings, results } =
     envelopeSchema(resultsSchema).properties;
   return {
     type: "object",
     properties: {
       status: { type: "string", enum: [...STATUSES, ...JOB_STATUSES] },
-      ...{ scan_id, exit_code, http_status, stderr, error },
+      ...{ scan_id, exit_code, http_status, stderr, error, warnings },
       results: admittingImage(results!),
       preview: { type: "object" },
       result_handle: { type: "string" },

@@ -6,6 +6,8 @@ import type { Asking, Exchange } from "../exchange.ts";
 import {
   CLIENT_CAPABILITIES_META_KEY,
   type ClientCapabilities,
+  INVALID_PARAMS,
+  ProtocolError,
   Server,
   type ServerContext,
 } from "../sdk.ts";
@@ -45,7 +47,11 @@ export function createServer(service: Service, principal: string, era: Era): Ser
   const server = new Server({ name: "toolclad", version: VERSION }, {
     capabilities: { tools: { listChanged: true } },
   });
-  server.setRequestHandler("tools/list", () => ({ tools: service.definitions() }));
+  server.setRequestHandler("tools/list", ({ params }) => {
+    // Some clients ask for the first page with an empty cursor.
+    if (!params?.cursor) return { tools: service.definitions() };
+    throw new ProtocolError(INVALID_PARAMS, "unknown cursor: the list has one page, so send none");
+  });
   server.setRequestHandler("tools/call", ({ params }, context) => {
     const { signal, inputResponses, requestState } = context.mcpReq;
     const ticket = requestState();

@@ -1,0 +1,75 @@
+/**
+ * Accepts each connection itself. `Deno.serve` and Deno's `node:http` stop listening for good after
+ * one failed `accept`, and the former cannot close a connection.
+ */
+import { messageOf } from "../core/errors.ts";
+import type { Connections } from "./http_server_connections.ts";
+import {
+  type Acceptor,
+  type HttpAddress,
+  isListenerLost,
+  type Listening,
+} from "./http_server_listener.ts";
+
+const RETRY_MS = 100;
+
+/** Deno 2 still has `serveHttp`, but no types for it. */
+interface HttpConnection {
+  nextRequest(): Promise<{ request: Request; respondWith(to: Response): Promise<void> } | null>;
+  close(): void;
+}
+
+const deno = (globalThis as { Deno?: typeof Deno }).Deno as
+  | typeof Deno & { serveHttp?(connection: Deno.Conn): HttpConnection }
+  | undefined;
+
+export function canListenOnDeno(): boolean {
+  return deno?.serveHttp !== undefined;
+}
+
+function closeQuietly(resource: { close(): void }): void {
+  try {
+    resource.close();
+  } catch { /* It has closed already. */ }
+}
+
+async function converse(socket: Deno.TcpConn, connections: Connections): Promise<void> {
+  let http: HttpConnection | undefined;
+  const connection = connections.add(() => closeQuietly(http ?? socket));
+  try {
+    socket.setNoDelay(true);
+    http = deno!.serveHttp!(socket);
+    for (let event; (event = await http.nextRequest());) {
+      connection.answer(event.request, event.respondWith).catch(connection.closed);
+    }
+  } catch { /* The client hung up, or does not speak HTTP. */ }
+  connection.closed();
+}
+
+export function listenOnDeno(
+  address: HttpAddress,
+  { connections, onAcceptFailed, onLost }: Acceptor,
+): Listening {
+  const listener = deno!.listen(address);
+  let stopped = false;
+  async function accept(): Promise<void> {
+    while (!stopped) {
+      try {
+        converse(await listener.accept(), connections);
+      } catch (thrown) {
+        if (stopped) return;
+        if (isListenerLost(thrown)) return onLost(messageOf(thrown));
+        onAcceptFailed(messageOf(thrown));
+        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      }
+    }
+  }
+  accept();
+  return {
+    port: listener.addr.port,
+    stop() {
+      stopped = true;
+      closeQuietly(listener);
+    },
+  };
+}
