@@ -53,13 +53,14 @@ export {
   GateDecision,
 } from "./src/policy/gate.ts";
 
-export type { Handler } from "./src/backends/callback/run.ts";
+export type { Handler } from "./src/backends/runner.ts";
 export type { ArgValue, ArgValues } from "./src/core/args/spec.ts";
-export type { Resolver } from "./src/core/call.ts";
+export type { Resolver } from "./src/core/net/destination.ts";
 export type { DryRun, Envelope, Status } from "./src/core/envelope.ts";
 export type { ArgDefinition, CustomTypes } from "./src/core/args/keys.ts";
 export type { Manifest } from "./src/manifest/keys.ts";
 export type { Scope } from "./src/core/net/scope.ts";
 export type { McpSchema } from "./src/manifest/schema/mcp.ts";
-export type { LoadOptions } from "./src/toolbox/load_file.ts";
-export type { CallOptions, Tool, Toolbox, ToolboxOptions } from "./src/toolbox/types.ts";
+export type { LoadOptions } from "./src/project/snapshot.ts";
+export type { CallOptions } from "./src/pipeline/context.ts";
+export type { Tool, Toolbox, ToolboxOptions } from "./src/toolbox/types.ts";

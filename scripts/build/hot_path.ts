@@ -6,7 +6,7 @@ import type { Metafile, Plugin } from "esbuild";
 import { inRepo } from "./repo.ts";
 
 /** What a plain `run` loads, besides the static imports of these. */
-const ROOTS = ["src/cli/main.ts", "src/cli/run.ts"];
+const ROOTS = ["src/cli/main.ts", "src/cli/run.ts", "src/backends/command/run.ts"];
 const HOT = "toolclad:hot";
 
 /** These files of a build, and all that they import statically. */

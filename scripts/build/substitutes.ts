@@ -39,7 +39,10 @@ export function substitutes(runtime: Runtime): Plugin {
   return {
     name: "substitutes",
     setup(build) {
-      if (runtime === "web") return;
+      if (runtime === "web") {
+        // The core never runs a tool, so the backends' runners stay out of it.
+        return build.onLoad({ filter: /backends.\w+.run\.ts$/ }, () => ({ contents: "" }));
+      }
       build.onLoad({ filter: /src.platform.mod\.ts$/ }, () => ({
         contents: `export { platform } from "./${runtime}.ts";`,
       }));

@@ -1,11 +1,11 @@
 /** Copies catalogue manifests into a project, and finds what they still need there. */
+import { secretsIn } from "../core/template/placeholders.ts";
 import { platform } from "../platform/mod.ts";
 import { join } from "../platform/path.ts";
 import { MANIFEST_SUFFIX } from "../project/manifest_files.ts";
+import type { Snapshot } from "../project/snapshot.ts";
 import { type Finding, Findings } from "../toolbox/doctor/findings.ts";
-import { secretsNeeded } from "../toolbox/doctor/needs.ts";
 import { checkTool } from "../toolbox/doctor/tool.ts";
-import type { Setting } from "../project/snapshot.ts";
 import type { Entry } from "./catalogue.ts";
 
 export interface Copy {
@@ -33,13 +33,14 @@ export function copyEntry({ name, text }: Entry, dir: string): Copy {
 }
 
 /** What the operator must still provide before these tools can run, each with its fix. */
-export async function needsOf(entries: readonly Entry[], setting: Setting): Promise<Need[]> {
+export async function needsOf(entries: readonly Entry[], snapshot: Snapshot): Promise<Need[]> {
   const findings = new Findings();
   for (const { name, contract } of entries) {
-    await checkTool(contract, setting, findings);
+    await checkTool(contract, snapshot, findings);
     // A program that takes a password has its server and account beside it, as stand-ins.
-    if (contract.command && secretsNeeded(contract).length > 0) {
-      const message = `set the server and account under [${contract.backend}.env] in the manifest`;
+    if (contract.command?.env.some(([, parts]) => secretsIn(parts).length > 0)) {
+      const message =
+        `set the server and account under [${contract.backend.name}.env] in the manifest`;
       findings.add("config", "warning", message, name);
     }
   }

@@ -1,5 +1,5 @@
 /** How a call ends badly, in the same words for every backend. */
-import type { Outcome } from "../core/call.ts";
+import type { Outcome } from "./runner.ts";
 
 /** A status other than `success`, and its reason. */
 export interface Failure {

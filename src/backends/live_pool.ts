@@ -1,9 +1,9 @@
 /** Keeps terminals and browsers between calls: one for each caller and manifest. */
 import { anySignal, deferred, startDeadline, untilAborted } from "../core/async.ts";
-import type { BrowserRequest, Outcome, Plan, SessionRequest } from "../core/call.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import { platform } from "../platform/mod.ts";
 import { CANCELLED, failed, type Failure, timedOutAfter } from "./failure.ts";
+import type { Outcome, Plan } from "./runner.ts";
 
 /** How long a session or a browser may live. */
 export type Lifetime = Readonly<
@@ -33,7 +33,7 @@ export interface Turn<T> {
 
 /** A call, as the pool sees it. */
 export interface Job<T> {
-  readonly plan: Plan<SessionRequest | BrowserRequest>;
+  readonly plan: Plan;
   readonly lifetime: Lifetime;
   readonly signal: AbortSignal | undefined;
   /** Must reject soon after `signal` fires, and leave nothing behind when it rejects. */
@@ -68,10 +68,9 @@ const REMOVED: Failure = { status: "error", error: "its manifest was removed" };
 const MAX_SLOTS = 4096;
 
 const timedOut = (error: string): Failure => ({ status: "timeout", error });
-const keyOf = (plan: Plan): string =>
-  JSON.stringify([plan.principal, plan.operation.contract.manifest.tool.name]);
+const keyOf = (plan: Plan): string => JSON.stringify([plan.principal, plan.operation.tool.name]);
 const recipeOf = (plan: Job<unknown>["plan"]): string =>
-  JSON.stringify([plan.operation.contract.source.text, plan.request.launch]);
+  JSON.stringify([plan.operation.source.text, plan.request.launch]);
 
 /** Starts live things on first use, gives calls their turn, and enforces each `Lifetime`. */
 export class LivePool<T extends Live> {

@@ -5,7 +5,7 @@ import { resolve } from "../platform/path.ts";
 import { discoverProject } from "../project/discover.ts";
 import { toolsFolder } from "../project/manifest_files.ts";
 import type { Project } from "../project/types.ts";
-import { settingOf } from "../project/snapshot.ts";
+import { snapshotOf } from "../project/snapshot.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { TOOLS_FLAG } from "./operator.ts";
 import { paint, print, printError, printJson, printTable } from "./print.ts";
@@ -34,7 +34,7 @@ async function add(input: Input, project: Project): Promise<number> {
   const entries = catalogueEntries(input.positionals);
   const files = entries.map((entry) => copyEntry(entry, project.dir));
   const inPlace = entries.filter((_, index) => files[index]!.status !== "differs");
-  const needs = await needsOf(inPlace, settingOf(project, {}));
+  const needs = await needsOf(inPlace, snapshotOf(project, {}));
   if (input.json) printJson({ files, needs });
   else {
     for (const { file, status } of files) {

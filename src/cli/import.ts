@@ -7,7 +7,7 @@ import { ToolCladError } from "../core/errors.ts";
 import { quoted, suggestion, visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { discoverProject } from "../project/discover.ts";
-import { settingOf } from "../project/snapshot.ts";
+import { snapshotOf } from "../project/snapshot.ts";
 import { globPattern, splitGlobs } from "../server/tools/names.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { print, printJson } from "./print.ts";
@@ -33,8 +33,8 @@ async function fromOpenApi(file: string, input: Input): Promise<Candidate[]> {
 async function fromMcp(server: string, input: Input): Promise<Candidate[]> {
   refuseFlags(input, "mcp", "base-url", "bearer");
   const { mcpCandidates } = await import("../authoring/import/mcp.ts");
-  const setting = settingOf(discoverProject(platform.cwd()), { sandbox: input.has("sandbox") });
-  return mcpCandidates(server, setting, input.signal);
+  const snapshot = snapshotOf(discoverProject(platform.cwd()), { sandbox: input.has("sandbox") });
+  return mcpCandidates(server, snapshot, input.signal);
 }
 
 function selected(all: Candidate[], only: readonly string[]): Candidate[] {

@@ -8,6 +8,8 @@ import { findConfig } from "../project/discover.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { print, printJson } from "./print.ts";
 
+const DRAFTED_BACKEND = "command";
+
 interface Result {
   readonly created: readonly string[];
   readonly kept: readonly string[];
@@ -28,17 +30,19 @@ function initProject(input: Input): Result {
 }
 
 function manifestText(name: string, input: Input): string {
-  const wanted = input.text("backend") ?? "command";
+  const wanted = input.text("backend") ?? DRAFTED_BACKEND;
   const backend = BACKENDS.find((known) => known === wanted);
   if (!backend) throw usageError(`--backend takes ${BACKENDS.join(", ")}, not ${quoted(wanted)}`);
   if (input.rest.length === 0) return scaffold(name, backend);
-  if (backend !== "command") throw usageError("a command line drafts only the command backend");
+  if (wanted !== DRAFTED_BACKEND) {
+    throw usageError("a command line drafts only the command backend");
+  }
   return draftManifest(name, input.rest);
 }
 
 function trial({ backend, manifest, args }: Contract): string {
   const { name } = manifest.tool;
-  if (backend === "session" || backend === "browser") return `toolclad session ${name}`;
+  if (backend.mode !== "oneshot") return `toolclad session ${name}`;
   const needed = [...args.values()].filter(({ definition }) => definition.required);
   return ["toolclad test", name, ...needed.map((arg) => `--arg ${arg.name}=VALUE`)].join(" ");
 }

@@ -1,6 +1,7 @@
-import type { Operation } from "../manifest/contract.ts";
 import { programPath } from "../core/template/command.ts";
+import type { Operation } from "../manifest/contract.ts";
 import { findProgram } from "../process/program.ts";
+import { programPlaces } from "../project/snapshot.ts";
 import type { Project } from "../project/types.ts";
 import { type Command, EXIT, usageError } from "./command.ts";
 import { openCliToolbox, OPERATOR_FLAGS, TOOLS_FLAG } from "./operator.ts";
@@ -20,12 +21,12 @@ interface Row {
 function rowOf({ name, riskTier, contract }: Operation, project: Project): Row {
   const { manifest: { tool }, command, backend, source } = contract;
   const binary = command?.program ?? null;
-  const place = { projectRoot: project.root, extraPath: project.config.runtime?.path ?? [] };
+  const place = programPlaces(project);
   return {
     name,
     file: source.file,
     mode: tool.mode,
-    backend,
+    backend: backend.name,
     binary,
     installed: command ? findProgram(programPath(command), place) !== undefined : null,
     risk_tier: riskTier,
@@ -54,8 +55,8 @@ const command: Command = {
   async run(input) {
     if (input.positionals.length > 1) throw usageError("name one folder");
     const toolbox = await openCliToolbox(input, { dir: input.positionals[0] });
-    const rows = toolbox.list().map(({ name }) =>
-      rowOf(toolbox.operation(name), toolbox.project())
+    const rows = [...toolbox.snapshot().operations.values()].map((operation) =>
+      rowOf(operation, toolbox.project())
     );
     const failures = toolbox.failures();
     if (input.json) {

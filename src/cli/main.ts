@@ -1,8 +1,8 @@
 import { lazy, own } from "../core/data.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import { quoted, suggestion } from "../core/text.ts";
+import { withoutSystemError } from "../platform/as_refusal.ts";
 import { platform } from "../platform/mod.ts";
-import { withoutSystemError } from "../project/as_refusal.ts";
 import { VERSION } from "../version.ts";
 import { parseInput } from "./arguments.ts";
 import { EXIT, usageError } from "./command.ts";

@@ -3,8 +3,8 @@ import { ToolCladError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { discoverProject } from "../project/discover.ts";
+import type { SnapshotOptions } from "../project/snapshot.ts";
 import type { Project } from "../project/types.ts";
-import type { ShelfOptions } from "../toolbox/load_folder.ts";
 import type { OpenToolbox } from "../toolbox/toolbox.ts";
 import { type Flag, type Input, usageError } from "./command.ts";
 
@@ -36,7 +36,7 @@ export function pairs(input: Input, flag: string, shape: string): [string, strin
   });
 }
 
-export function operatorOptions(input: Input): ShelfOptions {
+export function operatorOptions(input: Input): SnapshotOptions {
   const roots = pairs(input, "root", "NAME=DIR");
   // An unset shell variable must not quietly mean the current folder.
   if (roots.some(([, dir]) => dir === "") || input.text("policies") === "") {
@@ -52,7 +52,7 @@ export function operatorOptions(input: Input): ShelfOptions {
 
 export async function openCliToolbox(
   input: Input,
-  { dir = input.text("tools"), ...options }: ShelfOptions & { dir?: string | undefined } = {},
+  { dir = input.text("tools"), ...options }: SnapshotOptions & { dir?: string | undefined } = {},
 ): Promise<OpenToolbox> {
   const { openToolbox } = await import("../toolbox/toolbox.ts");
   return openToolbox(dir, { ...operatorOptions(input), ...options });

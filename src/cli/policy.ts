@@ -75,12 +75,12 @@ const command: Command = {
     }
     const toolbox = await openCliToolbox(input);
     try {
-      const folder = toolbox.shelf().setting.policyFolder;
+      const folder = toolbox.snapshot().policyFolder;
       // With a tool missing, each of the three answers would be wrong. Broken policies are for
       // `check` to report, and the other two help to mend them.
       const failure = toolbox.failures().find(({ file }) => file !== folder?.dir);
       if (failure) throw failure.error;
-      const operations = toolbox.list().map((tool) => toolbox.operation(tool.name));
+      const operations = [...toolbox.snapshot().operations.values()];
       return await action(input, operations, folder);
     } finally {
       await toolbox.close();

@@ -1,8 +1,9 @@
 import type { Envelope } from "../core/envelope.ts";
+import { oneShot } from "../pipeline/admit.ts";
+import { callTool } from "../pipeline/call.ts";
+import { newContext, workplaceOf } from "../pipeline/context.ts";
 import { platform } from "../platform/mod.ts";
 import type { Gate } from "../policy/gate.ts";
-import { Backends } from "../pipeline/run.ts";
-import { callOperation, oneShot } from "../pipeline/call.ts";
 import { ARG_FLAGS, callArgs } from "./call_args.ts";
 import { type Command, EXIT, type Input } from "./command.ts";
 import { OPERATOR_FLAGS, PRINCIPAL_FLAG, TOOLS_FLAG } from "./operator.ts";
@@ -47,20 +48,23 @@ const command: Command = {
     `echo '{"target":"example.com"}' | toolclad run whois_lookup --args-json -`,
   ],
   async run(input) {
-    const { contract, setting } = await loadTarget(input, { ledger: true });
+    const { contract, snapshot } = await loadTarget(input, { ledger: true });
     const operation = oneShot(contract);
     const args = await callArgs(input, operation);
-    const backends = new Backends();
+    const workplace = workplaceOf(snapshot);
     let stopShowing = (): void => {};
-    const envelope = await callOperation(operation, args, setting, backends, {
+    const options = {
       approve: input.has("approve"),
-      gate: await gateFor(input),
       principal: input.text("principal"),
       signal: input.signal,
+    };
+    const context = newContext(workplace, options, {
+      approver: await gateFor(input),
       onStart: () => stopShowing = showElapsed(operation.name),
-    }).finally(() => {
+    });
+    const envelope = await callTool(operation, args, context).finally(() => {
       stopShowing();
-      return backends.close();
+      return workplace.runners.close();
     }) as Envelope;
     if (!printEnvelope(envelope, 2)) return EXIT.toolFailed;
     return envelope.status === "success" || envelope.status === "delegation_preview"

@@ -3,11 +3,11 @@ import { isTable } from "../core/data.ts";
 import type { Envelope } from "../core/envelope.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import { Lines } from "../core/lines.ts";
-import type { Operation } from "../manifest/contract.ts";
 import { quoted, suggestion, visible } from "../core/text.ts";
+import type { Operation } from "../manifest/contract.ts";
+import { callTool } from "../pipeline/call.ts";
+import { newContext, type Workplace, workplaceOf } from "../pipeline/context.ts";
 import { platform } from "../platform/mod.ts";
-import { Backends } from "../pipeline/run.ts";
-import { callOperation } from "../pipeline/call.ts";
 import type { RawArgs } from "../toolbox/types.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { OPERATOR_FLAGS, PRINCIPAL_FLAG, TOOLS_FLAG } from "./operator.ts";
@@ -19,7 +19,7 @@ const printLine = (value: unknown): void => platform.writeStdout(`${terminalJson
 function requireStateful({ contract, command }: Target): void {
   const tool = quoted(contract.manifest.tool.name);
   if (command) throw usageError(`name the whole tool, ${tool}; its commands are read from stdin`);
-  if (contract.backend !== "session" && contract.backend !== "browser") {
+  if (contract.backend.mode === "oneshot") {
     throw usageError(`${tool} is not a session or a browser; use 'toolclad run'`);
   }
 }
@@ -50,8 +50,8 @@ function parseLine(line: string, operations: readonly Operation[]): [Operation, 
 }
 
 /** Carries out each line of stdin, and returns the highest exit code that any of them earned. */
-async function converse(target: Target, backends: Backends, input: Input): Promise<number> {
-  const { contract: { manifest, operations }, setting } = target;
+async function converse(target: Target, workplace: Workplace, input: Input): Promise<number> {
+  const { manifest, operations } = target.contract;
   const { signal } = input;
   const options = { signal, principal: input.text("principal"), approve: input.has("approve") };
   const byHand = platform.isTerminal("stdin");
@@ -71,7 +71,7 @@ async function converse(target: Target, backends: Backends, input: Input): Promi
     if (line === "" || line.startsWith("#")) continue;
     try {
       const [operation, args] = parseLine(line, operations);
-      const envelope = await callOperation(operation, args, setting, backends, options) as Envelope;
+      const envelope = await callTool(operation, args, newContext(workplace, options)) as Envelope;
       if (!printEnvelope(envelope)) return EXIT.toolFailed;
       if (envelope.status !== "success") code = EXIT.toolFailed;
     } catch (thrown) {
@@ -102,11 +102,11 @@ const command: Command = {
     if (input.positionals.length !== 1) throw usageError("name one manifest's file or one tool");
     const target = await loadTarget(input, { ledger: true });
     requireStateful(target);
-    const backends = new Backends();
+    const workplace = workplaceOf(target.snapshot);
     try {
-      return await converse(target, backends, input);
+      return await converse(target, workplace, input);
     } finally {
-      await backends.close();
+      await workplace.runners.close();
     }
   },
 };

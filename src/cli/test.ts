@@ -1,11 +1,12 @@
-import type { Resolver } from "../core/call.ts";
 import type { DryRun } from "../core/envelope.ts";
-import type { Contract } from "../manifest/contract.ts";
+import type { Resolver } from "../core/net/destination.ts";
 import { parseAddress } from "../core/net/range.ts";
 import { quoted, visible } from "../core/text.ts";
+import type { Contract } from "../manifest/contract.ts";
+import { oneShot } from "../pipeline/admit.ts";
+import { callTool } from "../pipeline/call.ts";
+import { newContext, workplaceOf } from "../pipeline/context.ts";
 import { platform } from "../platform/mod.ts";
-import { Backends } from "../pipeline/run.ts";
-import { callOperation, oneShot } from "../pipeline/call.ts";
 import { ARG_FLAGS, callArgs } from "./call_args.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { OPERATOR_FLAGS, pairs, PRINCIPAL_FLAG, TOOLS_FLAG } from "./operator.ts";
@@ -90,18 +91,13 @@ const command: Command = {
     "toolclad test curl_fetch --arg url=https://example.com/ --resolve example.com=93.184.215.14 --json",
   ],
   async run(input) {
-    const { contract, command, setting } = await loadTarget(input, {
+    const { contract, command, snapshot } = await loadTarget(input, {
       resolver: resolverFor(input),
     });
     const operation = command ?? oneShot(contract);
     const options = { dryRun: true, principal: input.text("principal") };
-    const dryRun = await callOperation(
-      operation,
-      await callArgs(input, operation),
-      setting,
-      new Backends(),
-      options,
-    ) as DryRun;
+    const context = newContext(workplaceOf(snapshot), options);
+    const dryRun = await callTool(operation, await callArgs(input, operation), context) as DryRun;
     if (input.json) printJson(dryRun);
     else print(`${describe(dryRun, contract)}\n\n[dry run -- command not executed]`);
     return EXIT.ok;

@@ -1,15 +1,16 @@
 import { type Problem, ToolCladError } from "../core/errors.ts";
-import type { Contract } from "../manifest/contract.ts";
-import { portabilityProblems } from "../manifest/portability.ts";
 import { refusal } from "../core/problems.ts";
 import { visible, visibleLines } from "../core/text.ts";
+import type { Contract } from "../manifest/contract.ts";
+import { portabilityProblems } from "../manifest/portability.ts";
+import { asRefusal } from "../platform/as_refusal.ts";
 import { platform } from "../platform/mod.ts";
 import { join, relative, resolve } from "../platform/path.ts";
-import { asRefusal } from "../project/as_refusal.ts";
-import { loadVerified } from "../toolbox/load_file.ts";
-import { readShelf, type ShelfOptions } from "../toolbox/load_folder.ts";
 import { toolsFolder } from "../project/manifest_files.ts";
+import type { SnapshotOptions } from "../project/snapshot.ts";
 import type { Project } from "../project/types.ts";
+import { loadVerified } from "../toolbox/load_file.ts";
+import { readSnapshot } from "../toolbox/load_folder.ts";
 import { type Command, EXIT, type Input } from "./command.ts";
 import { OPERATOR_FLAGS, operatorOptions } from "./operator.ts";
 import { errorJson, paint, printJson, warn } from "./print.ts";
@@ -22,9 +23,9 @@ interface Verdict {
   readonly error?: ToolCladError;
 }
 
-async function loadFolder(path: string, options: ShelfOptions): Promise<Verdict[]> {
+async function loadFolder(path: string, options: SnapshotOptions): Promise<Verdict[]> {
   const shown = (file: string): string => join(path, relative(resolve(platform.cwd(), path), file));
-  const { manifests, failures, setting: { project } } = await readShelf(toolsFolder(path), options);
+  const { manifests, failures, project } = await readSnapshot(toolsFolder(path), options);
   if (manifests.size + failures.length === 0) {
     throw new ToolCladError("not_found", "there is no *.clad.toml in this folder or beneath it");
   }
@@ -34,7 +35,7 @@ async function loadFolder(path: string, options: ShelfOptions): Promise<Verdict[
   ];
 }
 
-async function load(path: string, options: ShelfOptions): Promise<Verdict[]> {
+async function load(path: string, options: SnapshotOptions): Promise<Verdict[]> {
   try {
     if (platform.files.stat(path)?.kind === "dir") return await loadFolder(path, options);
     return [{ ...await loadVerified(path, options), file: path }];

@@ -14,7 +14,7 @@ export {
 export { validateJsonSchema } from "../output/schema/validate.ts";
 export { type ErrorCode, type Problem, ToolCladError } from "./errors.ts";
 export type { ArgValue, ArgValues } from "./args/spec.ts";
-export type { Resolver } from "./call.ts";
+export type { Resolver } from "./net/destination.ts";
 export type { ArgDefinition, CustomTypes } from "./args/keys.ts";
 export type { Manifest } from "../manifest/keys.ts";
 export type { Scope } from "./net/scope.ts";

@@ -1,10 +1,10 @@
 /** A call's output folder, and the file in it. */
-import type { Plan } from "../core/call.ts";
+import type { OutputPath, Plan } from "../backends/runner.ts";
 import { ToolCladError } from "../core/errors.ts";
-import type { Operation } from "../manifest/contract.ts";
-import { RESERVED_FOLDERS } from "../manifest/output_dir.ts";
 import { fill, splitPlaceholders } from "../core/template/placeholders.ts";
 import { quoted, visible } from "../core/text.ts";
+import type { Operation } from "../manifest/contract.ts";
+import { RESERVED_FOLDERS } from "../manifest/output_dir.ts";
 import { failedWith, SystemError } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
 import { isInside, relative, resolve, sep } from "../platform/path.ts";
@@ -28,41 +28,36 @@ function namedFolder(template: string, root: string, scanId: string): string {
 }
 
 export function outputPathFor(
-  { name, contract }: Operation,
+  { name, backend, output, tool }: Operation,
   root: string,
   scanId: string,
-): Plan["outputPath"] {
-  const { backend, output, manifest } = contract;
-  const writesJson = backend === "session" || backend === "browser" || backend === "callback";
-  const extension = writesJson ? "json" : output.format === "text" ? "txt" : output.format;
-  const template = manifest.tool.evidence?.output_dir;
+): OutputPath {
+  const extension = backend.writesJson ? "json" : output.format === "text" ? "txt" : output.format;
+  const { output_dir: template, capture: captured = true } = tool.evidence ?? {};
   // A tool named "work" would otherwise be stored in its own scratch folder.
   const dir = template === undefined
     ? `${root}${sep}${scanId}-${name === "work" ? "work-output" : name}`
     : namedFolder(template, root, scanId);
   const shared = template !== undefined && !template.includes("{scan_id}");
-  return { dir, file: `${dir}${sep}scan${shared ? `-${scanId}` : ""}.${extension}` };
-}
-
-function isCaptured({ operation }: Plan): boolean {
-  return operation.contract.manifest.tool.evidence?.capture !== false;
+  const file = `${dir}${sep}scan${shared ? `-${scanId}` : ""}.${extension}`;
+  return { dir, file, captured, named: template !== undefined };
 }
 
 function toolWritesThere({ request }: Plan): boolean {
-  return request.backend === "command" && request.outputDir !== undefined;
+  return request.outputDir !== undefined;
 }
 
 /** Its scratch folder is then the test of the disk. */
 function isMadeLater({ request }: Plan): boolean {
-  return request.backend === "command" && request.unmadeOutputDir !== undefined;
+  return request.unmadeOutputDir !== undefined;
 }
 
 /** Makes the folders before the tool starts, so that a disk that cannot take them refuses the call. */
 export function prepareOutput(plan: Plan): void {
-  const { evidenceRoot: root, outputPath: { dir }, operation } = plan;
+  const { evidenceRoot: root, outputPath: { dir, captured, named } } = plan;
   ensureEvidenceRoot(root);
-  if (isMadeLater(plan) || (!isCaptured(plan) && !toolWritesThere(plan))) return;
-  if (operation.contract.manifest.tool.evidence?.output_dir !== undefined) {
+  if (isMadeLater(plan) || (!captured && !toolWritesThere(plan))) return;
+  if (named) {
     // Step by step, so that no link on the way is followed.
     let folder = root;
     for (const part of relative(root, dir).split(sep)) ensureEvidenceRoot(folder += sep + part);
@@ -91,7 +86,7 @@ export async function storeOutput(plan: Plan, bytes: Uint8Array): Promise<boolea
   const { dir, file } = plan.outputPath;
   // What the tool left there is neither capped nor redacted.
   if (toolWritesThere(plan)) await platform.files.removeTree(file);
-  if (!isCaptured(plan)) {
+  if (!plan.outputPath.captured) {
     if (toolWritesThere(plan)) discardOutput(plan);
     return false;
   }

@@ -1,18 +1,14 @@
 /** The load stage: text or data in, a checked and frozen contract out. */
-import { compileRequest } from "../backends/http/request.ts";
+import type { AnyBackend } from "../backends/backend.ts";
+import { BACKENDS, backendsIn } from "../backends/table.ts";
 import { checkCustomTypes } from "../core/args/custom_types.ts";
 import type { Usage } from "../core/args/declare.ts";
 import { AS_DATA, declareArgs, specifyArgs } from "../core/args/declare_all.ts";
 import type { CustomTypes } from "../core/args/keys.ts";
-import type { DeclaredArg } from "../core/args/spec.ts";
+import { allArgs, type DeclaredArg } from "../core/args/spec.ts";
 import { deepFreeze, own } from "../core/data.ts";
 import { isEgressProgram, readsAtFiles } from "../core/programs.ts";
-import {
-  type CommandTemplate,
-  compileCommand,
-  compileStartup,
-  textTokens,
-} from "../core/template/command.ts";
+import { type CommandTemplate, textTokens } from "../core/template/command.ts";
 import { checkFreeText } from "../core/template/free_text.ts";
 import { placeholderNames } from "../core/template/placeholders.ts";
 import { tokenizeTemplate } from "../core/template/tokenize.ts";
@@ -20,10 +16,11 @@ import { checkValue } from "../core/toml/check_keys.ts";
 import { collectFindings, type Findings } from "../core/toml/findings.ts";
 import { parseToml } from "../core/toml/parse.ts";
 import type { KeyPath, Source } from "../core/toml/source.ts";
+import { DEFAULT_MAX_BYTES } from "../output/keys.ts";
 import { compileOutput } from "../output/reader.ts";
-import { allArgs, type BackendKind, type Contract, type Operation } from "./contract.ts";
+import type { Contract, Operation } from "./contract.ts";
 import { type Manifest, MANIFEST_KEYS } from "./keys.ts";
-import { browserOperations, type Draft, type Parent, sessionOperations } from "./operations.ts";
+import { operationsOf } from "./operations.ts";
 import { checkOutputDir } from "./output_dir.ts";
 import { checkEgress, checkNamesInUse, checkProgram, checkSections } from "./rules.ts";
 
@@ -36,11 +33,6 @@ export interface CompileOptions {
 }
 
 const contracts = new WeakMap<Manifest, Contract>();
-
-function backendOf(manifest: Manifest): BackendKind {
-  if (manifest.tool.dispatch === "callback") return "callback";
-  return (["session", "browser", "http", "mcp"] as const).find((key) => manifest[key]) ?? "command";
-}
 
 function usageIn(command: CommandTemplate): (arg: DeclaredArg) => Usage {
   const inArgv = new Set<string>();
@@ -62,45 +54,65 @@ function usageIn(command: CommandTemplate): (arg: DeclaredArg) => Usage {
   });
 }
 
-function compileProgram(
-  manifest: Manifest,
-  backend: BackendKind,
-  args: ReadonlyMap<string, DeclaredArg>,
-  findings: Findings,
-): CommandTemplate | undefined {
-  const { command: section, session } = manifest;
-  const command = backend === "session"
-    ? compileStartup(session!, findings.error)
-    : backend === "command" && section
-    ? compileCommand(section, args, findings.error)
-    : undefined;
-  if (command) checkProgram(manifest, command, findings.error);
-  if (command?.form === "template") {
-    const help = "toolclad migrate rewrites it as exec";
-    findings.warn(command.at, "[command] template is deprecated", help);
-  }
-  return command;
-}
-
-function draftOperations(backend: BackendKind, args: Draft["args"], parent: Parent): Draft[] {
-  if (backend === "session") return sessionOperations(parent);
-  if (backend === "browser") return browserOperations(parent);
-  const { name, description = "", risk_tier, human_approval } = parent.manifest.tool;
-  return [{ name, description, riskTier: risk_tier, humanApproval: human_approval, args }];
-}
-
 /** The manifest as callers see it: the derived keys added, and frozen. */
-function publish(manifest: Manifest, backend: BackendKind, command?: CommandTemplate): Manifest {
-  const derived = backend === "session" || backend === "browser" ? backend : "oneshot";
-  const tool = { ...manifest.tool, mode: manifest.tool.mode ?? derived };
+function publish(manifest: Manifest, { mode }: AnyBackend, command?: CommandTemplate): Manifest {
+  const tool = { ...manifest.tool, mode: manifest.tool.mode ?? mode };
   if (command?.form !== "template") return deepFreeze({ ...manifest, tool });
   const exec = tokenizeTemplate(command.section.template!);
   return deepFreeze({ ...manifest, tool, command: { ...command.section, exec } });
 }
 
+/** A manifest's text or data, and what is known of it before its sections are compiled. */
+interface Loading extends Pick<Contract, "source" | "extensions" | "customTypes"> {
+  readonly findings: Findings;
+}
+
+function compileSections(checked: Manifest, backend: AnyBackend, loading: Loading): Contract {
+  const { source, extensions, customTypes, findings } = loading;
+  const { error } = findings;
+  const section = Reflect.get(checked, backend.name);
+  checkOutputDir(checked.tool.evidence?.output_dir, error);
+  const declared = declareArgs(checked.args, customTypes, ["args"], error);
+  checkNamesInUse(declared.keys(), section, error);
+  const spec = backend.compile(section, declared, findings);
+  const { command } = spec;
+  if (command) checkProgram(checked, command, error);
+  const egress = checked.tool.network_egress === true ||
+    backendsIn(checked).some(({ network }) => network) ||
+    [checked.tool.binary, command?.program].some((name) => name && isEgressProgram(name));
+  for (const arg of declared.values()) {
+    if (egress) checkEgress(arg, ["args", arg.name], error);
+    if (command) checkFreeText(arg, command, error);
+  }
+  const asData = { ...AS_DATA, remote: backend.network === "fixed_host" };
+  const args = specifyArgs(declared, command ? usageIn(command) : () => asData, ["args"], error);
+  const manifest = publish(checked, backend, command);
+  const { tool, output } = manifest;
+  const drafts = operationsOf({
+    ...{ tool, source, backend, spec, args },
+    name: tool.name,
+    description: tool.description ?? "",
+    riskTier: tool.risk_tier,
+    humanApproval: tool.human_approval,
+    output: compileOutput(output, error),
+    maxBytes: output?.max_bytes ?? spec.maxBytes ?? DEFAULT_MAX_BYTES,
+    written: { at: ["args"], args: manifest.args },
+  }, { customTypes, egress, findings });
+  const types = drafts.flatMap(allArgs).map(({ definition }) => definition.type)
+    .filter((type) => own(customTypes, type));
+  const operations: Operation[] = [];
+  const contract: Contract = {
+    ...{ manifest, source, backend, spec, command, args, operations, extensions, egress },
+    warnings: findings.warnings,
+    customTypes: Object.fromEntries(types.map((type) => [type, customTypes[type]!])),
+  };
+  operations.push(...drafts.map((draft) => ({ ...draft, contract })));
+  contracts.set(manifest, contract);
+  return contract;
+}
+
 function compileData(data: unknown, source: Source, options: CompileOptions): Contract {
   const findings = collectFindings(source);
-  const { error } = findings;
   const extensions: KeyPath[] = [];
   const manifest = checkValue(MANIFEST_KEYS, data, [], {
     findings,
@@ -109,52 +121,16 @@ function compileData(data: unknown, source: Source, options: CompileOptions): Co
     onExtension: (path) => extensions.push(path),
   }) as Manifest | undefined;
   if (!manifest) throw findings.settle("invalid_manifest");
-
-  const { tool } = manifest;
-  const backend = backendOf(manifest);
   const customTypes = checkCustomTypes(options.customTypes);
-  checkSections(manifest, backend, error);
-  checkNamesInUse(manifest, error);
-  checkOutputDir(tool.evidence?.output_dir, error);
-  const declared = declareArgs(manifest.args, customTypes, ["args"], error);
-  const command = compileProgram(manifest, backend, declared, findings);
-  const request = backend === "http"
-    ? compileRequest(manifest.http!, declared, findings)
-    : undefined;
-  const egress = tool.network_egress === true || manifest.http !== undefined ||
-    manifest.browser !== undefined ||
-    [tool.binary, command?.program].some((p) => p && isEgressProgram(p));
-  const usageOf = command ? usageIn(command) : () => ({ ...AS_DATA, remote: backend === "http" });
-  for (const arg of declared.values()) {
-    if (egress) checkEgress(arg, ["args", arg.name], error);
-    if (command) checkFreeText(arg, command, error);
-  }
-  const args = specifyArgs(declared, usageOf, ["args"], error);
-  const drafts = draftOperations(backend, args, { manifest, customTypes, egress, findings });
-  const output = compileOutput(manifest.output, error);
-  findings.settle("invalid_manifest");
-
-  const used = drafts.flatMap(allArgs)
-    .flatMap(({ definition: { type } }) =>
-      own(customTypes, type) ? [[type, customTypes[type]]] : []
-    );
-  const operations: Operation[] = [];
-  const contract: Contract = {
-    manifest: publish(manifest, backend, command),
+  // Without a backend, the rest is still checked, as for a tool that needs none.
+  const backend = checkSections(manifest, findings) ?? BACKENDS.callback;
+  const contract = compileSections(manifest, backend, {
     source,
-    backend,
-    args,
-    operations,
-    warnings: findings.warnings,
     extensions,
-    customTypes: Object.fromEntries(used),
-    egress,
-    command,
-    request,
-    output,
-  };
-  operations.push(...drafts.map((draft) => ({ ...draft, contract })));
-  contracts.set(contract.manifest, contract);
+    customTypes,
+    findings,
+  });
+  findings.settle("invalid_manifest");
   return contract;
 }
 

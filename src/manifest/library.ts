@@ -7,18 +7,18 @@ import { type ArgDefinition, ARGS, type CustomTypes } from "../core/args/keys.ts
 import { resolveArgs, resolveArgsSync } from "../core/args/resolve.ts";
 import type { ArgValue, ArgValues } from "../core/args/spec.ts";
 import { checkArg, checkArgs, type CheckedArgs, type Surroundings } from "../core/args/validate.ts";
-import type { Resolver } from "../core/call.ts";
 import type { Table } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
+import type { Resolver } from "../core/net/destination.ts";
 import { requireHost } from "../core/net/host.ts";
 import { requireInScope, type Scope } from "../core/net/scope.ts";
 import { urlHost } from "../core/net/url.ts";
+import { checkOptions } from "../core/options.ts";
 import { Rejection } from "../core/rejection.ts";
 import { quoted } from "../core/text.ts";
 import { checkValue } from "../core/toml/check_keys.ts";
 import { collectFindings } from "../core/toml/findings.ts";
 import { compileManifest, type CompileOptions, contractOf } from "./compile.ts";
-import type { Contract, Operation } from "./contract.ts";
 import type { Manifest } from "./keys.ts";
 import { contractSchema, type McpSchema } from "./schema/mcp.ts";
 
@@ -48,12 +48,6 @@ function withoutFiles({ scope }: ValidateOptions): Surroundings {
       });
     },
   };
-}
-
-/** A manifest's own `[args]`, as something to validate. */
-export function ownArgs(contract: Contract): Operation {
-  const { name, risk_tier: riskTier, human_approval: humanApproval } = contract.manifest.tool;
-  return { contract, name, description: "", riskTier, humanApproval, args: contract.args };
 }
 
 /** Checks one value against a definition that stands in no manifest. */
@@ -88,6 +82,7 @@ export function checkLoneArg(
 
 /** Parses and checks a manifest. Throws a `ToolCladError` that lists every fault. */
 export function loadManifestFromString(text: string, options: CompileOptions = {}): Manifest {
+  checkOptions(options, ["allowUnknownKeys", "customTypes"], "loadManifestFromString");
   const { allowUnknownKeys, customTypes } = options;
   return compileManifest(text, { allowUnknownKeys, customTypes }).manifest;
 }
@@ -98,7 +93,7 @@ export function validateArgs(
   args: unknown,
   options: ValidateOptions = {},
 ): ArgValues {
-  return resolveArgsSync(checkArgs(ownArgs(contractOf(manifest)), args, withoutFiles(options)))
+  return resolveArgsSync(checkArgs(contractOf(manifest), args, withoutFiles(options)))
     .values;
 }
 
@@ -108,7 +103,7 @@ export async function validateArgsAsync(
   args: unknown,
   options: ValidateOptions = {},
 ): Promise<ArgValues> {
-  const checked = checkArgs(ownArgs(contractOf(manifest)), args, withoutFiles(options));
+  const checked = checkArgs(contractOf(manifest), args, withoutFiles(options));
   return (options.resolver
     ? await resolveArgs(checked, options.resolver)
     : resolveArgsSync(checked)).values;

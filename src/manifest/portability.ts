@@ -31,11 +31,9 @@ function inCommand({ command }: Contract): Finding[] {
 }
 
 export function portabilityProblems(contract: Contract): Problem[] {
-  const { manifest, extensions } = contract;
-  const subCommands = (["session", "browser"] as const).flatMap((kind) =>
-    Object.entries(manifest[kind]?.commands ?? {})
-      .flatMap(([name, { args }]) => inArgs(args, [kind, "commands", name, "args"], contract))
-  );
+  const { manifest, extensions, operations } = contract;
+  const subCommands = operations.filter(({ subCommand }) => subCommand !== undefined)
+    .flatMap(({ written }) => inArgs(written.args, written.at, contract));
   const findings: Finding[] = [
     ...extensions.map((at): Finding => [at, `the key ${quoted(at.join("."))}`]),
     ...inArgs(manifest.args, ["args"], contract),

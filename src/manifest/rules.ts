@@ -1,71 +1,50 @@
 /** The load-time rules that span more than one key. */
+import type { AnyBackend } from "../backends/backend.ts";
+import { BACKEND_KEYS, backendOf, backendsIn } from "../backends/table.ts";
 import type { DeclaredArg } from "../core/args/spec.ts";
 import { isNetworkType } from "../core/args/types.ts";
 import { lazy } from "../core/data.ts";
 import { checkName } from "../core/names.ts";
 import { isInterpreter, programName } from "../core/programs.ts";
 import type { CommandTemplate } from "../core/template/command.ts";
-import { quoted, suggestion } from "../core/text.ts";
+import { quoted } from "../core/text.ts";
+import type { Findings } from "../core/toml/findings.ts";
 import type { KeyPath, Report } from "../core/toml/source.ts";
-import type { BackendKind } from "./contract.ts";
 import type { Manifest } from "./keys.ts";
 
-export function checkSections(manifest: Manifest, backend: BackendKind, report: Report): void {
-  const { tool, command, output, mcp } = manifest;
-  checkName("tool", tool.name, ["tool", "name"], report);
-  if (backend === "callback") return;
-  if (backend === "command" && !command) {
-    const help =
-      'add [command], [http], [mcp], [session] or [browser], or set dispatch = "callback"';
-    report(["command"], "missing [command] section", help);
+/** The backend that carries out the manifest's calls, unless it has none. */
+export function checkSections(
+  manifest: Manifest,
+  { error, warn }: Findings,
+): AnyBackend | undefined {
+  const { tool, output } = manifest;
+  checkName("tool", tool.name, ["tool", "name"], error);
+  const backend = backendOf(manifest, tool.dispatch);
+  if (tool.dispatch !== "exec") return backend;
+  if (!backend) {
+    const others = Object.keys(BACKEND_KEYS).map((name) => `[${name}]`).sort().join(", ");
+    const help = `add one of ${others}, or set dispatch = "callback"`;
+    error(["command"], "missing [command] section", help);
   }
-  if (!output) report(["output"], "missing [output] section", 'add [output] with format = "text"');
-  const sent = new Set<string>();
-  for (const arg of mcp ? Object.keys(manifest.args) : []) {
-    const name = mcp!.field_map && Object.hasOwn(mcp!.field_map, arg) ? mcp!.field_map[arg]! : arg;
-    if (sent.has(name)) {
-      report(
-        ["mcp", "field_map", arg],
-        `two arguments would be sent as ${quoted(name)}`,
-        "map one elsewhere",
-      );
-    }
-    sent.add(name);
+  if (!output) error(["output"], "missing [output] section", 'add [output] with format = "text"');
+  for (const { name } of backendsIn(manifest).slice(1)) {
+    const message = `[${name}] has no effect, since this manifest is run by its [${backend!.name}]`;
+    warn([name], message, "remove one of the two, or move it to a manifest of its own");
   }
-  for (const arg of Object.keys(mcp?.field_map ?? {})) {
-    if (Object.hasOwn(manifest.args, arg)) continue;
-    const help = suggestion(arg, Object.keys(manifest.args)) ??
-      "its keys are this manifest's arguments";
-    report(
-      ["mcp", "field_map", arg],
-      `field_map names the undeclared argument ${quoted(arg)}`,
-      help,
-    );
-  }
+  return backend;
 }
 
-/** Names may hold `-` and `.`, but placeholders and an executor's variables cannot. */
-export function checkNamesInUse({ args, command, http }: Manifest, report: Report): void {
-  const written = lazy(() => JSON.stringify([command, http]));
-  const variables = new Set<string>();
-  for (const name of Object.keys(args)) {
+/** Names may hold `-` and `.`, but placeholders cannot. */
+export function checkNamesInUse(args: Iterable<string>, section: unknown, report: Report): void {
+  const written = lazy(() => JSON.stringify([section]));
+  for (const name of args) {
     const plain = name.replace(/\W/g, "_");
     const used = plain !== name &&
       [`{${name}}`, `{_${name}_flags}`, `{_${name}_ip}`, `{_${name}_relative}`]
         .find((form) => written().includes(form));
-    if (used) {
-      const message = `'${used}' would be sent as it is: a placeholder cannot hold '-' or '.'`;
-      report(["args", name], message, `rename the argument to ${plain}`);
-    }
-    if (command?.executor !== undefined && variables.has(plain.toUpperCase())) {
-      const message = `two arguments would be TOOLCLAD_ARG_${plain.toUpperCase()}`;
-      report(["args", name], message, "rename one");
-    }
-    variables.add(plain.toUpperCase());
-  }
-  for (const name of Object.keys(command?.conditionals ?? {}).filter((name) => /\W/.test(name))) {
-    const message = `${quoted(`{_${name}}`)} cannot be a placeholder`;
-    report(["command", "conditionals", name], message, "use letters, digits and '_'");
+    if (!used) continue;
+    const message = `'${used}' would be sent as it is: a placeholder cannot hold '-' or '.'`;
+    report(["args", name], message, `rename the argument to ${plain}`);
   }
 }
 

@@ -1,23 +1,23 @@
 /** Derives a sandbox from what a manifest already says. */
-import type { ArgValues } from "../core/args/spec.ts";
+import { allArgs, type ArgValues } from "../core/args/spec.ts";
 import { isNetworkType, isPathType } from "../core/args/types.ts";
 import { itemsOf, own } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { inspectsHost } from "../core/programs.ts";
-import { allArgs, type Contract } from "../manifest/contract.ts";
+import type { Contract } from "../manifest/contract.ts";
 import { resolve } from "../platform/path.ts";
 import type { Confinement } from "../process/sandbox/confinement.ts";
 import { DEFAULT_ROOT, rootPath } from "../project/roots.ts";
-import type { Setting } from "../project/snapshot.ts";
+import type { Snapshot } from "../project/snapshot.ts";
 import { stateDir } from "../project/state.ts";
 import { ruleFilesWithin } from "./rule_files.ts";
 
-export function isConfined({ manifest }: Contract, setting: Pick<Setting, "sandbox">): boolean {
-  return setting.sandbox || manifest.tool.sandbox !== undefined;
+export function isConfined({ manifest }: Contract, snapshot: Pick<Snapshot, "sandbox">): boolean {
+  return snapshot.sandbox || manifest.tool.sandbox !== undefined;
 }
 
 /** The roots that a manifest names. `default` counts if a path argument would use it. */
-export function rootsOf({ manifest, args, command }: Contract, bound: Setting["roots"]): string[] {
+export function rootsOf({ manifest, args, command }: Contract, bound: Snapshot["roots"]): string[] {
   const fallback = own(bound, DEFAULT_ROOT) && DEFAULT_ROOT;
   const { read = [], write = [] } = manifest.tool.sandbox ?? {};
   const names = [
@@ -47,12 +47,12 @@ function credentialFiles({ args }: Contract, values: ArgValues): string[] {
 export function confinementFor(
   contract: Contract,
   values: ArgValues,
-  setting: Setting,
+  snapshot: Snapshot,
   evidenceRoot: string,
 ): Confinement | undefined {
-  if (!isConfined(contract, setting)) return undefined;
+  if (!isConfined(contract, snapshot)) return undefined;
   const { manifest: { tool }, command } = contract;
-  const { project, roots, policyFolder } = setting;
+  const { project, roots, policyFolder } = snapshot;
   if (tool.inspects_host ?? inspectsHost(command?.program ?? "")) {
     const why = "in a sandbox it would describe the sandbox, not the host";
     throw new ToolCladError(
@@ -64,7 +64,7 @@ export function confinementFor(
     names: readonly string[],
   ): string[] => [...new Set(names.map((name) => rootPath(roots, name)))];
   const write = real(tool.sandbox?.write ?? []);
-  const rules = ruleFilesWithin(write, contract, setting);
+  const rules = ruleFilesWithin(write, contract, snapshot);
   const executor = command?.form === "executor" ? [resolve(project.root, command.program)] : [];
   return {
     network: needsNetwork(contract),
@@ -79,7 +79,7 @@ export function confinementFor(
     hide: [
       evidenceRoot,
       ...itemsOf(stateDir()),
-      ...setting.secretFiles(),
+      ...snapshot.secretFiles(),
       ...itemsOf(policyFolder?.dir),
       ...rules.absent,
     ],

@@ -1,14 +1,14 @@
 /** A plan as others may see it: in dry runs, envelopes and the ledger. */
-import type { ArgValues } from "../core/args/spec.ts";
-import type { Plan } from "../core/call.ts";
+import type { Description, View } from "../backends/backend.ts";
+import { type ArgValues, LINE_ARG } from "../core/args/spec.ts";
 import { mapValues } from "../core/data.ts";
-import type { Authorization, DryRun, Envelope } from "../core/envelope.ts";
-import { quoteArgv } from "../core/template/quote.ts";
+import type { Authorization, DryRun } from "../core/envelope.ts";
 import type { Contract } from "../manifest/contract.ts";
-import { createRedactor, REDACTED, type Redactor } from "../output/redact/redactor.ts";
+import { createRedactor, type Redactor } from "../output/redact/redactor.ts";
+import { redactValues } from "../output/redact/values.ts";
 import { platform } from "../platform/mod.ts";
-import { reportConfinement } from "../process/sandbox/confinement.ts";
-import { sensitiveArgs, sensitiveValues } from "./plan.ts";
+import { type ConfinementReport, reportConfinement } from "../process/sandbox/confinement.ts";
+import { type CallPlan, sensitiveArgs } from "./plan.ts";
 
 const manifestHashes = new WeakMap<Contract, string>();
 
@@ -23,118 +23,61 @@ export function manifestHash(contract: Contract): string {
   return hash;
 }
 
-/** Redacts values and leaves names alone, which a short secret could otherwise eat into. */
-function redactValues<Value>(
-  table: Readonly<Record<string, Value>>,
-  redactor: Redactor,
-): Record<string, Value> {
-  return mapValues(
-    table,
-    (value) =>
-      typeof value === "boolean" && redactor.secrets.includes(`${value}`)
-        ? REDACTED as Value
-        : redactor.value(value),
-  );
-}
-
 /** The caller chooses the sensitive values, so those must not blank out its other arguments. */
-export function shownArgs({ operation, args, secrets }: Plan, redactor: Redactor): ArgValues {
+export function shownArgs(plan: CallPlan, redactor: Redactor): ArgValues {
+  const { operation, args, secrets, operatorSecrets } = plan;
   const shown = redactValues(args.values, redactor);
-  const chosen = sensitiveValues(operation, args).length;
-  if (chosen === 0) return shown;
+  if (secrets.length === operatorSecrets.length) return shown;
   const hidden = sensitiveArgs(operation).map(({ name }) => name);
-  if (operation.line) hidden.push("command");
-  const plain = redactValues(args.values, createRedactor(secrets.slice(chosen)));
+  if (operation.line) hidden.push(LINE_ARG);
+  const plain = redactValues(args.values, createRedactor(operatorSecrets));
   return mapValues(plain, (value, name) => hidden.includes(name) ? shown[name]! : value);
 }
 
-/** What was asked of the backend, without secrets. */
-export function shownCommand(
-  plan: Plan,
-  redactor: Redactor,
-): Pick<Envelope, "command" | "argv" | "mcp_server" | "mcp_tool" | "mapped_args"> {
-  const { request, operation: { contract, name, subCommand } } = plan;
-  switch (request.backend) {
-    case "command": {
-      const argv = request.launch.argv.map((entry) => redactor.text(entry));
-      const note = contract.command!.form === "executor" ? " (custom executor)" : "";
-      return { command: quoteArgv(argv) + note, argv };
-    }
-    case "http":
-      return { command: `${request.method} ${contract.manifest.http!.url}` };
-    case "mcp": {
-      const { server, tool, args } = request;
-      const mapped_args = redactValues(args, redactor);
-      return {
-        command: `mcp://${server}/${tool}`,
-        mcp_server: server,
-        mcp_tool: tool,
-        mapped_args,
-      };
-    }
-    case "session":
-      return { command: redactor.text(request.line) };
-    case "browser":
-      return { command: `${subCommand} ${JSON.stringify(shownArgs(plan, redactor))}` };
-    case "callback":
-      return { command: `callback:${name}` };
-  }
+function viewOf(plan: CallPlan, redactor: Redactor): View {
+  return { operation: plan.operation, redactor, args: () => shownArgs(plan, redactor) };
 }
 
-function requestDetails({ request }: Plan, redactor: Redactor): Partial<DryRun> {
-  if (request.backend === "http") {
-    return {
-      http_method: request.method,
-      http_url: redactor.text(request.url),
-      http_headers: redactValues(request.headers, redactor),
-      ...request.body !== undefined && { http_body: redactor.text(request.body) },
-    };
-  }
-  if (request.backend !== "command" && request.backend !== "session") return {};
-  const { argv, cwd, env } = request.launch;
-  const stdin = request.backend === "command" ? request.stdin : undefined;
-  return {
-    argv: argv.map((entry) => redactor.text(entry)),
-    ...cwd !== undefined && { cwd },
-    ...stdin !== undefined && { stdin: redactor.text(stdin) },
-    ...Object.keys(env).length > 0 && { env: redactValues(env, redactor) },
-  };
+/** What was asked of the backend, without secrets. */
+export function shownCommand(plan: CallPlan, redactor: Redactor): Description {
+  return plan.operation.backend.describe(plan.request, viewOf(plan, redactor));
+}
+
+export function shownConfinement({ request }: CallPlan): ConfinementReport {
+  return reportConfinement(request.launch?.confinement);
 }
 
 /** Keys the digest of a call with sensitive values, which could otherwise be guessed from it. */
 let fingerprintKey: string | undefined;
 
-function fingerprintOf({ operation, principal, args, secrets, request }: Plan): string {
+function fingerprintOf(plan: CallPlan): string {
+  const { operation, principal, args, secrets, request } = plan;
   const { contract, name } = operation;
   const key = secrets.length > 0 ? fingerprintKey ??= platform.randomHex(32) : "";
-  const cwd = "launch" in request ? request.launch?.cwd : undefined;
+  const manifest = [manifestHash(contract), contract.customTypes, name];
   const facts = [
     key,
     principal,
-    manifestHash(contract),
-    contract.customTypes,
-    name,
+    ...manifest,
     args.values,
-    cwd,
-    reportConfinement("launch" in request ? request.launch?.confinement : undefined),
+    request.launch?.cwd,
+    shownConfinement(plan),
   ];
   return `sha256:${platform.sha256(JSON.stringify(facts))}`;
 }
 
-export function dryRunOf(plan: Plan, authorization: Authorization): DryRun {
+export function dryRunOf(plan: CallPlan, authorization: Authorization): DryRun {
   const redactor = createRedactor(plan.secrets);
   return {
     status: "dry_run",
     scan_id: plan.scanId,
     tool: plan.operation.name,
     ...shownCommand(plan, redactor),
-    ...requestDetails(plan, redactor),
+    ...plan.operation.backend.preview?.(plan.request, viewOf(plan, redactor)),
     resolvedArgs: shownArgs(plan, redactor),
     timeout_seconds: plan.timeoutMs / 1000,
     risk_tier: plan.operation.riskTier,
-    confinement: reportConfinement(
-      "launch" in plan.request ? plan.request.launch?.confinement : undefined,
-    ),
+    confinement: shownConfinement(plan),
     principal: plan.principal,
     authorization: authorization.reason === undefined
       ? authorization

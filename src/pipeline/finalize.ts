@@ -1,20 +1,21 @@
-/** The parse and seal stages: one way from any backend's outcome to an envelope. */
-import type { Outcome, Plan } from "../core/call.ts";
+/** The parse stage: one way from any backend's outcome to an envelope. */
+import type { Outcome } from "../backends/runner.ts";
 import { type Envelope, ENVELOPE_VERSION } from "../core/envelope.ts";
+import { messageOf } from "../core/errors.ts";
 import { storeOutput } from "../evidence/store.ts";
 import { decodeOutput } from "../output/decode.ts";
 import type { OutputReader } from "../output/reader.ts";
 import { createRedactor, type Redactor } from "../output/redact/redactor.ts";
-import { SystemError } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
-import { reportConfinement } from "../process/sandbox/confinement.ts";
-import { shownCommand } from "./describe.ts";
+import type { CallContext } from "./context.ts";
+import { shownCommand, shownConfinement } from "./describe.ts";
 import { parseOutput } from "./parse.ts";
+import type { Ran } from "./run.ts";
 
-/** When the backend began, and how long it took. */
-export interface Timing {
-  readonly startedAt: number;
-  readonly durationMs: number;
+export interface Finalized {
+  readonly envelope: Envelope;
+  /** Whether the output was put on disk. */
+  readonly stored: boolean;
 }
 
 /** What the output came to. */
@@ -27,10 +28,8 @@ export interface Reading extends Pick<Envelope, "status" | "results"> {
 const EXCERPT_LENGTH = 500;
 
 export function buildEnvelope(
-  plan: Plan,
-  outcome: Outcome,
+  { plan, outcome, startedAt, durationMs }: Ran,
   { status, results, error, hash, warnings: ofParsing = [] }: Reading,
-  { startedAt, durationMs }: Timing,
   redactor: Redactor,
 ): Envelope {
   const { exitCode, httpStatus, sessionId, pageState } = outcome;
@@ -68,9 +67,7 @@ export function buildEnvelope(
     output_hash: `sha256:${hash}`,
     ...(outcome.truncated || outcome.stderrTruncated) && { output_truncated: true },
     ...(redactor.hit || outcome.redacted) && { redacted: true },
-    confinement: reportConfinement(
-      "launch" in plan.request ? plan.request.launch?.confinement : undefined,
-    ),
+    confinement: shownConfinement(plan),
     ...sessionId !== undefined && { session_id: sessionId },
     ...page && { page_state: page },
     results,
@@ -101,24 +98,27 @@ async function read(
   };
 }
 
-/** Redacts, hashes, stores and parses. `stored` says whether the output was put on disk. */
-export async function seal(
-  plan: Plan,
-  outcome: Outcome,
-  timing: Timing,
-): Promise<{ envelope: Envelope; stored: boolean }> {
+/** Redacts, hashes, stores and parses. The tool has run, so whatever fails here is an envelope. */
+export async function finalize(ran: Ran, _context: CallContext): Promise<Finalized> {
+  const { plan, outcome } = ran;
   const redactor = createRedactor(plan.secrets);
   const bytes = redactor.bytes(outcome.output, outcome.truncated);
   const hash = await platform.sha256Async(bytes);
-  let reading = await read(plan.operation.contract.output, outcome, bytes, redactor);
+  let reading = await read(plan.operation.output, outcome, bytes, redactor).catch((thrown) => ({
+    status: "error" as const,
+    results: { raw_output: "" },
+    error: `the tool ran (${outcome.status}), but its output could not be read: ${
+      messageOf(thrown)
+    }`,
+  }));
   let stored = false;
   try {
     stored = await storeOutput(plan, bytes);
   } catch (thrown) {
-    if (!(thrown instanceof SystemError)) throw thrown;
-    const error =
-      `the tool ran (${reading.status}), but its output could not be stored: ${thrown.message}`;
+    const error = `the tool ran (${reading.status}), but its output could not be stored: ${
+      messageOf(thrown)
+    }`;
     reading = { ...reading, status: "error", error };
   }
-  return { envelope: buildEnvelope(plan, outcome, { ...reading, hash }, timing, redactor), stored };
+  return { envelope: buildEnvelope(ran, { ...reading, hash }, redactor), stored };
 }

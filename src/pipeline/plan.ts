@@ -1,74 +1,91 @@
-/** The plan stage: the only maker of a `Plan`. */
-import type { ArgSpec } from "../core/args/spec.ts";
-import type { Plan, ValidArgs } from "../core/call.ts";
+/** The plan stage: exactly what would run. */
+import type { Planning } from "../backends/backend.ts";
+import type { Plan } from "../backends/runner.ts";
+import type { ValidArgs } from "../core/args/resolve.ts";
+import { allArgs, type ArgSpec, type ArgValues } from "../core/args/spec.ts";
 import { itemsOf, own } from "../core/data.ts";
-import { ToolCladError } from "../core/errors.ts";
 import { evidenceRoot } from "../evidence/root.ts";
 import { outputPathFor } from "../evidence/store.ts";
-import { allArgs, type Operation } from "../manifest/contract.ts";
-import { DEFAULT_MAX_BYTES } from "../output/keys.ts";
-import { platform } from "../platform/mod.ts";
+import type { Operation } from "../manifest/contract.ts";
 import { basename, dirname, join } from "../platform/path.ts";
-import { realForm } from "../project/roots.ts";
-import type { Setting } from "../project/snapshot.ts";
-import { isConfined } from "./confinement.ts";
-import { REQUEST_BUILDERS } from "./requests.ts";
+import { realForm, rootPath } from "../project/roots.ts";
+import { programPlaces, type Snapshot } from "../project/snapshot.ts";
+import { confinementFor, isConfined } from "./confinement.ts";
+import type { CallContext } from "./context.ts";
 
-/** Who is calling, and which call it is. */
-export interface Identity {
-  readonly principal: string;
-  readonly scanId: string;
-}
-
-export function newIdentity(principal = "local"): Identity {
-  if (typeof principal !== "string" || principal === "") {
-    throw new ToolCladError("usage", "the principal must be a name: a string that is not empty");
-  }
-  return { principal, scanId: `${Math.floor(Date.now() / 1000)}-${platform.randomHex(16)}` };
+/** A plan, with what the stages need of it and a backend does not. */
+export interface CallPlan extends Plan {
+  readonly operation: Operation;
+  readonly snapshot: Snapshot;
+  /** Those of `secrets` that are the operator's. The rest are the caller's sensitive values. */
+  readonly operatorSecrets: readonly string[];
 }
 
 export function sensitiveArgs(operation: Operation): ArgSpec[] {
   return allArgs(operation).filter(({ definition }) => definition.sensitive);
 }
 
-/** The values of the sensitive arguments. A plan's `secrets` begin with these. */
-export function sensitiveValues(operation: Operation, { values }: ValidArgs): string[] {
-  return sensitiveArgs(operation).flatMap(({ name }) => itemsOf(own(values, name)).map(String));
+/** Adds the operator's places, and the tool's limits and sandbox, to an argv. */
+export function launcher(
+  operation: Operation,
+  args: ArgValues,
+  snapshot: Snapshot,
+  evidenceRoot: string,
+): Planning["launch"] {
+  const { projectRoot, extraPath, programs } = programPlaces(snapshot.project);
+  const { limits, programs: floors } = operation.tool;
+  return (argv, env, cwd) => {
+    const confinement = confinementFor(operation.contract, args, snapshot, evidenceRoot);
+    return { argv, env, cwd, projectRoot, extraPath, programs, limits, floors, confinement };
+  };
 }
 
 export function planCall(
   operation: Operation,
   args: ValidArgs,
-  setting: Setting,
-  identity: Identity,
-): Plan {
-  const { contract } = operation;
-  const { tool, output, session } = contract.manifest;
-  const { scanId, principal } = identity;
-  const named = evidenceRoot(setting.project.config);
+  snapshot: Snapshot,
+  context: Pick<CallContext, "principal" | "scanId" | "secrets">,
+  readSecret: (name: string) => string = snapshot.project.secret,
+): CallPlan {
+  const { backend, spec, tool, maxBytes } = operation;
+  const { scanId, principal } = context;
+  const { config } = snapshot.project;
+  const named = evidenceRoot(config);
   // A sandbox shows folders at their real paths. The last part stays, so that a link is refused.
-  const root = isConfined(contract, setting)
+  const root = isConfined(operation.contract, snapshot)
     ? join(realForm(dirname(named)), basename(named))
     : named;
   const outputPath = outputPathFor(operation, root, scanId);
-  const secrets = sensitiveValues(operation, args);
-  const secret = (name: string): string => {
-    const value = setting.secret(name);
-    secrets.push(value);
-    return value;
-  };
-  const draft = { contract, args, setting, scanId, evidenceRoot: root, outputPath, secret };
-  const plan: Omit<Plan, symbol> = {
+  const sensitive = sensitiveArgs(operation).flatMap(({ name }) =>
+    itemsOf(own(args.values, name)).map(String)
+  );
+  const operatorSecrets: string[] = [];
+  const request = backend.plan(spec, {
     operation,
+    args,
+    scanId,
+    outputPath,
+    evidenceRoot: root,
+    config: Reflect.get(config, backend.name),
+    secret: (name) => operatorSecrets[operatorSecrets.push(readSecret(name)) - 1]!,
+    root: (name) => rootPath(snapshot.roots, name),
+    scope: snapshot.scope,
+    launch: launcher(operation, args.values, snapshot, root),
+  });
+  const secrets = sensitive.concat(operatorSecrets);
+  for (const secret of secrets) context.secrets.add(secret);
+  return {
+    operation,
+    snapshot,
     principal,
     scanId,
     args,
-    request: REQUEST_BUILDERS[contract.backend](draft),
+    request,
     timeoutMs: tool.timeout_seconds * 1000,
-    maxBytes: output?.max_bytes ?? session?.interaction.output_max_bytes ?? DEFAULT_MAX_BYTES,
+    maxBytes,
     evidenceRoot: root,
     outputPath,
     secrets,
+    operatorSecrets,
   };
-  return plan as Plan;
 }

@@ -1,6 +1,8 @@
 /** A tool that can write must not be able to change the rules that the next call is held to. */
-import type { Contract } from "../manifest/contract.ts";
 import { programPath } from "../core/template/command.ts";
+import { compileManifest } from "../manifest/compile.ts";
+import type { Contract } from "../manifest/contract.ts";
+import { asRefusal } from "../platform/as_refusal.ts";
 import { platform } from "../platform/mod.ts";
 import { basename, dirname, isInside, join, resolve } from "../platform/path.ts";
 import {
@@ -10,9 +12,11 @@ import {
   SCOPE_FILE,
   upwardFrom,
 } from "../project/discover.ts";
+import { readTextFile } from "../project/files.ts";
+import { findManifests } from "../project/manifest_files.ts";
 import { realForm } from "../project/roots.ts";
+import type { Snapshot } from "../project/snapshot.ts";
 import type { Project } from "../project/types.ts";
-import type { Setting } from "../project/snapshot.ts";
 
 /** The operator's files within reach of a tool's writable roots. */
 export interface RuleFiles {
@@ -28,22 +32,51 @@ function searchedFor(name: string, found: string | undefined, from: string): str
   return places.includes(found) ? places.slice(0, places.indexOf(found) + 1) : [...places, found];
 }
 
+/** The folders of manifests: the one that this tool lies in, and the project's own. */
+function toolFolders({ dir, root }: Project, { source }: Contract): string[] {
+  const folders = [...source.file === undefined ? [] : [dir], join(root, "tools")];
+  return [...new Set(folders)].filter((folder) => platform.files.stat(folder)?.kind === "dir");
+}
+
+/** The project's tools. Those that the snapshot has not loaded are read now, whatever signs them. */
+function neighbours(folders: readonly string[], { project, manifests }: Snapshot): Contract[] {
+  const unread = folders.filter((folder) => manifests.size === 0 || folder !== project.dir);
+  const read = unread.flatMap((folder) => findManifests(folder, project.config.types)).flatMap(
+    (found) => {
+      try {
+        if ("error" in found) return [];
+        const text = readTextFile(found.file, "invalid_manifest");
+        return [compileManifest(text, { customTypes: found.types, allowUnknownKeys: true })];
+      } catch (thrown) {
+        // A manifest that does not load runs no program.
+        asRefusal(thrown);
+        return [];
+      }
+    },
+  );
+  return [...read, ...Array.from(manifests.values(), ({ contract }) => contract)];
+}
+
 /** The project's own programs, which a later call may run unconfined. */
 function programsOf({ root, config }: Project, contracts: Iterable<Contract>): string[] {
   const named = [
     ...Array.from(contracts, ({ command }) => command && programPath(command)),
     ...Object.values(config.mcp?.servers ?? {}).map(({ exec }) => exec?.[0]),
     ...config.runtime?.path ?? [],
+    ...Object.values(config.runtime?.programs ?? {}),
   ];
   return named.flatMap((path) => path?.includes("/") ? [resolve(root, path)] : []);
 }
 
 export function ruleFilesWithin(
   write: readonly string[],
-  { source: { file } }: Contract,
-  { project, policyFolder, neighbours }: Setting,
+  contract: Contract,
+  snapshot: Snapshot,
 ): RuleFiles {
   if (write.length === 0) return { readOnly: [], absent: [] };
+  const { project, policyFolder } = snapshot;
+  const { file } = contract.source;
+  const folders = toolFolders(project, contract);
   // A link can be replaced where it lies, and its target changed where that lies.
   const isWritable = (path: string): boolean =>
     [realForm(path), join(realForm(dirname(path)), basename(path))]
@@ -55,15 +88,14 @@ export function ruleFilesWithin(
     ...searchedFor(POLICIES_DIR, policyFolder?.dir, project.dir),
     ...[key, trust_bundle, file].filter((path) => path !== undefined),
   ].filter(isWritable);
-  const programs = programsOf(project, neighbours).map(realForm)
+  const programs = programsOf(project, [contract, ...neighbours(folders, snapshot)]).map(realForm)
     .filter((path) => !write.includes(path) && isWritable(path) && platform.files.stat(path));
-  // The folder of manifests too, unless it is itself the root that was granted.
-  const tools = realForm(project.dir);
-  const guardsTools = file !== undefined && isWritable(tools) && !write.includes(tools);
+  // The folders of manifests too, unless one is itself the root that was granted.
+  const tools = folders.map(realForm).filter((dir) => isWritable(dir) && !write.includes(dir));
   return {
-    readOnly: [...guardsTools ? [tools] : [], ...rules.filter(isFileLike), ...programs],
+    readOnly: [...tools, ...rules.filter(isFileLike), ...programs],
     absent: rules.filter((path) =>
-      !isFileLike(path) && !(guardsTools && isInside(tools, realForm(path)))
+      !isFileLike(path) && !tools.some((dir) => isInside(dir, realForm(path)))
     ),
   };
 }

@@ -2,9 +2,9 @@
 import type { CustomTypes } from "../core/args/keys.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { visible } from "../core/text.ts";
+import { asRefusal } from "../platform/as_refusal.ts";
 import { platform } from "../platform/mod.ts";
 import { basename, dirname, join, resolve } from "../platform/path.ts";
-import { asRefusal } from "./as_refusal.ts";
 import {
   CONFIG_FILE,
   discoverProject,

@@ -1,72 +1,133 @@
+/** The operator's files and the manifests, read together. A reload makes a new one. */
 import type { Surroundings } from "../core/args/validate.ts";
-import type { Resolver } from "../core/call.ts";
 import { mapValues, type Table } from "../core/data.ts";
-import type { Contract } from "../manifest/contract.ts";
+import type { Problem, ToolCladError } from "../core/errors.ts";
+import type { Resolver } from "../core/net/destination.ts";
+import type { CompileOptions } from "../manifest/compile.ts";
+import type { Contract, Operation } from "../manifest/contract.ts";
 import { platform } from "../platform/mod.ts";
-import { resolve } from "../platform/path.ts";
-import type { Policies } from "../policy/cedar/policies.ts";
-import type { OperatorOptions } from "../toolbox/types.ts";
+import { dirname, join, resolve } from "../platform/path.ts";
+import type { ProgramPlaces } from "../process/launch.ts";
+import { CONFIG_FILE, POLICIES_DIR, SCOPE_FILE } from "./discover.ts";
 import { locatePath } from "./roots.ts";
 import type { Project } from "./types.ts";
 
-/** The operator's options, with those that only toolclad's own commands set. */
-export interface SettingOptions extends OperatorOptions {
+/** What the operator grants or demands, beyond `toolclad.toml`. */
+export interface OperatorOptions {
+  /** Binds root names to folders. */
+  readonly roots?: Table<string> | undefined;
+  /** A folder of Cedar policies, in place of the project's `policies/`. */
+  readonly policies?: string | undefined;
+  /** Confines every tool, not only those with `[tool.sandbox]`. */
+  readonly sandbox?: boolean | undefined;
+  /** Records every call in the ledger. */
+  readonly ledger?: boolean | undefined;
+  /** Replaces the system's resolver in host checks. */
+  readonly resolver?: Resolver | undefined;
+}
+
+/** How manifests are loaded. */
+export interface LoadOptions extends CompileOptions {
+  /** Refuses a manifest without a valid signature, whatever `toolclad.toml` says. */
+  readonly requireSignatures?: boolean | undefined;
+}
+
+export interface SnapshotOptions extends OperatorOptions, LoadOptions {
   /** More files of secrets, which no tool may be given or see. */
   readonly secretFiles?: readonly string[] | undefined;
 }
 
-/** Everything that the operator grants or demands: the project's files, under flags and options. */
-export interface Setting extends Surroundings {
+/** A manifest that loaded. */
+export interface LoadedManifest {
+  readonly contract: Contract;
+  readonly warnings: readonly Problem[];
+  /** The custom types that it was compiled with, as JSON. */
+  readonly types?: string;
+}
+
+/** A file that did not load. */
+export interface LoadFailure {
+  readonly file: string;
+  readonly error: ToolCladError;
+}
+
+export interface Snapshot extends Surroundings {
   readonly project: Project;
+  readonly options: SnapshotOptions;
   readonly roots: Table<string>;
   readonly sandbox: boolean;
   readonly ledger: boolean;
   readonly resolver: Resolver;
   readonly policyFolder: Project["policies"];
-  /** The tools of the same folder, where a whole folder was loaded. */
-  readonly neighbours: readonly Contract[];
-  secret(name: string): string;
+  /** The tools folder's manifests by file. None for a tool that was named by its own file. */
+  readonly manifests: ReadonlyMap<string, LoadedManifest>;
+  /** What can be called in them, sorted by name. */
+  readonly operations: ReadonlyMap<string, Operation>;
+  readonly failures: readonly LoadFailure[];
   secretFiles(): string[];
 }
 
-export function settingOf(project: Project, options: SettingOptions): Setting {
+const NONE = new Map<string, never>();
+
+/** A project under the operator's options. `before` is the snapshot that this one follows. */
+export function snapshotOf(
+  project: Project,
+  options: SnapshotOptions,
+  before?: Snapshot,
+): Snapshot {
   const absolute = (path: string): string => resolve(platform.cwd(), path);
   const { config } = project;
   const roots = { ...config.roots, ...mapValues(options.roots ?? {}, absolute) };
   const secretFiles = (): string[] =>
     [project.secretsFile, config.evidence?.signing_key, ...options.secretFiles?.map(absolute) ?? []]
       .filter((file) => file !== undefined);
-  return {
+  // Once there were policies, an emptied folder denies rather than lifting them.
+  const earlier = before?.policyFolder?.dir;
+  const named = options.policies ??
+    (earlier && earlier !== project.policies?.dir ? earlier : undefined);
+  return Object.freeze<Snapshot>({
     project,
+    options,
     roots,
     sandbox: Boolean(options.sandbox) || config.runtime?.sandbox === "required",
     ledger: Boolean(options.ledger),
     resolver: options.resolver ?? ((host) => platform.resolveHost(host)),
-    policyFolder: options.policies === undefined
-      ? project.policies
-      : { dir: absolute(options.policies), walked: false },
-    neighbours: [],
-    secret: project.secret,
+    policyFolder: named === undefined ? project.policies : { dir: absolute(named), walked: false },
+    manifests: NONE,
+    operations: NONE,
+    failures: [],
     secretFiles,
     scope: () => project.scope(),
     locate: (path, spec) => locatePath(path, spec, roots, secretFiles()),
-  };
+  });
 }
 
-const loadedPolicies = new WeakMap<Project, Map<string, Promise<Policies | undefined>>>();
+export function withManifests(
+  snapshot: Snapshot,
+  manifests: Snapshot["manifests"],
+  failures: Snapshot["failures"],
+): Snapshot {
+  const all = [...manifests.values()].flatMap(({ contract }) => contract.operations)
+    .sort((a, b) => a.name < b.name ? -1 : 1);
+  const operations = new Map(all.map((operation) => [operation.name, operation]));
+  return Object.freeze({ ...snapshot, manifests, operations, failures });
+}
 
-/** The Cedar policies, read once for each project. Without any, Cedar is never loaded. */
-export function policiesOf(
-  { project, policyFolder }: Setting,
-): Promise<Policies | undefined> | undefined {
-  if (!policyFolder) return undefined;
-  const byFolder = loadedPolicies.get(project) ?? new Map();
-  loadedPolicies.set(project, byFolder);
-  if (!byFolder.has(policyFolder.dir)) {
-    byFolder.set(
-      policyFolder.dir,
-      import("../policy/cedar/policies.ts").then(({ loadPolicies }) => loadPolicies(policyFolder)),
-    );
-  }
-  return byFolder.get(policyFolder.dir);
+export function programPlaces({ root, config: { runtime } }: Project): ProgramPlaces {
+  return { projectRoot: root, extraPath: runtime?.path ?? [], programs: runtime?.programs };
+}
+
+/** The files, besides manifests, whose change could change a call of these tools. Some may not exist. */
+export function rulePaths(
+  { project, policyFolder }: Snapshot,
+  contracts: readonly Contract[],
+): string[] {
+  const { key, trust_bundle } = project.config.signatures ?? {};
+  const expected = [dirname(project.dir), project.root]
+    .flatMap((dir) => [CONFIG_FILE, SCOPE_FILE, POLICIES_DIR].map((name) => join(dir, name)));
+  const executors = contracts.map(({ command }) =>
+    command?.form === "executor" ? resolve(project.root, command.program) : undefined
+  );
+  const found = [project.configFile, project.scopeFile, policyFolder?.dir, key, trust_bundle];
+  return [...new Set([...found, ...expected, ...executors].filter((path) => path !== undefined))];
 }

@@ -1,4 +1,4 @@
-import type { Progress } from "../core/call.ts";
+import type { Progress } from "../backends/runner.ts";
 import type { ElicitRequestFormParams } from "./sdk.ts";
 
 /** How a client's user can be asked a question. */

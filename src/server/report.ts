@@ -16,7 +16,7 @@ export function reportLoad(toolbox: OpenToolbox, catalog: Catalog, log: Log): vo
   for (const fault of catalog.faults) log.error("load_failed", fault);
 
   const project = toolbox.project();
-  for (const { warnings } of toolbox.shelf().manifests.values()) {
+  for (const { warnings } of toolbox.snapshot().manifests.values()) {
     for (const warning of warnings) warn(formatProblem(warning));
   }
   for (const name of catalog.callbacks) {

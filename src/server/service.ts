@@ -1,22 +1,23 @@
+import type { Progress } from "../backends/runner.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import { quoted, suggestion } from "../core/text.ts";
 import type { OpenToolbox } from "../toolbox/toolbox.ts";
 import type { RawArgs, Tool } from "../toolbox/types.ts";
-import { Admission } from "./jobs/admission.ts";
-import { BUILTIN_DEFINITIONS, callBuiltin } from "./tools/builtins.ts";
-import { buildCatalog, type Catalog, namesOf } from "./tools/catalog.ts";
-import { definitionOf } from "./tools/definition.ts";
-import { Question } from "./jobs/elicit.ts";
 import type { Exchange } from "./exchange.ts";
-import { HandleStore } from "./results/handles.ts";
+import { Admission } from "./jobs/admission.ts";
+import { Question } from "./jobs/elicit.ts";
 import type { Job, Reply } from "./jobs/job.ts";
 import { Jobs } from "./jobs/jobs.ts";
 import type { Log } from "./log.ts";
+import { HandleStore } from "./results/handles.ts";
 import { present, type ResultStorage } from "./results/present.ts";
 import { refusalReply } from "./results/replies.ts";
+import type { StoredResult } from "./results/stored_result.ts";
 import type { ToolDefinition } from "./sdk.ts";
 import type { Settings } from "./settings.ts";
-import type { StoredResult } from "./results/stored_result.ts";
+import { BUILTIN_DEFINITIONS, callBuiltin } from "./tools/builtins.ts";
+import { buildCatalog, type Catalog, namesOf } from "./tools/catalog.ts";
+import { definitionOf } from "./tools/definition.ts";
 
 /** Room for calls that wait for a look-up or a person, and so are in neither a slot nor the queue. */
 const MOST_UNADMITTED = 1024;
@@ -74,10 +75,8 @@ export class Service {
       if (builtin) return await builtin;
       const tool = this.catalog.tools.get(name);
       const refusal = tool ? this.#overload() : this.#unknown(name);
-      if (refusal) {
-        await this.#toolbox.refuse(tool?.name ?? name, args, principal, refusal);
-        throw refusal;
-      }
+      // The pipeline records the refusal, and throws it.
+      if (refusal) await this.#toolbox.call(tool?.name ?? name, args, { principal }, { refusal });
       return await this.#jobs.start(
         tool!.name,
         exchange,
@@ -103,12 +102,16 @@ export class Service {
   ): Promise<Reply> {
     const { owner: principal, signal } = job;
     try {
-      const envelope = await this.#toolbox.call(tool.name, args, {
+      const options = {
         principal,
         signal,
-        gate: this.#admission.gateFor(job, namesOf(tool), exchange),
+        onProgress: (progress: Progress) => job.report(progress),
+      };
+      const { gate, ...hooks } = this.#admission.hooksFor(job, namesOf(tool), exchange);
+      const envelope = await this.#toolbox.call(tool.name, args, { ...options, gate }, {
+        ...hooks,
+        keepEncoded: true,
         onStart: (scanId) => job.scanId = scanId,
-        onProgress: (progress) => job.report(progress),
       }).finally(() => this.#admission.leave(job));
       const { status, scan_id, duration_ms } = envelope;
       this.#log.info("call", { tool: tool.name, principal, status, scan_id, duration_ms });

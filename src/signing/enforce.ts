@@ -1,6 +1,6 @@
 import { type Problem, ToolCladError } from "../core/errors.ts";
 import type { Contract } from "../manifest/contract.ts";
-import { asRefusal } from "../project/as_refusal.ts";
+import { asRefusal } from "../platform/as_refusal.ts";
 import type { Project } from "../project/types.ts";
 import { followChain } from "./chain.ts";
 import { attempt, Signatures } from "./coverage.ts";

@@ -1,41 +1,25 @@
-/** One consistent reading of a tools folder and the operator's files. A reload makes a new one. */
-import { lazy } from "../core/data.ts";
-import { type Problem, ToolCladError } from "../core/errors.ts";
-import { compileManifest, type CompileOptions } from "../manifest/compile.ts";
-import type { Contract, Operation } from "../manifest/contract.ts";
-import { operationSchema } from "../manifest/schema/mcp.ts";
+/** Reads a tools folder and the operator's files into a snapshot. */
+import { ToolCladError } from "../core/errors.ts";
 import { visible } from "../core/text.ts";
+import { compileManifest } from "../manifest/compile.ts";
+import type { Contract } from "../manifest/contract.ts";
+import { asRefusal } from "../platform/as_refusal.ts";
 import { platform } from "../platform/mod.ts";
-import { asRefusal } from "../project/as_refusal.ts";
+import { policiesOf } from "../policy/cedar/load.ts";
 import { discoverProject, isFileLike } from "../project/discover.ts";
 import { readSource } from "../project/files.ts";
 import { findManifests, type ManifestFile } from "../project/manifest_files.ts";
+import {
+  type LoadedManifest,
+  type LoadFailure,
+  type Snapshot,
+  snapshotOf,
+  type SnapshotOptions,
+  withManifests,
+} from "../project/snapshot.ts";
 import type { Project } from "../project/types.ts";
 import type { Verifier } from "../signing/enforce.ts";
-import { verifierFor } from "./load_file.ts";
-import { policiesOf, type Setting, settingOf, type SettingOptions } from "../project/snapshot.ts";
-import type { LoadFailure, Tool, ToolboxOptions } from "./types.ts";
-
-export type ShelfOptions =
-  & ToolboxOptions
-  & SettingOptions
-  & Pick<CompileOptions, "allowUnknownKeys">;
-
-/** A manifest that loaded. */
-export interface Stocked {
-  readonly contract: Contract;
-  readonly warnings: readonly Problem[];
-  /** The custom types that it was compiled with, as JSON. */
-  readonly types: string;
-}
-
-export interface Shelf {
-  readonly setting: Setting;
-  readonly manifests: ReadonlyMap<string, Stocked>;
-  readonly operations: ReadonlyMap<string, Operation>;
-  readonly tools: readonly Tool[];
-  readonly failures: readonly LoadFailure[];
-}
+import { verifierFor } from "../signing/required.ts";
 
 function isEmptied(configFile: string, { config }: Project): boolean {
   const hadSettings = Object.keys(config).some((key) => key !== "version");
@@ -58,7 +42,7 @@ function projectAfter(before: Project, failures: LoadFailure[]): Project {
 }
 
 /** A last good version is kept only while its signature, where one is required, still holds. */
-function isStillTrusted({ contract }: Stocked, verifier: Verifier | undefined): boolean {
+function isStillTrusted({ contract }: LoadedManifest, verifier: Verifier | undefined): boolean {
   try {
     verifier?.check(contract);
     return true;
@@ -68,12 +52,12 @@ function isStillTrusted({ contract }: Stocked, verifier: Verifier | undefined): 
   }
 }
 
-function stock(
+function loadOne(
   found: ManifestFile,
-  before: Stocked | undefined,
-  options: ShelfOptions,
+  before: LoadedManifest | undefined,
+  options: SnapshotOptions,
   verifier?: Verifier,
-): Stocked {
+): LoadedManifest {
   if ("error" in found) throw found.error;
   const { file, text, bytes } = readSource(found.file, "invalid_manifest");
   const types = JSON.stringify(found.types ?? {});
@@ -96,8 +80,8 @@ function namesOf({ manifest, operations }: Contract): Set<string> {
 
 /** Neither of two tools with one name is served, unless one of them already was. */
 function dropDuplicates(
-  manifests: Map<string, Stocked>,
-  before: Shelf | undefined,
+  manifests: Map<string, LoadedManifest>,
+  before: Snapshot | undefined,
   failures: LoadFailure[],
 ): void {
   const claims = new Map<string, string[]>();
@@ -115,63 +99,37 @@ function dropDuplicates(
   }
 }
 
-function toolOf(operation: Operation): Tool {
-  const schema = lazy(() => operationSchema(operation));
-  const { manifest, source } = operation.contract;
-  return {
-    name: operation.name,
-    file: source.file!,
-    manifest,
-    get schema() {
-      return schema();
-    },
-  };
-}
-
-/** Reads the scope and the policies now, so that every call on this shelf sees the same ones. */
-async function settle(setting: Setting, failures: LoadFailure[]): Promise<Setting> {
-  const policies = await policiesOf(setting);
-  if (policies?.error) failures.push({ file: setting.policyFolder!.dir, error: policies.error });
+/** Reads the scope and the policies now, so that every call on this snapshot sees the same ones. */
+async function readRules(snapshot: Snapshot, failures: LoadFailure[]): Promise<void> {
+  const policies = await policiesOf(snapshot);
+  if (policies?.error) failures.push({ file: snapshot.policyFolder!.dir, error: policies.error });
   try {
-    setting.scope();
+    snapshot.scope();
   } catch (thrown) {
-    failures.push({ file: setting.project.scopeFile!, error: asRefusal(thrown) });
+    failures.push({ file: snapshot.project.scopeFile!, error: asRefusal(thrown) });
   }
-  return setting;
 }
 
-export async function readShelf(
+export async function readSnapshot(
   dir: string,
-  options: ShelfOptions,
-  before?: Shelf,
-): Promise<Shelf> {
+  options: SnapshotOptions,
+  before?: Snapshot,
+): Promise<Snapshot> {
   const failures: LoadFailure[] = [];
-  const project = before ? projectAfter(before.setting.project, failures) : discoverProject(dir);
-  // Once there were policies, an emptied folder denies rather than lifting them.
-  const earlier = before?.setting.policyFolder?.dir;
-  const policies = options.policies ?? (earlier === project.policies?.dir ? undefined : earlier);
-  const setting = await settle(settingOf(project, { ...options, policies }), failures);
+  const project = before ? projectAfter(before.project, failures) : discoverProject(dir);
+  const snapshot = snapshotOf(project, options, before);
+  await readRules(snapshot, failures);
   const verifier = await verifierFor(project, options);
-  const manifests = new Map<string, Stocked>();
+  const manifests = new Map<string, LoadedManifest>();
   for (const found of findManifests(dir, project.config.types)) {
     const last = before?.manifests.get(found.file);
     try {
-      manifests.set(found.file, stock(found, last, options, verifier));
+      manifests.set(found.file, loadOne(found, last, options, verifier));
     } catch (thrown) {
       failures.push({ file: found.file, error: asRefusal(thrown) });
       if (last && isStillTrusted(last, verifier)) manifests.set(found.file, last);
     }
   }
   dropDuplicates(manifests, before, failures);
-  const neighbours = [...manifests.values()].map(({ contract }) => contract);
-  const all = neighbours.flatMap(({ operations }) => operations).sort((a, b) =>
-    a.name < b.name ? -1 : 1
-  );
-  return {
-    setting: { ...setting, neighbours },
-    manifests,
-    operations: new Map(all.map((operation) => [operation.name, operation])),
-    tools: Object.freeze(all.map(toolOf)),
-    failures,
-  };
+  return withManifests(snapshot, manifests, failures);
 }

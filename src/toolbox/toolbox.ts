@@ -1,113 +1,103 @@
+import type { RunnerOptions } from "../backends/runner.ts";
 import { anySignal } from "../core/async.ts";
+import { lazy } from "../core/data.ts";
 import type { DryRun, Envelope } from "../core/envelope.ts";
 import { ToolCladError } from "../core/errors.ts";
+import { refuseUnknownOptions } from "../core/options.ts";
 import type { Operation } from "../manifest/contract.ts";
-import { dottedName } from "../core/mcp_names.ts";
-import { quoted, suggestion, visible } from "../core/text.ts";
-import { dirname, join, resolve } from "../platform/path.ts";
-import { asRefusal, withoutSystemError } from "../project/as_refusal.ts";
-import { CONFIG_FILE, POLICIES_DIR, SCOPE_FILE } from "../project/discover.ts";
+import { operationSchema } from "../manifest/schema/mcp.ts";
+import { callTool } from "../pipeline/call.ts";
+import {
+  CALL_OPTIONS,
+  type CallHooks,
+  type CallOptions,
+  newContext,
+  type Workplace,
+} from "../pipeline/context.ts";
+import { Runners } from "../pipeline/runners.ts";
+import { asRefusal, withoutSystemError } from "../platform/as_refusal.ts";
 import { toolsFolder } from "../project/manifest_files.ts";
+import {
+  type LoadFailure,
+  rulePaths,
+  type Snapshot,
+  type SnapshotOptions,
+  withManifests,
+} from "../project/snapshot.ts";
 import type { Project } from "../project/types.ts";
-import { Backends } from "../pipeline/run.ts";
-import { callOperation, type InternalCallOptions, oneShot } from "../pipeline/call.ts";
-import { CALL_OPTIONS, refuseUnknownOptions } from "./options.ts";
-import { newIdentity } from "../pipeline/plan.ts";
-import { recordRefusal } from "../pipeline/record.ts";
-import { readShelf, type Shelf, type ShelfOptions } from "./load_folder.ts";
-import type { LoadFailure, RawArgs, Tool, Toolbox } from "./types.ts";
+import { readSnapshot } from "./load_folder.ts";
+import type { RawArgs, Tool, Toolbox } from "./types.ts";
 
-/** A toolbox, with what toolclad's own commands need beyond the public interface. */
-export class OpenToolbox implements Toolbox {
-  readonly dir: string;
-  readonly #options: ShelfOptions;
-  readonly #backends: Backends;
+function toolOf(operation: Operation): Tool {
+  const schema = lazy(() => operationSchema(operation));
+  return {
+    name: operation.name,
+    file: operation.source.file!,
+    manifest: operation.contract.manifest,
+    get schema() {
+      return schema();
+    },
+  };
+}
+
+/** A snapshot with what stays alive between calls, and what toolclad's own commands need of it. */
+export class OpenToolbox implements Toolbox, Workplace {
+  readonly runners: Runners;
   readonly #closing = new AbortController();
   readonly #calls = new Set<Promise<unknown>>();
-  #shelf: Shelf;
+  #snapshot: Snapshot;
+  #tools: readonly Tool[] | undefined;
   #reloading: Promise<unknown> = Promise.resolve();
 
-  constructor(dir: string, options: ShelfOptions, shelf: Shelf) {
-    this.dir = dir;
-    this.#options = options;
-    this.#backends = new Backends(options.handlers);
-    this.#shelf = shelf;
+  constructor(snapshot: Snapshot, options: RunnerOptions) {
+    this.#snapshot = snapshot;
+    this.runners = new Runners(options);
+  }
+
+  get dir(): string {
+    return this.project().dir;
   }
 
   list(): readonly Tool[] {
-    return this.#shelf.tools;
+    return this.#tools ??= Object.freeze([...this.#snapshot.operations.values()].map(toolOf));
   }
 
   failures(): readonly LoadFailure[] {
-    return this.#shelf.failures;
+    return this.#snapshot.failures;
   }
 
-  shelf(): Shelf {
-    return this.#shelf;
+  snapshot(): Snapshot {
+    return this.#snapshot;
   }
 
   project(): Project {
-    return this.#shelf.setting.project;
-  }
-
-  /** A command of a session or a browser also answers to its name in MCP, `<tool>__<command>`. */
-  operation(name: string): Operation {
-    const { operations, manifests, failures } = this.#shelf;
-    const found = operations.get(name) ?? operations.get(dottedName(name));
-    if (found) return found;
-    for (const { contract } of manifests.values()) {
-      if (contract.manifest.tool.name === name) return oneShot(contract);
-    }
-    const broken = failures.find(({ file }) => file.endsWith(`/${name}.clad.toml`));
-    if (broken) {
-      throw new ToolCladError(
-        broken.error.code,
-        `the tool ${quoted(name)} did not load: ${broken.error.message}`,
-        broken.error.problems,
-      );
-    }
-    const wholes = [...manifests.values()].map(({ contract }) => contract.manifest.tool.name);
-    const hint = suggestion(name, [...operations.keys(), ...wholes]) ??
-      "toolclad list shows the tools";
-    throw new ToolCladError(
-      "unknown_tool",
-      `there is no tool ${quoted(name)} in ${visible(this.dir)}; ${hint}`,
-    );
+    return this.#snapshot.project;
   }
 
   call(
     name: string,
     args: RawArgs | undefined,
-    options: InternalCallOptions & { dryRun: true },
+    options: CallOptions & { dryRun: true },
   ): Promise<DryRun>;
   call(
     name: string,
     args?: RawArgs,
-    options?: InternalCallOptions & { dryRun?: false },
+    options?: CallOptions & { dryRun?: false },
+    hooks?: CallHooks,
   ): Promise<Envelope>;
   async call(
     name: string,
     args?: RawArgs,
-    options: InternalCallOptions = {},
+    options: CallOptions = {},
+    hooks: CallHooks = {},
   ): Promise<Envelope | DryRun> {
-    const { onStart: _, ...documented } = options;
-    refuseUnknownOptions(documented, CALL_OPTIONS, "a toolbox's call");
-    let operation: Operation;
-    try {
-      if (this.#closing.signal.aborted) {
-        throw new ToolCladError("cancelled", "the toolbox has been closed");
-      }
-      operation = this.operation(name);
-    } catch (thrown) {
-      if (!options.dryRun) await this.refuse(name, args, options.principal, asRefusal(thrown));
-      throw thrown;
+    refuseUnknownOptions(options, CALL_OPTIONS, "a toolbox's call");
+    if (this.#closing.signal.aborted) {
+      hooks = { refusal: new ToolCladError("cancelled", "the toolbox has been closed") };
     }
+    const context = newContext(this, options, hooks);
     const { signal, dispose } = anySignal(options.signal, this.#closing.signal);
-    const call = callOperation(operation, args, this.#shelf.setting, this.#backends, {
-      ...options,
-      signal,
-      latestSetting: () => this.#shelf.setting,
-    });
+    const call = callTool(name, args, { ...context, signal });
     this.#calls.add(call);
     try {
       return await call;
@@ -117,77 +107,44 @@ export class OpenToolbox implements Toolbox {
     }
   }
 
-  /** Records a refusal that was made before the call reached the toolbox. */
-  async refuse(
-    name: string,
-    args: unknown,
-    principal: string | undefined,
-    error: ToolCladError,
-  ): Promise<void> {
-    const { setting, operations } = this.#shelf;
-    if (!setting.ledger) return;
-    const call = { ...newIdentity(principal), tool: name, operation: operations.get(name), args };
-    await recordRefusal(setting, call, error);
-  }
-
   reload(): Promise<boolean> {
-    const reloaded = this.#reloading.then(() => this.#switchShelf());
+    const reloaded = this.#reloading.then(() => this.#switchSnapshot());
     this.#reloading = reloaded.catch(() => {});
     return reloaded;
   }
 
-  async #switchShelf(): Promise<boolean> {
-    const before = this.#shelf;
-    try {
-      this.#shelf = await readShelf(this.dir, this.#options, before);
-    } catch (thrown) {
+  async #switchSnapshot(): Promise<boolean> {
+    const before = this.#snapshot;
+    this.#snapshot = await readSnapshot(this.dir, before.options, before).catch((thrown) =>
       // The folder is gone, or the keys that manifests must be signed with cannot be had.
-      const failures = [{ file: this.dir, error: asRefusal(thrown) }];
-      this.#shelf = { ...before, manifests: new Map(), operations: new Map(), tools: [], failures };
-    }
-    const { operations, manifests } = this.#shelf;
-    const names = new Set(
-      [...manifests.values()].map(({ contract }) => contract.manifest.tool.name),
+      withManifests(before, new Map(), [{ file: this.dir, error: asRefusal(thrown) }])
     );
-    await this.#backends.keepOnly(names);
+    this.#tools = undefined;
+    const { operations } = this.#snapshot;
+    this.runners.keepOnly(new Set(Array.from(operations.values(), ({ tool }) => tool.name)));
     return operations.size !== before.operations.size ||
       [...operations].some(([name, operation]) => before.operations.get(name) !== operation);
   }
 
   /** Files and folders whose change calls for a reload. Some may not exist yet. */
   watchPaths(): string[] {
-    const { setting: { project, policyFolder }, manifests } = this.#shelf;
-    const { key, trust_bundle } = project.config.signatures ?? {};
-    const expected = [dirname(this.dir), project.root]
-      .flatMap((dir) => [CONFIG_FILE, SCOPE_FILE, POLICIES_DIR].map((name) => join(dir, name)));
-    const executors = [...manifests.values()].map(({ contract }) =>
-      contract.manifest.command?.executor
-    )
-      .map((path) => path && resolve(project.root, path));
-    const paths = [
-      this.dir,
-      project.configFile,
-      project.scopeFile,
-      policyFolder?.dir,
-      key,
-      trust_bundle,
-      ...expected,
-      ...executors,
-    ];
-    return [...new Set(paths.filter((path) => path !== undefined))];
+    const contracts = Array.from(this.#snapshot.manifests.values(), ({ contract }) => contract);
+    return [this.dir, ...rulePaths(this.#snapshot, contracts)];
   }
 
   async close(): Promise<void> {
     this.#closing.abort();
     await Promise.allSettled(this.#calls);
-    await this.#backends.close();
+    await this.runners.close();
   }
 }
 
-export async function openToolbox(dir = "tools", options: ShelfOptions = {}): Promise<OpenToolbox> {
+export async function openToolbox(
+  dir = "tools",
+  options: SnapshotOptions & RunnerOptions = {},
+): Promise<OpenToolbox> {
   try {
-    const folder = toolsFolder(dir);
-    return new OpenToolbox(folder, options, await readShelf(folder, options));
+    return new OpenToolbox(await readSnapshot(toolsFolder(dir), options), options);
   } catch (thrown) {
     throw withoutSystemError(thrown);
   }

@@ -6,9 +6,9 @@ import { MANIFEST_KEYS } from "../../src/manifest/keys.ts";
 import { parseScope, SCOPE_KEYS } from "../../src/core/net/scope.ts";
 import { checkScope, generateMcpSchema, validateArgWithCustomTypes } from "../../mod.ts";
 import { discoverProject } from "../../src/project/discover.ts";
-import { Backends } from "../../src/pipeline/run.ts";
-import { callOperation } from "../../src/pipeline/call.ts";
-import { settingOf } from "../../src/project/snapshot.ts";
+import { callTool } from "../../src/pipeline/call.ts";
+import { newContext, workplaceOf } from "../../src/pipeline/context.ts";
+import { snapshotOf } from "../../src/project/snapshot.ts";
 import { libraryProject } from "../support/project.ts";
 import { resultOrRefusal } from "./support.ts";
 
@@ -111,7 +111,7 @@ export function openDocuments() {
   const files = { "toolclad.toml": CONFIG, "scope/scope.toml": SCOPE, "r/f": "" };
   const project = libraryProject(files, { TOOLCLAD_SECRET_K: "a-secret-value" });
   project.write("run.sh", "#!/bin/sh\n", 0o755);
-  const setting = settingOf(discoverProject(project.dir), { resolver: () => ["192.0.2.7"] });
+  const snapshot = snapshotOf(discoverProject(project.dir), { resolver: () => ["192.0.2.7"] });
 
   async function useManifest(text: string) {
     const contract = compileManifest(text, {});
@@ -121,7 +121,7 @@ export function openDocuments() {
       const name = operation.name.split(".").at(-1);
       const args = name === "navigate" ? { url: "https://example.com/" } : GIVEN[name] ?? {};
       const dryRun = () =>
-        callOperation(operation, args, setting, new Backends(), { dryRun: true });
+        callTool(operation, args, newContext(workplaceOf(snapshot), { dryRun: true }));
       runs.push(JSON.stringify(await resultOrRefusal(dryRun)));
     }
     return runs.every(Boolean);

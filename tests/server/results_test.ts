@@ -12,7 +12,7 @@ const decode = (bytes) => new TextDecoder("utf-8", { ignoreBOM: true }).decode(b
 const awkward = fc.string({ unit: fc.constantFrom(...'a"\\\n\0é€😀\ufeff'), minLength: 1 });
 const longText = fc.tuple(awkward, fc.nat(1500)).map(([text, times]) => text.repeat(times));
 
-function shelf() {
+function storage() {
   return { store: new HandleStore({ count: 9, lifetimeMs: 1e9 }), owner: "me", budget: BUDGET };
 }
 
@@ -56,7 +56,7 @@ Deno.test("a reply keeps to the budget wherever the bulk is", async () => {
     fc.asyncProperty(longText, longText, longText, async (output, stderr, word) => {
       const results = { raw_output: output };
       const rest = { stderr, error: stderr, command: word, argv: [word], page_state: { word } };
-      const place = shelf();
+      const place = storage();
       const reply = await present(envelope({ results, ...rest }), place);
       const data = reply.structuredContent;
       assert.ok(jsonBytes(data) <= BUDGET);
@@ -136,9 +136,9 @@ Deno.test("a query's answer is paged too, and a bad or exploding query is refuse
 
 Deno.test("an image goes beside the envelope and outside the budget", async () => {
   const image = { mime_type: "image/png", data: "AAAA".repeat(9000) };
-  const reply = await present(envelope({ results: { image, url: "u" } }), shelf());
+  const reply = await present(envelope({ results: { image, url: "u" } }), storage());
   assert.deepEqual(reply.content[1], { type: "image", mimeType: "image/png", data: image.data });
   assert.equal(reply.structuredContent.results.url, "u");
   const other = { image: { ...image, data: `${image.data}not base64!!` } };
-  assert.equal((await present(envelope({ results: other }), shelf())).content.length, 1);
+  assert.equal((await present(envelope({ results: other }), storage())).content.length, 1);
 });

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { openToolbox } from "../../mod.ts";
 import { readManifest } from "../../src/toolbox/load_file.ts";
-import { readShelf } from "../../src/toolbox/load_folder.ts";
+import { readSnapshot } from "../../src/toolbox/load_folder.ts";
 import { Signatures } from "../../src/signing/coverage.ts";
 import { offlineVerifier } from "../../src/signing/enforce.ts";
 import { subjectsAt } from "../../src/signing/subjects.ts";
@@ -117,7 +117,8 @@ Deno.test("a vendor's folder is signed with the types that it brings", async () 
     "scripts/paint.sh": SCRIPT,
   });
   await project.sign("tools");
-  const { tools, failures } = await readShelf(project.path("tools"), REQUIRED);
+  const { operations, failures } = await readSnapshot(project.path("tools"), REQUIRED);
+  const tools = [...operations.values()];
   assert.deepEqual([tools.map(({ name }) => name), failures], [["greet", "paint"], []]);
 });
 

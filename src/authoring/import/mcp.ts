@@ -1,15 +1,15 @@
 /** The tools of a declared MCP server, as candidates. */
+import type { Planning } from "../../backends/backend.ts";
+import { serverAccess } from "../../backends/mcp/plan.ts";
 import { listServerTools, type ServerTool } from "../../backends/mcp/run.ts";
-import { own, type Table } from "../../core/data.ts";
+import { own } from "../../core/data.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import { quoted, suggestion } from "../../core/text.ts";
 import { ensureEvidenceRoot, evidenceRoot } from "../../evidence/root.ts";
 import { compileManifest } from "../../manifest/compile.ts";
 import { createRedactor } from "../../output/redact/redactor.ts";
-import { confinementFor } from "../../pipeline/confinement.ts";
-import { serverAccess } from "../../pipeline/requests.ts";
-import type { Launch } from "../../process/launch.ts";
-import type { Setting } from "../../project/snapshot.ts";
+import { launcher } from "../../pipeline/plan.ts";
+import type { Snapshot } from "../../project/snapshot.ts";
 import { sentences } from "./describe.ts";
 import { type Candidate, Draft, subtable } from "./draft.ts";
 import { mapInput } from "./fields.ts";
@@ -48,31 +48,18 @@ export function toolCandidates(server: string, tools: readonly ServerTool[]): Ca
 }
 
 /** Starts the server as a call of an imported manifest would, in the same sandbox. */
-function launcher(
-  server: string,
-  setting: Setting,
-  root: string,
-): (argv: string[], env: Table<string>) => Launch {
-  const { project } = setting;
+function serverLauncher(server: string, snapshot: Snapshot, root: string): Planning["launch"] {
   const bare = { name: "list", inputSchema: { type: "object" as const } };
-  const contract = compileManifest(manifestText(server, bare, bare.name, new Draft()));
-  const confinement = confinementFor(contract, {}, setting, root);
-  return (argv, env) => ({
-    argv,
-    env,
-    projectRoot: project.root,
-    extraPath: project.config.runtime?.path ?? [],
-    cwd: confinement ? undefined : project.root,
-    confinement,
-  });
+  const { operations } = compileManifest(manifestText(server, bare, bare.name, new Draft()));
+  return launcher(operations[0]!, {}, snapshot, root);
 }
 
 export async function mcpCandidates(
   server: string,
-  setting: Setting,
+  snapshot: Snapshot,
   signal: AbortSignal,
 ): Promise<Candidate[]> {
-  const { project } = setting;
+  const { project } = snapshot;
   const servers = project.config.mcp?.servers ?? {};
   const declared = own(servers, server);
   if (!declared) {
@@ -87,7 +74,10 @@ export async function mcpCandidates(
     secrets.push(project.secret(name));
     return secrets.at(-1)!;
   };
-  const address = serverAccess(declared, secret, launcher(server, setting, root));
+  const address = serverAccess(declared, {
+    secret,
+    launch: serverLauncher(server, snapshot, root),
+  });
   // A server may echo its secrets, in a failure or in what it says of its tools.
   const redactor = createRedactor(secrets);
   try {

@@ -27,9 +27,9 @@ function namesIn(token: Token, command: CommandTemplate): string[] {
 }
 
 /** Which of `[args]` reach the tool. An executor, a server and a callback get them all. */
-function usedArgs({ backend, command, request, args }: Contract): Iterable<string> {
-  if (backend === "session" || backend === "browser") return [];
-  if (request) return request.used;
+function usedArgs({ backend, command, spec, args }: Contract): Iterable<string> {
+  if (backend.commands) return [];
+  if (spec.used) return spec.used;
   if (!command || command.form === "executor") return args.keys();
   return [command.stdin?.name ?? "", ...command.tokens.flatMap((token) => namesIn(token, command))];
 }
@@ -42,16 +42,16 @@ export const unusedArgument: Rule = ({ contract }, report) => {
     report(
       ["args", name],
       `argument '${name}' is never used, so its value changes nothing`,
-      backend === "session" || backend === "browser"
-        ? `move it to [${backend}.commands.NAME.args], or remove it`
-        : `use {${name}} in [${backend}], or remove it`,
+      backend.commands
+        ? `move it to [${backend.name}.commands.NAME.args], or remove it`
+        : `use {${name}} in [${backend.name}], or remove it`,
     );
   }
 };
 
 export const undescribedArgument: Rule = ({ contract }, report) => {
   // A model sees only a session's whole line, never the groups in it.
-  if (contract.backend === "session") return;
+  if (contract.operations.some(({ line }) => line)) return;
   for (const [{ name, definition }, at] of writtenArgs(contract)) {
     if (definition.description?.trim()) continue;
     const help = 'add description = "...", which is all that a model is told about it';

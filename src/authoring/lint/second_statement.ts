@@ -1,6 +1,4 @@
-import type { SessionSection } from "../../backends/session/keys.ts";
-import { checkSessionLine } from "../../backends/session/line.ts";
-import type { ArgSpec } from "../../core/args/spec.ts";
+import type { ArgSpec, Signature } from "../../core/args/spec.ts";
 import { isInterpreter, programName } from "../../core/programs.ts";
 import { Rejection } from "../../core/rejection.ts";
 import { quoted } from "../../core/text.ts";
@@ -37,9 +35,9 @@ function machineFor(separator: string, args: ReadonlyMap<string, ArgSpec>): Mach
   };
 }
 
-function passesSanitizers(line: string, session: SessionSection): boolean {
+function passesSanitizers(text: string, line: NonNullable<Signature["line"]>): boolean {
   try {
-    checkSessionLine(line, session);
+    line.check(text);
     return true;
   } catch (thrown) {
     if (thrown instanceof Rejection) return false;
@@ -47,13 +45,13 @@ function passesSanitizers(line: string, session: SessionSection): boolean {
   }
 }
 
-export const secondStatement: Rule = ({ contract: { manifest, operations, command } }, report) => {
+export const secondStatement: Rule = ({ contract: { operations, command } }, report) => {
   for (const { subCommand, line } of operations) {
     if (!line) continue;
     for (const separator of separatorsOf(command!.program)) {
       const example = findExampleLine(line.pattern.source, machineFor(separator, line.groups));
       if (example === undefined || !line.pattern.matches(example)) continue;
-      if (!passesSanitizers(example, manifest.session!)) continue;
+      if (!passesSanitizers(example, line)) continue;
       report(
         ["session", "commands", subCommand!, "pattern"],
         `the pattern of '${subCommand}' admits a second statement, as in ${quoted(example)}`,

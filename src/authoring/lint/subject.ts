@@ -15,19 +15,11 @@ export type Rule = (subject: Subject, report: Report) => void;
 
 /** The arguments that the manifest wrote, with their places: not the built-in ones. */
 export function writtenArgs(contract: Contract): [ArgSpec, KeyPath][] {
-  const { backend, manifest, operations } = contract;
-  if (backend !== "session" && backend !== "browser") {
-    return [...contract.args.values()].map((arg) => [arg, ["args", arg.name]]);
-  }
-  return operations.flatMap(({ subCommand, args, line }) => {
-    const written = manifest[backend]!.commands![subCommand!]!.args ?? {};
-    return [...(line?.groups ?? args).values()]
-      .filter(({ name }) => Object.hasOwn(written, name))
-      .map((arg): [ArgSpec, KeyPath] => [
-        arg,
-        [backend, "commands", subCommand!, "args", arg.name],
-      ]);
-  });
+  return contract.operations.flatMap(({ args, line, written }) =>
+    [...(line?.groups ?? args).values()]
+      .filter(({ name }) => Object.hasOwn(written.args, name))
+      .map((arg): [ArgSpec, KeyPath] => [arg, [...written.at, arg.name]])
+  );
 }
 
 /** Whether the program is one that dials a host, whatever the manifest declares. */

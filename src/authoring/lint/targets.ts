@@ -32,7 +32,7 @@ function leadsOf({ name }: ArgSpec, { command }: Contract): string[] {
 
 export const unscopedTarget: Rule = ({ contract }, report) => {
   // A browser has a scope of its own.
-  if (contract.backend === "browser") return;
+  if (contract.backend.network === "own_scope") return;
   for (const [{ name, type, definition }, at] of writtenArgs(contract)) {
     if (!isNetworkType(type) || definition.scope_check !== undefined || definition.allowed) {
       continue;
@@ -48,7 +48,7 @@ export const unscopedTarget: Rule = ({ contract }, report) => {
 
 export const ignoredBlockInternal: Rule = ({ contract }, report) => {
   // In a request, any argument that sets it holds the URL's own host to it.
-  if (contract.request) return;
+  if (contract.backend.network === "fixed_host") return;
   for (const [{ name, type, definition }, at] of writtenArgs(contract)) {
     if (!definition.block_internal || isNetworkType(type)) continue;
     report(
@@ -79,7 +79,7 @@ export const undeclaredEgress: Rule = ({ contract }, report) => {
 
 export const stringAsHost: Rule = ({ contract }, report) => {
   // A request's host is fixed, so its arguments are only data.
-  if (contract.backend === "http" || contract.backend === "browser") return;
+  if (contract.backend.network) return;
   const dials = contract.egress ||
     (programDialsOut(contract) && contract.manifest.tool.network_egress !== false);
   for (const [arg, at] of writtenArgs(contract)) {

@@ -7,6 +7,7 @@ import { visible } from "../../core/text.ts";
 import { platform } from "../../platform/mod.ts";
 import { join } from "../../platform/path.ts";
 import type { Launch } from "../../process/launch.ts";
+import { findProgram } from "../../process/program.ts";
 import { startProcess } from "../../process/start.ts";
 import { messageReader } from "./messages.ts";
 import { installedBrowser } from "./program.ts";
@@ -53,7 +54,9 @@ function chromiumLaunch(options: ChromiumOptions): Launch {
         "remove network = false from [tool.sandbox]",
     );
   }
-  const program = launch.argv.length > 0 ? launch.argv : [installedBrowser(launch)];
+  const program = launch.argv.length > 0
+    ? launch.argv
+    : [installedBrowser((name) => findProgram(name, launch) !== undefined)];
   const profile = `--user-data-dir=${join(scratchDir, "profile")}`;
   const system = SYSTEM_PATHS.filter((path) => platform.files.stat(path));
   return {

@@ -1,11 +1,10 @@
 /** Which hosts a browser may reach, and at which addresses. */
-import type { Resolver } from "../../core/call.ts";
 import { messageOf, ToolCladError } from "../../core/errors.ts";
-import { checkDestination } from "../../core/net/destination.ts";
+import { checkDestination, type Resolver } from "../../core/net/destination.ts";
 import { matchesDomain, type Scope } from "../../core/net/scope.ts";
 import { quoted } from "../../core/text.ts";
-import { canonicalHost } from "./built_in_commands.ts";
 import type { BrowserSection } from "./keys.ts";
+import { canonicalHost } from "./spec.ts";
 
 export interface HostRules {
   /** The manifest's `[browser.scope]`. */

@@ -1,13 +1,14 @@
 /** One caller's browser: the process, its proxy, its tabs and its scratch folder. */
 import { untilAborted } from "../../core/async.ts";
-import type { BrowserRequest, Plan } from "../../core/call.ts";
 import { makeScratch } from "../../process/scratch.ts";
 import type { Live } from "../live_pool.ts";
+import type { Plan } from "../runner.ts";
 import { startChromium } from "./chromium.ts";
 import { Elements } from "./elements.ts";
 import type { HostRules } from "./host_rules.ts";
 import { Journal } from "./journal.ts";
 import { NO_FACTS, type PageFacts } from "./page_state.ts";
+import type { BrowserRequest } from "./plan.ts";
 import { FilteringProxy } from "./proxy.ts";
 import { Tabs } from "./tabs.ts";
 import { findUpstream } from "./upstream.ts";
@@ -46,7 +47,7 @@ export async function startBrowser(
     const port = await proxy.listen();
     const { browser, ended, stop } = await startChromium({
       launch: plan.request.launch,
-      headless: plan.operation.contract.manifest.browser!.headless,
+      headless: plan.request.section.headless,
       scratchDir: scratch.dir,
       signal,
     });

@@ -1,6 +1,6 @@
 /** What the envelope and Cedar are told about the page. */
 import type { Table } from "../../core/data.ts";
-import { canonicalHost } from "./built_in_commands.ts";
+import { canonicalHost } from "./spec.ts";
 import type { BrowserSection } from "./keys.ts";
 import type { Page } from "./puppeteer.ts";
 

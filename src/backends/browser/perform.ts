@@ -1,12 +1,12 @@
 /** One command, from the permit to the outcome. */
 import { anySignal, startDeadline, untilAborted } from "../../core/async.ts";
-import type { BrowserRequest, Outcome, Plan } from "../../core/call.ts";
 import { isTable, mapValues, type Table } from "../../core/data.ts";
 import { messageOf } from "../../core/errors.ts";
 import { quoted, visible } from "../../core/text.ts";
 import { createRedactor } from "../../output/redact/redactor.ts";
 import type { Failure } from "../failure.ts";
 import type { Turn } from "../live_pool.ts";
+import type { Outcome, Plan } from "../runner.ts";
 import { ACTIONS } from "./actions.ts";
 import { fit } from "./fit.ts";
 import type { LiveBrowser } from "./live_browser.ts";
@@ -18,6 +18,7 @@ import {
   pageStateOf,
   readFacts,
 } from "./page_state.ts";
+import type { BrowserRequest } from "./plan.ts";
 import { READERS } from "./readers.ts";
 import type { Load } from "./tabs.ts";
 
@@ -44,7 +45,7 @@ async function command(
   signal: AbortSignal,
 ): Promise<Table<unknown> | void> {
   const { tabs, watcher, elements } = live;
-  const section = plan.operation.contract.manifest.browser!;
+  const section = plan.request.section;
   const name = plan.operation.subCommand!;
   const args = plan.args.values;
   const extractMode = section.defaults?.extract_mode ?? section.extract_mode;
@@ -145,7 +146,7 @@ export async function perform(
     error: failure && redactor.text(failure.error),
     format: "json",
     ...fit({ ...image !== undefined && { image }, ...shown }, plan.maxBytes),
-    pageState: declaredState(plan.operation.contract.manifest.browser!, state),
+    pageState: declaredState(plan.request.section, state),
     redacted: redactor.hit,
   };
 }

@@ -4,7 +4,7 @@
  */
 import { startDeadline } from "../../core/async.ts";
 import { messageOf, ToolCladError } from "../../core/errors.ts";
-import { canonicalHost } from "./built_in_commands.ts";
+import { canonicalHost } from "./spec.ts";
 import { type Connection, type Listener, listenOnLoopback } from "../../platform/tcp.ts";
 import { approveHost, type HostRules } from "./host_rules.ts";
 import type { Journal } from "./journal.ts";

@@ -1,29 +1,24 @@
 /** The `[browser]` backend: a Chromium for each caller and manifest, behind a filtering proxy. */
 import { startDeadline, untilAborted } from "../../core/async.ts";
-import type {
-  BrowserRequest,
-  Outcome,
-  Permit,
-  Plan,
-  RunContext,
-  StatefulBackend,
-} from "../../core/call.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import { CANCELLED } from "../failure.ts";
 import { LivePool } from "../live_pool.ts";
+import type { Plan, Runner } from "../runner.ts";
 import { approveUrl, type HostRules } from "./host_rules.ts";
-import type { BrowserSection } from "./keys.ts";
 import { type LiveBrowser, startBrowser } from "./live_browser.ts";
 import { declaredState, NO_FACTS, pageStateOf } from "./page_state.ts";
 import { perform } from "./perform.ts";
+import type { BrowserRequest } from "./plan.ts";
 
 const MOST_BROWSERS = 16;
 
-const sectionOf = (plan: Plan): BrowserSection => plan.operation.contract.manifest.browser!;
-
 /** What can be refused before a browser is started or used. */
-async function preflight(plan: Plan, rules: HostRules, cancel?: AbortSignal): Promise<void> {
-  if (sectionOf(plan).connect === "live") {
+async function preflight(
+  plan: Plan<BrowserRequest>,
+  rules: HostRules,
+  cancel?: AbortSignal,
+): Promise<void> {
+  if (plan.request.section.connect === "live") {
     throw new ToolCladError(
       "guard_unavailable",
       'connect = "live" is refused: scope cannot be guaranteed in a browser that toolclad did ' +
@@ -44,19 +39,19 @@ async function preflight(plan: Plan, rules: HostRules, cancel?: AbortSignal): Pr
   }
 }
 
-export function createBackend(): StatefulBackend<BrowserRequest> {
+export function createRunner(): Runner<BrowserRequest> {
   const pool = new LivePool<LiveBrowser>(MOST_BROWSERS);
   /** The domain that the policies were shown. The page can move while a call waits. */
   const judgedOn = new WeakMap<Plan, string>();
 
   return {
-    async run({ plan }: Permit<BrowserRequest>, context: RunContext): Promise<Outcome> {
+    async run(plan, context) {
       const { resolver, signal } = context;
-      const rules = { domains: sectionOf(plan).scope, scope: plan.request.scope, resolver };
+      const rules = { domains: plan.request.section.scope, scope: plan.request.scope, resolver };
       await preflight(plan, rules, signal);
       return await pool.run({
         plan,
-        lifetime: sectionOf(plan),
+        lifetime: plan.request.section,
         signal,
         start: (sessionId, signal) => startBrowser(plan, rules, sessionId, signal),
         async use(turn) {
@@ -68,7 +63,7 @@ export function createBackend(): StatefulBackend<BrowserRequest> {
     pageState(plan) {
       const live = pool.peek(plan);
       const state = pageStateOf(live?.tabs.all ?? [], live?.facts ?? NO_FACTS);
-      const declared = declaredState(sectionOf(plan), state);
+      const declared = declaredState(plan.request.section, state);
       // Noted even with no browser: an earlier call may yet open a page before this one runs.
       if (declared && plan.operation.subCommand !== "navigate") judgedOn.set(plan, state.domain);
       return live && declared;

@@ -1,7 +1,7 @@
 /** Reaching an approved address, directly or through the proxy that the environment names. */
 import { utf8 } from "../../core/encoding.ts";
 import { ToolCladError } from "../../core/errors.ts";
-import { canonicalHost } from "./built_in_commands.ts";
+import { canonicalHost } from "./spec.ts";
 import { quoted } from "../../core/text.ts";
 import { platform } from "../../platform/mod.ts";
 import { goesDirect, proxyVariable } from "../../platform/proxy.ts";

@@ -1,22 +1,12 @@
-import type { ArgValues } from "../../core/args/spec.ts";
 import { startDeadline, untilAborted } from "../../core/async.ts";
-import type { CallbackRequest, Outcome, Permit, RunContext } from "../../core/call.ts";
+import { own } from "../../core/data.ts";
 import { utf8 } from "../../core/encoding.ts";
-import { messageOf } from "../../core/errors.ts";
+import { messageOf, ToolCladError } from "../../core/errors.ts";
 import { Capture } from "../../process/capture.ts";
 import { CANCELLED, failed, timedOutAfter } from "../failure.ts";
+import type { Handler, Outcome, Plan, RunContext, Runner, RunnerOptions } from "../runner.ts";
 
-/** Carries out a callback tool. What it returns becomes the envelope's `results`. */
-export type Handler = (
-  args: ArgValues,
-  context: { readonly signal: AbortSignal; readonly principal: string },
-) => unknown;
-
-export async function runCallback(
-  { plan }: Permit<CallbackRequest>,
-  context: RunContext,
-  handler: Handler,
-): Promise<Outcome> {
+async function runHandler(plan: Plan, context: RunContext, handler: Handler): Promise<Outcome> {
   const deadline = startDeadline(plan.timeoutMs, context.signal);
   try {
     const { signal } = deadline;
@@ -43,4 +33,15 @@ export async function runCallback(
   } finally {
     deadline.dispose();
   }
+}
+
+export function createRunner({ handlers }: RunnerOptions): Runner {
+  const handlerOf = ({ operation: { name } }: Plan): Handler => {
+    const handler = own(handlers, name);
+    if (handler) return handler;
+    const fix = "give openToolbox a handler for it, or call validateArgs and do the work yourself";
+    const message = `'${name}' has dispatch = "callback", so there is nothing to run: ${fix}`;
+    throw new ToolCladError("not_executable", message);
+  };
+  return { check: handlerOf, run: (plan, context) => runHandler(plan, context, handlerOf(plan)) };
 }

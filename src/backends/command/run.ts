@@ -1,18 +1,21 @@
-import type { CommandRequest, Outcome, Permit, RunContext } from "../../core/call.ts";
 import { utf8 } from "../../core/encoding.ts";
+import { messageOf } from "../../core/errors.ts";
+import { refusing } from "../../platform/as_refusal.ts";
 import { platform } from "../../platform/mod.ts";
 import { Capture } from "../../process/capture.ts";
 import { type ProcessResult, runProcess } from "../../process/run.ts";
 import { makeScratch } from "../../process/scratch.ts";
 import { CANCELLED, timedOutAfter } from "../failure.ts";
+import type { Outcome, Plan, RunContext, Runner } from "../runner.ts";
+import type { CommandRequest } from "./plan.ts";
 
 type Verdict = Pick<Outcome, "status" | "error">;
 
-function verdictOn(result: ProcessResult, { plan }: Permit<CommandRequest>): Verdict {
+function verdictOn(result: ProcessResult, plan: Plan<CommandRequest>): Verdict {
   if (result.ended === "timeout") return timedOutAfter(plan.timeoutMs);
   if (result.ended === "cancelled") return CANCELLED;
   if (result.signal) return { status: "error", error: `Process was ended by ${result.signal}` };
-  const successes = plan.operation.contract.manifest.command?.success_exit_codes ?? [0];
+  const successes = plan.request.template.section.success_exit_codes ?? [0];
   if (successes.includes(result.exitCode)) return { status: "success" };
   return { status: "error", error: `Process exited with code ${result.exitCode}` };
 }
@@ -35,10 +38,10 @@ function readOutputFile(
   }
 }
 
-function outcomeOf(result: ProcessResult, permit: Permit<CommandRequest>): Outcome {
-  const { request: { outputFile }, maxBytes } = permit.plan;
+function outcomeOf(result: ProcessResult, plan: Plan<CommandRequest>): Outcome {
+  const { request: { outputFile }, maxBytes } = plan;
   const outcome: Outcome = {
-    ...verdictOn(result, permit),
+    ...verdictOn(result, plan),
     output: result.stdout,
     truncated: result.stdoutTruncated,
     exitCode: result.ended === "exit" ? result.exitCode : -1,
@@ -46,21 +49,25 @@ function outcomeOf(result: ProcessResult, permit: Permit<CommandRequest>): Outco
     stderrTruncated: result.stderrTruncated,
   };
   if (outputFile === undefined) return outcome;
-  const written = readOutputFile(outputFile, maxBytes);
+  let written: ReturnType<typeof readOutputFile>;
+  let fault = "the tool left no regular file at {_output_file}";
+  try {
+    written = readOutputFile(outputFile, maxBytes);
+  } catch (thrown) {
+    fault = `the tool ran, but its {_output_file} cannot be read: ${messageOf(thrown)}`;
+  }
   // A tool that failed before it wrote anything has often said why on stdout.
   if (outcome.status !== "success") {
     return written?.output.length ? { ...outcome, ...written } : outcome;
   }
   if (written) return { ...outcome, ...written };
-  return { ...outcome, status: "error", error: "the tool left no regular file at {_output_file}" };
+  return { ...outcome, status: "error", error: fault };
 }
 
-export async function runCommand(
-  permit: Permit<CommandRequest>,
-  { signal }: RunContext,
-): Promise<Outcome> {
-  const { request, evidenceRoot, scanId, timeoutMs, maxBytes } = permit.plan;
-  if (request.outputFile !== undefined) platform.files.create(request.outputFile, "");
+async function run(plan: Plan<CommandRequest>, { signal }: RunContext): Promise<Outcome> {
+  const { request, evidenceRoot, scanId, timeoutMs, maxBytes } = plan;
+  const { outputFile } = request;
+  if (outputFile !== undefined) refusing(() => platform.files.create(outputFile, ""));
   const scratch = makeScratch(evidenceRoot, scanId);
   let reused = false;
   try {
@@ -73,8 +80,10 @@ export async function runCommand(
       signal,
     });
     reused = request.unmadeOutputDir !== undefined && scratch.reuseAs(request.unmadeOutputDir);
-    return outcomeOf(result, permit);
+    return outcomeOf(result, plan);
   } finally {
     if (!reused) await scratch.remove();
   }
 }
+
+export const createRunner = (): Runner<CommandRequest> => ({ run });

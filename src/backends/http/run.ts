@@ -1,10 +1,11 @@
 import { startDeadline } from "../../core/async.ts";
-import type { HttpRequest, Outcome, Permit, RunContext } from "../../core/call.ts";
 import { messageOf, ToolCladError } from "../../core/errors.ts";
 import { platform } from "../../platform/mod.ts";
 import { Capture } from "../../process/capture.ts";
 import { CANCELLED, timedOutAfter } from "../failure.ts";
+import type { Outcome, Plan, RunContext, Runner } from "../runner.ts";
 import type { HttpSection } from "./keys.ts";
+import type { HttpRequest } from "./plan.ts";
 
 function verdictOn(status: number, http: HttpSection): Pick<Outcome, "status" | "error"> {
   const error = `HTTP ${status}`;
@@ -31,10 +32,7 @@ async function readBody(response: Response, capture: Capture): Promise<void> {
   await reader.cancel().catch(() => {});
 }
 
-export async function runHttp(
-  { plan }: Permit<HttpRequest>,
-  context: RunContext,
-): Promise<Outcome> {
+async function run(plan: Plan<HttpRequest>, context: RunContext): Promise<Outcome> {
   const { method, url, headers, body } = plan.request;
   const deadline = startDeadline(plan.timeoutMs, context.signal);
   const capture = new Capture(plan.maxBytes);
@@ -43,7 +41,7 @@ export async function runHttp(
   try {
     response = await platform.fetch(url, { method, headers, body, signal: deadline.signal });
     await readBody(response, capture);
-    verdict = verdictOn(response.status, plan.operation.contract.manifest.http!);
+    verdict = verdictOn(response.status, plan.request.section);
   } catch (thrown) {
     if (thrown instanceof ToolCladError && !response && !deadline.signal.aborted) throw thrown;
     verdict = deadline.expired()
@@ -65,3 +63,5 @@ export async function runHttp(
       : undefined,
   };
 }
+
+export const createRunner = (): Runner<HttpRequest> => ({ run });

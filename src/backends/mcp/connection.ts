@@ -1,8 +1,9 @@
 import { startDeadline, untilAborted } from "../../core/async.ts";
-import type { McpRequest, Progress } from "../../core/call.ts";
 import { messageOf, ToolCladError } from "../../core/errors.ts";
 import { VERSION } from "../../version.ts";
+import type { Progress } from "../runner.ts";
 import { HttpTransport } from "./http_transport.ts";
+import type { McpRequest } from "./plan.ts";
 import { type CallToolResult, Client, ProtocolError, type Tool } from "./sdk.ts";
 import { StdioTransport } from "./stdio_transport.ts";
 

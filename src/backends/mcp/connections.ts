@@ -1,6 +1,6 @@
 import { untilAborted } from "../../core/async.ts";
-import type { McpRequest } from "../../core/call.ts";
 import { Connection } from "./connection.ts";
+import type { McpRequest } from "./plan.ts";
 
 /** A remote server can restart or forget us without a sign, so after a pause it is pinged. */
 const REMOTE_TRUST_MS = 5000;

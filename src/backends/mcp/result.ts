@@ -1,6 +1,6 @@
-import type { Outcome } from "../../core/call.ts";
 import { utf8 } from "../../core/encoding.ts";
 import { Capture } from "../../process/capture.ts";
+import type { Outcome } from "../runner.ts";
 import type { CallToolResult } from "./sdk.ts";
 
 type Block = CallToolResult["content"][number];

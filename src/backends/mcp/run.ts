@@ -1,21 +1,22 @@
 /** The `[mcp]` backend: calls a tool of another MCP server. */
 import { anySignal, startDeadline } from "../../core/async.ts";
-import type { McpRequest, Progress, StatefulBackend } from "../../core/call.ts";
 import { messageOf, ToolCladError } from "../../core/errors.ts";
 import { quoted } from "../../core/text.ts";
 import { CANCELLED, failed, timedOutAfter } from "../failure.ts";
+import type { Progress, Runner } from "../runner.ts";
 import type { Connection } from "./connection.ts";
 import { Connections } from "./connections.ts";
+import type { McpRequest } from "./plan.ts";
 import { outcomeOf } from "./result.ts";
 
 export type { ServerAddress } from "./connection.ts";
 export { listServerTools, type ServerTool } from "./list_tools.ts";
 
-export function createBackend(): StatefulBackend<McpRequest> {
+export function createRunner(): Runner<McpRequest> {
   const connections = new Connections();
   const closed = new AbortController();
   return {
-    async run({ plan }, { signal, onProgress }) {
+    async run(plan, { signal, onProgress }) {
       const { request, timeoutMs } = plan;
       const stop = anySignal(signal, closed.signal);
       const deadline = startDeadline(timeoutMs, stop.signal);

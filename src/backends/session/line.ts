@@ -2,9 +2,6 @@ import { refuseMetacharacters } from "../../core/args/hygiene.ts";
 import { Rejection } from "../../core/rejection.ts";
 import type { SessionSection } from "./keys.ts";
 
-/** The argument that carries a session command's line. */
-export const LINE_ARG = "command";
-
 /** A terminal in line mode silently drops what follows this many bytes. */
 export const MAX_LINE_BYTES = 4095;
 

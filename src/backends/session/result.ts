@@ -1,7 +1,7 @@
-import type { Outcome } from "../../core/call.ts";
 import { utf8 } from "../../core/encoding.ts";
 import { createRedactor } from "../../output/redact/redactor.ts";
 import { secretSpans } from "../../output/redact/secret_spans.ts";
+import type { Outcome } from "../runner.ts";
 
 /** The `results` of a session command. */
 export interface SessionResult {

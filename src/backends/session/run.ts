@@ -1,12 +1,13 @@
 /** The `[session]` backend: a program on a terminal that keeps its state between calls. */
 import { startDeadline } from "../../core/async.ts";
-import type { Outcome, Plan, SessionRequest, StatefulBackend } from "../../core/call.ts";
 import { makeScratch } from "../../process/scratch.ts";
 import { lastLines } from "../excerpt.ts";
 import { failed, type Failure } from "../failure.ts";
 import { LivePool, type Turn } from "../live_pool.ts";
+import type { Outcome, Plan, Runner } from "../runner.ts";
 import { Conversation } from "./conversation.ts";
 import type { SessionSection } from "./keys.ts";
+import type { SessionRequest } from "./plan.ts";
 import { encodeResult } from "./result.ts";
 
 const MAX_SESSIONS = 64;
@@ -92,11 +93,11 @@ async function converse(
   return { status: "success", ...failure, ...result, exitCode };
 }
 
-export function createBackend(): StatefulBackend<SessionRequest> {
+export function createRunner(): Runner<SessionRequest> {
   const pool = new LivePool<Conversation>(MAX_SESSIONS);
   return {
-    async run({ plan }, { signal }) {
-      const section = plan.operation.contract.manifest.session!;
+    async run(plan, { signal }) {
+      const section = plan.request.section;
       return await pool.run({
         plan,
         lifetime: section,

@@ -1,8 +1,18 @@
 /** The resolve stage: the only maker of `ValidArgs`. */
-import type { Resolver, ValidArgs } from "../call.ts";
-import { checkedAddresses, unresolved } from "../net/destination.ts";
+import { checkedAddresses, type Resolver, unresolved } from "../net/destination.ts";
 import { argProblem, argsRefusal } from "./refusals.ts";
+import type { ArgValues } from "./spec.ts";
 import type { CheckedArgs, Target } from "./validate.ts";
+
+declare const checked: unique symbol;
+
+/** Arguments that have passed validation, host policy and scope. Only this file makes them. */
+export interface ValidArgs {
+  readonly [checked]: true;
+  readonly values: ArgValues;
+  /** For each network argument, the address that was checked for each of its values. */
+  readonly addresses: ReadonlyMap<string, readonly string[]>;
+}
 
 const LOOKUPS_AT_ONCE = 4;
 const NO_ADDRESSES: ReadonlyMap<string, string[]> = new Map();

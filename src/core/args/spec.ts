@@ -48,6 +48,29 @@ export interface ArgSpec extends DeclaredArg {
   readonly refuseLeadingAt: boolean;
 }
 
+/** The argument that carries the line of a command that is typed at a program. */
+export const LINE_ARG = "command";
+
+/** What a call is checked against. */
+export interface Signature {
+  /** What a caller passes, in `position` order. */
+  readonly args: ReadonlyMap<string, ArgSpec>;
+  /** For a typed line: its named groups, which are validated as arguments, and its other checks. */
+  readonly line?:
+    | {
+      readonly pattern: Pattern;
+      readonly groups: ReadonlyMap<string, ArgSpec>;
+      /** Throws a `Rejection`. */
+      check(line: string): void;
+    }
+    | undefined;
+}
+
+/** Everything that is validated in a call: its arguments, and the groups of its line. */
+export function allArgs({ args, line }: Signature): ArgSpec[] {
+  return [...args.values(), ...line?.groups.values() ?? []];
+}
+
 /**
  * A validated value in its own type: a number for `integer`, `number` and `port` (but the exact
  * digits past 2^53), a boolean for `boolean`, and otherwise a string.

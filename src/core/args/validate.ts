@@ -1,6 +1,4 @@
 /** The validate stage: every check on a call's arguments that needs no DNS. */
-import { checkSessionLine, LINE_ARG } from "../../backends/session/line.ts";
-import type { Operation } from "../../manifest/contract.ts";
 import { isTable, own, type Scalar } from "../data.ts";
 import { ToolCladError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
@@ -10,7 +8,7 @@ import { rangesOf, requireInScope, type Scope } from "../net/scope.ts";
 import { Rejection } from "../rejection.ts";
 import { quoted, suggestion } from "../text.ts";
 import { type ArgProblem, argProblem } from "./refusals.ts";
-import type { ArgSpec, ArgValue } from "./spec.ts";
+import { type ArgSpec, type ArgValue, LINE_ARG, type Signature } from "./spec.ts";
 import { isPathType } from "./types.ts";
 import { describeAccepted, listItems, parseItem } from "./value.ts";
 
@@ -111,11 +109,11 @@ export function checkArg(
   }
 }
 
-function checkLine(operation: Operation, around: Surroundings, into: CheckedArgs): void {
+function checkLine(operation: Signature, around: Surroundings, into: CheckedArgs): void {
   const line = into.values[LINE_ARG];
   if (!operation.line || typeof line !== "string") return;
   try {
-    checkSessionLine(line, operation.contract.manifest.session!);
+    operation.line.check(line);
   } catch (thrown) {
     into.problems.push(argProblem(thrown, operation.args.get(LINE_ARG)!));
   }
@@ -124,7 +122,7 @@ function checkLine(operation: Operation, around: Surroundings, into: CheckedArgs
 }
 
 /** Checks all the arguments of a call, so that a refusal can list every bad one. */
-export function checkArgs(operation: Operation, raw: unknown, around: Surroundings): CheckedArgs {
+export function checkArgs(operation: Signature, raw: unknown, around: Surroundings): CheckedArgs {
   const given = raw ?? {};
   if (!isTable(given)) {
     throw new ToolCladError(

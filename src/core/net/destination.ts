@@ -1,5 +1,4 @@
 import { startDeadline, untilAborted } from "../async.ts";
-import type { Resolver } from "../call.ts";
 import { messageOf, ToolCladError } from "../errors.ts";
 import { Rejection } from "../rejection.ts";
 import { quoted, visible } from "../text.ts";
@@ -75,3 +74,6 @@ export async function checkDestination(
     throw new ToolCladError("out_of_scope", message, [{ message, help: thrown.help }]);
   }
 }
+
+/** Gives every address of a host name. */
+export type Resolver = (host: string) => readonly string[] | Promise<readonly string[]>;

@@ -1,6 +1,6 @@
 /** Fills a compiled command with one call's values. */
+import type { ValidArgs } from "../args/resolve.ts";
 import type { DeclaredArg } from "../args/spec.ts";
-import type { ValidArgs } from "../call.ts";
 import { itemsOf, own } from "../data.ts";
 import { refusal } from "../problems.ts";
 import { type CommandTemplate, programPath } from "./command.ts";

@@ -1,5 +1,4 @@
 /** Compiles `[command]`, and the start-up command of `[session]`. */
-import type { SessionSection } from "../../backends/session/keys.ts";
 import type { DeclaredArg } from "../args/spec.ts";
 import type { KeyPath, Report } from "../toml/source.ts";
 import { compileEnvironment } from "./environment.ts";
@@ -106,7 +105,10 @@ export function compileCommand(
   };
 }
 
-export function compileStartup(session: SessionSection, report: Report): CommandTemplate {
+export function compileStartup(
+  session: Pick<CommandSection, "cwd" | "env"> & { readonly startup_command: string },
+  report: Report,
+): CommandTemplate {
   const at = ["session", "startup_command"];
   const section = session.cwd === undefined ? {} : { cwd: session.cwd };
   const names = {

@@ -54,6 +54,11 @@ export function secretName(placeholder: string): string | undefined {
   return placeholder.startsWith("_secret:") ? placeholder.slice("_secret:".length) : undefined;
 }
 
+/** The names of the secrets in a text. */
+export function secretsIn(parts: Parts): string[] {
+  return placeholderNames(parts).flatMap((name) => secretName(name) ?? []);
+}
+
 /** Fills in `{_secret:name}`, and leaves every other placeholder as it was written. */
 export function expandSecrets(parts: Parts, secret: (name: string) => string): string {
   return fill(parts, (placeholder) => {

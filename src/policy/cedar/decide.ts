@@ -1,11 +1,11 @@
+import { allArgs } from "../../core/args/spec.ts";
 import { messageOf } from "../../core/errors.ts";
-import { allArgs } from "../../manifest/contract.ts";
 import { quoted, visible } from "../../core/text.ts";
-import type { Policies, PolicyDecision, PolicyQuestion } from "./policies.ts";
 import { type Cedar, loadCedar } from "./engine.ts";
 import type { PolicyFile } from "./files.ts";
 import { entityText } from "./names.ts";
 import { parsePolicies, type Policy, policySet, whereIs } from "./parse.ts";
+import type { Policies, PolicyDecision, PolicyQuestion } from "./policies.ts";
 import { buildRequest } from "./request.ts";
 
 /** Policies that the engine holds, parsed, under the name `slot`. */

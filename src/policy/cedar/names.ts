@@ -13,8 +13,8 @@ export const PRINCIPAL_TYPE = "Agent";
 const RESERVED = /^(true|false|if|then|else|in|is|like|has|__cedar|Action|Agent)$/;
 
 /** The resource's type, which is also the namespace of the action. */
-function resourceType({ contract, name }: Operation): string {
-  const type = contract.manifest.tool.cedar?.resource ?? "Tool";
+function resourceType({ tool, name }: Operation): string {
+  const type = tool.cedar?.resource ?? "Tool";
   if (type.split("::").every((part) => /^[A-Za-z_]\w*$/.test(part) && !RESERVED.test(part))) {
     return type;
   }
@@ -31,7 +31,7 @@ export function resourceOf(operation: Operation): EntityName {
 }
 
 export function actionOf(operation: Operation): EntityName {
-  const id = operation.contract.manifest.tool.cedar?.action ?? operation.name;
+  const id = operation.tool.cedar?.action ?? operation.name;
   return { type: `${resourceType(operation)}::Action`, id };
 }
 

@@ -52,9 +52,8 @@ export function argAttributes({ args, line }: Operation): Attributes {
 }
 
 /** The declared state of a browser's page; `undefined` for any other tool. */
-export function pageAttributes({ contract }: Operation): Attributes | undefined {
-  if (contract.backend !== "browser") return undefined;
-  const fields = contract.manifest.browser?.state?.fields ?? [];
+export function pageAttributes({ pageFields: fields }: Operation): Attributes | undefined {
+  if (!fields) return undefined;
   const declared = [...PAGE_TYPES].filter(([name]) => fields.includes(name));
   return new Map(declared.map(([name, type]) => [name, { type, list: false, required: true }]));
 }
@@ -90,7 +89,7 @@ export function buildRequest(
       }),
     );
 
-  const { tool } = operation.contract.manifest;
+  const { tool } = operation;
   const resource = resourceOf(operation);
   const attrs = {
     tool_name: operation.name,

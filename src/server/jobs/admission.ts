@@ -1,7 +1,8 @@
 /** The server's gate: what stands between a valid call and its start. */
 import { ToolCladError } from "../../core/errors.ts";
 import { evidenceRoot } from "../../evidence/root.ts";
-import { type Gate, GateDecision } from "../../policy/gate.ts";
+import type { CallHooks, CallOptions } from "../../pipeline/context.ts";
+import type { Gate, GateDecision } from "../../policy/gate.ts";
 import type { Config } from "../../project/config/keys.ts";
 import type { Exchange } from "../exchange.ts";
 import type { Log } from "../log.ts";
@@ -32,30 +33,33 @@ export class Admission {
     this.#log = log;
   }
 
-  /** The gate of one call, which goes by these names. Call `leave` when it has ended. */
-  gateFor(job: Job, names: readonly string[], exchange: Exchange): Gate {
+  /** How one call, which goes by these names, is let in. Call `leave` when it has ended. */
+  hooksFor(
+    job: Job,
+    names: readonly string[],
+    exchange: Exchange,
+  ): CallHooks & Pick<CallOptions, "gate"> {
     const answered = exchange.retry && this.#elicitor.redeem(exchange);
-    return async (...call) => {
-      const [, , context] = call;
-      let decision = GateDecision.allow();
-      if (answered) decision = answered(context);
-      else if (context.approvalReason !== undefined) {
-        // Nobody is troubled for a call that could not start anyway.
-        this.#rates.check(names);
-        decision = await this.#ask(job, exchange, call);
-      }
-      if (!decision.allowed) return decision;
-
-      const count = this.#rates.check(names);
-      const queued = this.#slots.take(job.signal);
-      count();
-      if (queued) {
-        job.enter("queued");
-        await queued;
-      }
+    const start = (): void => {
       this.#running.add(job);
       job.enter("running");
-      return decision;
+    };
+    return {
+      gate: answered && ((_manifest, _args, context) => answered(context)),
+      resumed: answered !== undefined,
+      approver: (...call) => {
+        // Nobody is troubled for a call that could not start anyway.
+        this.#rates.check(names);
+        return this.#ask(job, exchange, call);
+      },
+      takeTurn: () => {
+        const count = this.#rates.check(names);
+        const queued = this.#slots.take(job.signal);
+        count();
+        if (!queued) return void start();
+        job.enter("queued");
+        return queued.then(start);
+      },
     };
   }
 

@@ -2,12 +2,13 @@
 import type { DryRun } from "../../core/envelope.ts";
 import { messageOf, PolicyGateError, ToolCladError } from "../../core/errors.ts";
 import { quoted, visible } from "../../core/text.ts";
+import { Postponement } from "../../pipeline/wait.ts";
 import { describePlan } from "../../policy/approvals/describe.ts";
 import { type GateContext, GateDecision } from "../../policy/gate.ts";
 import type { Exchange } from "../exchange.ts";
 import { HandleStore } from "../results/handles.ts";
-import type { Job } from "./job.ts";
 import { type ElicitRequestFormParams, inputRequired, type InputRequiredResult } from "../sdk.ts";
+import type { Job } from "./job.ts";
 
 /** How long a person has to answer. */
 export const ANSWER_WITHIN_MS = 10 * 60_000;
@@ -15,10 +16,11 @@ export const ANSWER_WITHIN_MS = 10 * 60_000;
 export const QUESTION_KEY = "approval";
 
 /** Thrown through the runtime when the question has to go out as the request's reply. */
-export class Question {
+export class Question extends Postponement {
   readonly reply: InputRequiredResult;
 
   constructor(reply: InputRequiredResult) {
+    super();
     this.reply = reply;
   }
 }

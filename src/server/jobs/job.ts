@@ -1,9 +1,9 @@
+import type { Progress } from "../../backends/runner.ts";
 import { deferred } from "../../core/async.ts";
-import type { Progress } from "../../core/call.ts";
 import type { Exchange } from "../exchange.ts";
+import type { CallToolResult, InputRequiredResult } from "../sdk.ts";
 import { WAIT_JOB } from "../tools/names.ts";
 import { startHeartbeat } from "./progress.ts";
-import type { CallToolResult, InputRequiredResult } from "../sdk.ts";
 
 /** The states of a call that has not ended. */
 export const JOB_STATUSES = ["queued", "awaiting_approval", "running"] as const;

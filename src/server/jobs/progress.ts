@@ -1,4 +1,4 @@
-import type { Progress } from "../../core/call.ts";
+import type { Progress } from "../../backends/runner.ts";
 
 const BEAT_MS = 1000;
 /** Progress must rise with every notice. So small a step leaves a proxied server's figures alone. */

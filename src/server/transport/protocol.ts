@@ -1,8 +1,8 @@
 /** Joins the service to the protocol library, on both generations of the protocol. */
-import type { Progress } from "../../core/call.ts";
+import type { Progress } from "../../backends/runner.ts";
 import { VERSION } from "../../version.ts";
-import { ANSWER_WITHIN_MS, QUESTION_KEY } from "../jobs/elicit.ts";
 import type { Asking, Exchange } from "../exchange.ts";
+import { ANSWER_WITHIN_MS, QUESTION_KEY } from "../jobs/elicit.ts";
 import {
   CLIENT_CAPABILITIES_META_KEY,
   type ClientCapabilities,

@@ -1,4 +1,4 @@
-import { asRefusal } from "../../project/as_refusal.ts";
+import { asRefusal } from "../../platform/as_refusal.ts";
 
 export type Check =
   | "sandbox"

@@ -1,8 +1,8 @@
 /** What the host offers. A lack is a problem only for a tool that asks for the guard. */
+import { asRefusal } from "../../platform/as_refusal.ts";
 import { platform } from "../../platform/mod.ts";
 import { limitPrefix } from "../../process/limits.ts";
 import { workingBubblewrap } from "../../process/sandbox/bubblewrap.ts";
-import { asRefusal } from "../../project/as_refusal.ts";
 import type { Check, Findings } from "./findings.ts";
 
 async function offer(

@@ -1,6 +1,7 @@
 /** What this host and project can do. No tool is run and no server is contacted. */
 import { toolsFolder } from "../../project/manifest_files.ts";
-import { readShelf, type ShelfOptions } from "../load_folder.ts";
+import type { SnapshotOptions } from "../../project/snapshot.ts";
+import { readSnapshot } from "../load_folder.ts";
 import { type Finding, Findings } from "./findings.ts";
 import { checkHost } from "./host.ts";
 import { checkProject } from "./project.ts";
@@ -15,14 +16,14 @@ export interface Diagnosis {
 
 const ORDER = ["ok", "warning", "problem"];
 
-export async function diagnose(dir: string, options: ShelfOptions): Promise<Diagnosis> {
+export async function diagnose(dir: string, options: SnapshotOptions): Promise<Diagnosis> {
   const findings = new Findings();
-  const shelf = await findings.attempt("config", () => readShelf(toolsFolder(dir), options));
-  if (shelf) {
-    for (const { contract } of shelf.manifests.values()) {
-      await checkTool(contract, shelf.setting, findings);
+  const snapshot = await findings.attempt("config", () => readSnapshot(toolsFolder(dir), options));
+  if (snapshot) {
+    for (const { contract } of snapshot.manifests.values()) {
+      await checkTool(contract, snapshot, findings);
     }
-    await checkProject(shelf, findings);
+    await checkProject(snapshot, findings);
     findings.pass("programs", "none is missing");
     findings.pass("roots", "none is unbound");
     findings.pass("secrets", "none is missing");

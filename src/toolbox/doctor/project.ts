@@ -2,18 +2,18 @@
 import { ToolCladError } from "../../core/errors.ts";
 import { ensureEvidenceRoot, evidenceRoot } from "../../evidence/root.ts";
 import { loadSigner } from "../../evidence/signatures.ts";
+import { newScanId } from "../../pipeline/context.ts";
 import { platform } from "../../platform/mod.ts";
 import { makeScratch } from "../../process/scratch.ts";
+import type { Snapshot } from "../../project/snapshot.ts";
 import type { Project } from "../../project/types.ts";
-import { newIdentity } from "../../pipeline/plan.ts";
-import type { Shelf } from "../load_folder.ts";
 import type { Findings } from "./findings.ts";
 
 async function checkEvidence({ config }: Project, findings: Findings): Promise<void> {
   await findings.attempt("evidence", async () => {
     const root = evidenceRoot(config);
     ensureEvidenceRoot(root);
-    await makeScratch(root, newIdentity().scanId).remove();
+    await makeScratch(root, newScanId()).remove();
     if (config.evidence?.signing_key) await loadSigner(config.evidence.signing_key);
     findings.pass("evidence", `kept in ${root}`);
   });
@@ -29,8 +29,7 @@ function readSecretsFile(project: Project): void {
 }
 
 /** The loaders refuse a world-writable file of rules. These are the paths that they let pass. */
-function checkModes({ setting, manifests }: Shelf, findings: Findings): void {
-  const { project, policyFolder } = setting;
+function checkModes({ project, policyFolder, manifests }: Snapshot, findings: Findings): void {
   const paths = [project.root, project.dir, policyFolder?.dir, ...manifests.keys()];
   const open = paths.filter((path) => path && (platform.files.stat(path)?.mode ?? 0) & 0o002);
   for (const path of open) {
@@ -49,8 +48,10 @@ function checkRuntimePaths({ config }: Project, findings: Findings): void {
   }
 }
 
-function checkLoading({ setting, manifests, failures }: Shelf, findings: Findings): void {
-  const { project, policyFolder } = setting;
+function checkLoading(
+  { project, policyFolder, manifests, failures }: Snapshot,
+  findings: Findings,
+): void {
   for (const { file, error } of failures) {
     const check = file === project.scopeFile
       ? "scope"
@@ -69,11 +70,11 @@ function checkLoading({ setting, manifests, failures }: Shelf, findings: Finding
   }
 }
 
-export async function checkProject(shelf: Shelf, findings: Findings): Promise<void> {
-  const { project } = shelf.setting;
+export async function checkProject(snapshot: Snapshot, findings: Findings): Promise<void> {
+  const { project } = snapshot;
   await findings.attempt("config", () => checkRuntimePaths(project, findings));
-  checkLoading(shelf, findings);
+  checkLoading(snapshot, findings);
   await checkEvidence(project, findings);
   await findings.attempt("secrets", () => readSecretsFile(project));
-  await findings.attempt("modes", () => checkModes(shelf, findings));
+  await findings.attempt("modes", () => checkModes(snapshot, findings));
 }

@@ -1,82 +1,74 @@
 /** Whether one tool could run, asked of the same code that a call goes through. */
-import { own } from "../../core/data.ts";
-import { quoted } from "../../core/text.ts";
+import type { ToolNeeds } from "../../backends/backend.ts";
+import { allArgs } from "../../core/args/spec.ts";
+import { programPath } from "../../core/template/command.ts";
+import { secretsIn } from "../../core/template/placeholders.ts";
 import { evidenceRoot } from "../../evidence/root.ts";
-import { allArgs, type Contract } from "../../manifest/contract.ts";
-import { confinementFor } from "../../pipeline/confinement.ts";
-import type { ProgramPlaces } from "../../process/launch.ts";
+import type { Contract } from "../../manifest/contract.ts";
+import { confinementFor, rootsOf } from "../../pipeline/confinement.ts";
 import { limitPrefix } from "../../process/limits.ts";
-import { resolveProgram } from "../../process/program.ts";
+import { findProgram, resolveProgram } from "../../process/program.ts";
 import { workingBubblewrap } from "../../process/sandbox/bubblewrap.ts";
 import { layOut } from "../../process/sandbox/layout.ts";
-import { rootPath } from "../../project/roots.ts";
-import type { Setting } from "../../project/snapshot.ts";
+import { DEFAULT_ROOT, rootPath } from "../../project/roots.ts";
+import { programPlaces, type Snapshot } from "../../project/snapshot.ts";
 import type { Findings } from "./findings.ts";
-import { programNeeded, rootsNeeded, secretsNeeded } from "./needs.ts";
 
-async function trySandbox(
-  contract: Contract,
-  setting: Setting,
-  program: string,
-  { extraPath }: ProgramPlaces,
-): Promise<void> {
-  const confinement = confinementFor(contract, {}, setting, evidenceRoot(setting.project.config));
-  if (!confinement) return;
-  await workingBubblewrap();
-  layOut(confinement, { program, extraPath, own: [] }).release();
+function rootsNeeded(contract: Contract, { roots }: Snapshot): string[] {
+  const ofArgs = contract.operations.flatMap(allArgs)
+    .flatMap(({ type, definition: { root, kind } }) =>
+      root ?? (kind && type === "path" ? DEFAULT_ROOT : [])
+    );
+  return [...rootsOf(contract, roots), ...ofArgs];
 }
 
-/** Faults that the manifest and the operator's files show without trying anything. */
-function checkDeclarations(contract: Contract, { project }: Setting, findings: Findings): void {
-  const { tool: { name }, mcp, session } = contract.manifest;
-  if (
-    !project.scopeFile &&
-    contract.operations.flatMap(allArgs).some(({ definition }) => definition.scope_check)
-  ) {
-    const fix = "list the allowed targets in scope/scope.toml, or set TOOLCLAD_SCOPE_FILE";
-    findings.add("scope", "problem", `scope_check needs a scope file: ${fix}`, name);
-  }
-  if (mcp && !own(project.config.mcp?.servers, mcp.server)) {
-    const message = `the server ${quoted(mcp.server)} is not declared, so calls are only ` +
-      `previewed: add [mcp.servers.${mcp.server}] to toolclad.toml`;
-    findings.add("mcp", "problem", message, name);
-  }
-  if (session?.child_detection) {
-    const message = "[session.child_detection] is refused at each call; remove that table";
-    findings.add("manifests", "problem", message, name);
-  }
-  if (contract.backend === "callback") {
-    const message = "a callback tool runs only from the library, which must give it a handler";
-    findings.add("manifests", "warning", message, name);
-  }
+/** What every call of a tool needs, whatever its arguments. */
+function needsOf({ backend, spec, command }: Contract, { project }: Snapshot): ToolNeeds {
+  const isInstalled = (name: string): boolean =>
+    findProgram(name, programPlaces(project)) !== undefined;
+  const needs = backend.needs?.(spec, Reflect.get(project.config, backend.name), isInstalled);
+  const secrets = command?.env.flatMap(([, parts]) => secretsIn(parts)) ?? [];
+  return { program: command && programPath(command), secrets, ...needs };
+}
+
+async function trySandbox(contract: Contract, snapshot: Snapshot, program: string): Promise<void> {
+  const { project } = snapshot;
+  const confinement = confinementFor(contract, {}, snapshot, evidenceRoot(project.config));
+  if (!confinement) return;
+  await workingBubblewrap();
+  layOut(confinement, { program, extraPath: programPlaces(project).extraPath, own: [] }).release();
 }
 
 export async function checkTool(
   contract: Contract,
-  setting: Setting,
+  snapshot: Snapshot,
   findings: Findings,
 ): Promise<void> {
-  const { project } = setting;
-  const { tool: { name, limits }, mcp } = contract.manifest;
-  const server = mcp && own(project.config.mcp?.servers, mcp.server);
-  const places = { projectRoot: project.root, extraPath: project.config.runtime?.path ?? [] };
-  checkDeclarations(contract, setting, findings);
-  for (const secret of secretsNeeded(contract, server)) {
+  const { project } = snapshot;
+  const { name, limits } = contract.manifest.tool;
+  const places = programPlaces(project);
+  const isScoped = contract.operations.flatMap(allArgs).some((arg) => arg.definition.scope_check);
+  if (isScoped && !project.scopeFile) {
+    const fix = "list the allowed targets in scope/scope.toml, or set TOOLCLAD_SCOPE_FILE";
+    findings.add("scope", "problem", `scope_check needs a scope file: ${fix}`, name);
+  }
+  const needs = await findings.attempt("programs", () => needsOf(contract, snapshot), name) ?? {};
+  if (needs.fault) findings.add(needs.fault.check, needs.fault.status, needs.fault.message, name);
+  for (const secret of needs.secrets ?? []) {
     await findings.attempt("secrets", () => project.secret(secret), name);
   }
   let rootsBound = true;
-  for (const root of rootsNeeded(contract, setting)) {
-    const path = await findings.attempt("roots", () => rootPath(setting.roots, root), name);
+  for (const root of rootsNeeded(contract, snapshot)) {
+    const path = await findings.attempt("roots", () => rootPath(snapshot.roots, root), name);
     rootsBound &&= path !== undefined;
   }
   const program = await findings.attempt("programs", () => {
-    if (contract.backend === "session") resolveProgram("script", places);
-    const needed = programNeeded(contract, server, setting, places);
-    return needed && resolveProgram(needed, places);
+    for (const helper of needs.helpers ?? []) resolveProgram(helper, places);
+    return needs.program && resolveProgram(needs.program, places);
   }, name);
   if (program === undefined) return;
   await findings.attempt("limits", () => limitPrefix(limits), name);
   if (rootsBound) {
-    await findings.attempt("sandbox", () => trySandbox(contract, setting, program, places), name);
+    await findings.attempt("sandbox", () => trySandbox(contract, snapshot, program), name);
   }
 }

@@ -1,26 +1,33 @@
 import { argsForDisplay, resolveArgsSync } from "../../core/args/resolve.ts";
 import type { ArgValues } from "../../core/args/spec.ts";
 import { checkArgs } from "../../core/args/validate.ts";
-import type { CommandRequest } from "../../core/call.ts";
 import type { DryRun, Envelope } from "../../core/envelope.ts";
 import { ToolCladError } from "../../core/errors.ts";
+import { checkOptions, refuseUnknownOptions } from "../../core/options.ts";
 import { expandSecrets, splitPlaceholders } from "../../core/template/placeholders.ts";
-import type { BackendKind } from "../../manifest/contract.ts";
 import type { Manifest } from "../../manifest/keys.ts";
 import { createRedactor } from "../../output/redact/redactor.ts";
-import { askGate, permit, rule } from "../../pipeline/authorize.ts";
-import { callOperation, gateOf, oneShot } from "../../pipeline/call.ts";
-import { dryRunOf, shownCommand } from "../../pipeline/describe.ts";
+import { oneShot } from "../../pipeline/admit.ts";
+import { callTool } from "../../pipeline/call.ts";
+import {
+  CALL_OPTIONS,
+  type CallOptions,
+  newContext,
+  newScanId,
+  workplaceOf,
+} from "../../pipeline/context.ts";
+import { shownCommand } from "../../pipeline/describe.ts";
 import { buildEnvelope } from "../../pipeline/finalize.ts";
-import { newIdentity, planCall } from "../../pipeline/plan.ts";
-import { Backends, DELEGATION_PREVIEW } from "../../pipeline/run.ts";
+import { planCall } from "../../pipeline/plan.ts";
+import { askGate } from "../../pipeline/wait.ts";
+import { refusing } from "../../platform/as_refusal.ts";
 import { platform } from "../../platform/mod.ts";
+import { approverOf, judge } from "../../policy/verdict.ts";
 import { readSecret } from "../../project/secrets.ts";
-import { settingOf } from "../../project/snapshot.ts";
-import { CALL_OPTIONS, OPERATOR_OPTIONS, refuseUnknownOptions } from "../options.ts";
+import { type OperatorOptions, snapshotOf } from "../../project/snapshot.ts";
 import { openToolbox as open } from "../toolbox.ts";
-import type { CallOptions, OperatorOptions, RawArgs, Toolbox, ToolboxOptions } from "../types.ts";
-import { bindingOf, refusing } from "./load.ts";
+import type { RawArgs, Toolbox, ToolboxOptions } from "../types.ts";
+import { bindingOf } from "./load.ts";
 
 /** The options of {@link execute}. */
 export interface ExecuteOptions extends CallOptions, OperatorOptions {}
@@ -36,13 +43,15 @@ export interface BuiltCommand {
   paths: { evidenceDir: string; outputDir: string; outputFile: string };
 }
 
+const OPERATOR_OPTIONS = ["roots", "policies", "sandbox", "ledger", "resolver"];
 const EXECUTE_OPTIONS = [...CALL_OPTIONS, ...OPERATOR_OPTIONS];
 
-function bindingFor(manifest: Manifest, backend: BackendKind): ReturnType<typeof bindingOf> {
+/** For the functions that take the manifests of one backend alone. */
+function bindingFor(manifest: Manifest, section: string): ReturnType<typeof bindingOf> {
   const binding = refusing(() => bindingOf(manifest));
-  if (binding.contract.backend === backend) return binding;
-  const message =
-    `'${binding.contract.manifest.tool.name}' is not run by a [${backend}] section; use execute`;
+  const { backend, manifest: { tool } } = binding.contract;
+  if (backend.name === section) return binding;
+  const message = `'${tool.name}' is not run by a [${section}] section; use execute`;
   throw new ToolCladError("not_executable", message);
 }
 
@@ -74,17 +83,11 @@ export async function execute(
 ): Promise<Envelope | DryRun> {
   refuseUnknownOptions(options, EXECUTE_OPTIONS, "execute");
   const { contract, project } = refusing(() => bindingOf(manifest));
-  const backends = new Backends();
+  const workplace = workplaceOf(refusing(() => snapshotOf(project, options)));
   try {
-    return await callOperation(
-      oneShot(contract),
-      args,
-      refusing(() => settingOf(project, options)),
-      backends,
-      options,
-    );
+    return await callTool(oneShot(contract), args, newContext(workplace, options));
   } finally {
-    if (contract.backend === "mcp") await backends.close();
+    await workplace.runners.close();
   }
 }
 
@@ -104,30 +107,23 @@ export function executeMcp(
   args?: RawArgs,
   options: Pick<ExecuteOptions, "gate" | "approve" | "roots"> = {},
 ): Envelope {
+  checkOptions(options, EXECUTE_OPTIONS, "executeMcp");
   const { contract, project } = bindingFor(manifest, "mcp");
-  const setting = settingOf({ ...project, config: { ...project.config, mcp: {} } }, options);
+  const snapshot = snapshotOf({ ...project, config: { ...project.config, mcp: {} } }, options);
+  const context = newContext(workplaceOf(snapshot), options);
   const operation = oneShot(contract);
-  const plan = planCall(
-    operation,
-    resolveArgsSync(checkArgs(operation, args, setting)),
-    setting,
-    newIdentity(),
-  );
-  const ruling = rule(plan);
-  const preview = (): DryRun => dryRunOf(plan, ruling.authorization);
-  permit(plan, ruling, askGate(plan, ruling, gateOf(options), { preview, signal: undefined }));
+  const valid = resolveArgsSync(checkArgs(operation, args, snapshot));
+  const plan = planCall(operation, valid, snapshot, context);
+  const verdict = judge({ principal: plan.principal, operation, args: valid.values });
+  approverOf(verdict, askGate({ ...verdict, plan }, context.gate));
+  const outcome = plan.request.outcome!;
   const reading = {
-    status: DELEGATION_PREVIEW.status,
+    status: outcome.status,
     results: { raw_output: "" },
     hash: platform.sha256(""),
   };
-  return buildEnvelope(
-    plan,
-    DELEGATION_PREVIEW,
-    reading,
-    { startedAt: Date.now(), durationMs: 0 },
-    createRedactor(plan.secrets),
-  );
+  const ran = { plan, outcome, startedAt: Date.now(), durationMs: 0 };
+  return buildEnvelope(ran, reading, createRedactor(plan.secrets));
 }
 
 /**
@@ -139,20 +135,17 @@ export function buildCommand(
   args?: RawArgs,
   options: Pick<ExecuteOptions, "roots"> = {},
 ): BuiltCommand {
+  checkOptions(options, EXECUTE_OPTIONS, "buildCommand");
   const { contract, project } = bindingFor(manifest, "command");
-  const setting = settingOf(project, options);
-  // The environment is no part of the result, so its secrets need not be set.
-  const withoutSecrets = { ...setting, secret: () => "" };
+  const snapshot = snapshotOf(project, options);
   const operation = oneShot(contract);
-  const plan = planCall(
-    operation,
-    argsForDisplay(checkArgs(operation, args, setting)),
-    withoutSecrets,
-    newIdentity(),
-  );
+  const shown = argsForDisplay(checkArgs(operation, args, snapshot));
+  const caller = { principal: "local", scanId: newScanId(), secrets: new Set<string>() };
+  // The environment is no part of the result, so its secrets need not be set.
+  const plan = planCall(operation, shown, snapshot, caller, () => "");
   return {
     command: shownCommand(plan, createRedactor(plan.secrets)).command,
-    argv: [...(plan.request as CommandRequest).launch.argv],
+    argv: [...plan.request.launch!.argv],
     resolvedArgs: plan.args.values,
     isExecutor: contract.command!.form === "executor",
     scanId: plan.scanId,

@@ -2,34 +2,24 @@ import type { CustomTypes } from "../../core/args/keys.ts";
 import { lazy } from "../../core/data.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import type { Scope } from "../../core/net/scope.ts";
+import { checkOptions } from "../../core/options.ts";
 import { formatProblem } from "../../core/problems.ts";
 import { compileManifest, contractOf } from "../../manifest/compile.ts";
 import type { Contract } from "../../manifest/contract.ts";
 import type { Manifest } from "../../manifest/keys.ts";
+import { refusing } from "../../platform/as_refusal.ts";
 import { platform } from "../../platform/mod.ts";
 import { resolve } from "../../platform/path.ts";
-import { withoutSystemError } from "../../project/as_refusal.ts";
 import { discoverProject, readConfig, readScope } from "../../project/discover.ts";
+import type { LoadOptions } from "../../project/snapshot.ts";
 import type { Project } from "../../project/types.ts";
 import { offlineVerifier } from "../../signing/enforce.ts";
-import {
-  demandsSignatures,
-  type Loaded,
-  type LoadOptions,
-  readManifest,
-  verified,
-} from "../load_file.ts";
+import { demandsSignatures } from "../../signing/required.ts";
+import { type Loaded, readManifest, verified } from "../load_file.ts";
 
 const projects = new WeakMap<Contract, Project>();
 
-/** Runs `work`, so that a failed system call reaches the caller as a `ToolCladError`. */
-export function refusing<Result>(work: () => Result): Result {
-  try {
-    return work();
-  } catch (thrown) {
-    throw withoutSystemError(thrown);
-  }
-}
+const LOAD_OPTIONS = ["allowUnknownKeys", "customTypes", "requireSignatures"];
 
 function adopt({ contract, project, warnings }: Loaded): Manifest {
   for (const warning of warnings) platform.writeStderr(`warning: ${formatProblem(warning)}\n`);
@@ -61,6 +51,7 @@ export function bindingOf(manifest: Manifest): { contract: Contract; project: Pr
 
 /** Like {@link loadManifest}, with options. */
 export function loadManifestWithOptions(path: string, options: LoadOptions = {}): Manifest {
+  checkOptions(options, LOAD_OPTIONS, "loadManifestWithOptions");
   return refusing(() => {
     const loaded = readManifest(path, options);
     const verifier = demandsSignatures(loaded.project, options)
@@ -83,6 +74,7 @@ export function loadManifestFromString(
   text: string,
   options: LoadOptions & { readonly baseDir?: string | undefined } = {},
 ): Manifest {
+  checkOptions(options, [...LOAD_OPTIONS, "baseDir"], "loadManifestFromString");
   return refusing(() => {
     const project = discoverProject(options.baseDir ?? ".");
     refuseIfUnsignable(project, options);

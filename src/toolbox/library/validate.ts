@@ -2,19 +2,19 @@ import type { ArgDefinition, CustomTypes } from "../../core/args/keys.ts";
 import { resolveArgs, resolveArgsSync } from "../../core/args/resolve.ts";
 import type { ArgValue, ArgValues } from "../../core/args/spec.ts";
 import { checkArgs, type CheckedArgs } from "../../core/args/validate.ts";
-import type { Resolver } from "../../core/call.ts";
+import type { Resolver } from "../../core/net/destination.ts";
+import { checkOptions } from "../../core/options.ts";
 import type { Manifest } from "../../manifest/keys.ts";
 import {
   checkLoneArg,
-  ownArgs,
   type ValidateArgOptions,
   type ValidateOptions,
 } from "../../manifest/library.ts";
+import { refusing } from "../../platform/as_refusal.ts";
 import { platform } from "../../platform/mod.ts";
 import { locatePath } from "../../project/roots.ts";
-import { settingOf } from "../../project/snapshot.ts";
-import type { OperatorOptions } from "../types.ts";
-import { bindingOf, refusing } from "./load.ts";
+import { type OperatorOptions, snapshotOf } from "../../project/snapshot.ts";
+import { bindingOf } from "./load.ts";
 
 /** The options of a check on a call's arguments. Without `scope`, the project's own applies. */
 export type ValidateArgsOptions = ValidateOptions & Pick<OperatorOptions, "roots">;
@@ -24,12 +24,13 @@ function resolverOf({ resolver }: ValidateOptions): Resolver {
 }
 
 function checkAll(manifest: Manifest, args: unknown, options: ValidateArgsOptions): CheckedArgs {
+  checkOptions(options, ["scope", "resolver", "roots"], "validateArgs");
   return refusing(() => {
     const { contract, project } = bindingOf(manifest);
-    const setting = settingOf(project, options);
-    return checkArgs(ownArgs(contract), args, {
-      ...setting,
-      scope: () => options.scope ?? setting.scope(),
+    const snapshot = snapshotOf(project, options);
+    return checkArgs(contract, args, {
+      ...snapshot,
+      scope: () => options.scope ?? snapshot.scope(),
     });
   });
 }
@@ -39,6 +40,7 @@ function checkOne(
   value: unknown,
   options: ValidateArgOptions,
 ): ReturnType<typeof checkLoneArg> {
+  checkOptions(options, ["scope", "resolver", "execMode", "customTypes"], "validateArgIn");
   return checkLoneArg(definition, value, options, {
     scope: () => options.scope ?? undefined,
     locate: (path, spec) => locatePath(path, spec, {}, []),

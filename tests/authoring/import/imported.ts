@@ -1,8 +1,8 @@
 import { Draft } from "../../../src/authoring/import/draft.ts";
 import { openApiCandidates } from "../../../src/authoring/import/openapi/mod.ts";
+import { buildRequest } from "../../../src/backends/http/plan.ts";
 import { checkArgs } from "../../../src/core/args/validate.ts";
 import { compileManifest } from "../../../src/manifest/compile.ts";
-import { buildRequest } from "../../../src/backends/http/request.ts";
 
 export const documentWith = (paths, rest = {}) => ({
   openapi: "3.1.0",
@@ -29,7 +29,7 @@ export function imported(operation, { path = "/x", method = "post", options = {}
       const { values, problems } = check(args);
       if (problems.length > 0) throw new Error(problems[0].message);
       const secret = (name) => `<${name}>`;
-      return buildRequest(contract.request, { args: contract.args, values, secret });
+      return buildRequest(contract.spec, { args: contract.args, values, secret });
     },
   };
 }

@@ -14,10 +14,10 @@ function openPool(capacity = 8) {
     started.push(live);
     return Promise.resolve(live);
   };
-  const contract = { source: { text: "" }, manifest: { tool: { name: "t" } } };
+  const operation = { source: { text: "" }, tool: { name: "t" } };
   const run = (use, { principal = "a", timeoutMs = 60_000, total = 60, ...job } = {}) =>
     pool.run({
-      plan: { principal, timeoutMs, operation: { contract }, request: { launch: {} } },
+      plan: { principal, timeoutMs, operation, request: { launch: {} } },
       lifetime: {
         startup_timeout_seconds: 60,
         idle_timeout_seconds: 60,

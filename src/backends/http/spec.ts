@@ -1,7 +1,6 @@
-/** Compiles `[http]`, and fills it with one call's values. */
+/** Compiles `[http]`. */
 import type { DeclaredArg } from "../../core/args/spec.ts";
 import { isFreeText } from "../../core/args/types.ts";
-import type { HttpRequest } from "../../core/call.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import {
   type Parts,
@@ -11,12 +10,14 @@ import {
 import { quoted } from "../../core/text.ts";
 import type { Findings } from "../../core/toml/findings.ts";
 import type { KeyPath, Report } from "../../core/toml/source.ts";
+import type { Compiled } from "../backend.ts";
 import { type BodyTemplate, compileBodyTemplate, compileJsonBody } from "./body.ts";
 import type { HttpSection } from "./keys.ts";
-import { checkParts, fillText, type RequestNames, type RequestValues } from "./request_parts.ts";
-import { buildUrl, compileUrl, type UrlTemplate } from "./url.ts";
+import { checkParts, type RequestNames } from "./request_parts.ts";
+import { compileUrl, type UrlTemplate } from "./url.ts";
 
-export interface RequestTemplate {
+export interface RequestTemplate extends Compiled {
+  readonly section: HttpSection;
   readonly method: string;
   readonly url: UrlTemplate;
   readonly headers: readonly (readonly [name: string, value: Parts])[];
@@ -113,19 +114,5 @@ export function compileRequest(
   if (body?.isJson && !headers.some(([name]) => name.toLowerCase() === "content-type")) {
     headers.push(["Content-Type", ["application/json"]]);
   }
-  return { method, url: compileUrl(http, names), headers, body, used: names.used };
-}
-
-export function buildRequest(template: RequestTemplate, given: RequestValues): HttpRequest {
-  const headers = template.headers.map(([name, parts]) => [
-    name,
-    checkHeaderValue(name, fillText(parts, given, `the header ${name}`)),
-  ]);
-  return {
-    backend: "http",
-    method: template.method,
-    url: buildUrl(template.url, given),
-    headers: Object.fromEntries(headers),
-    body: template.body?.build(given),
-  };
+  return { section: http, method, url: compileUrl(http, names), headers, body, used: names.used };
 }

@@ -9,6 +9,15 @@ export function withoutSystemError(thrown: unknown): unknown {
     : thrown;
 }
 
+/** Runs `work`, so that a failed system call reaches the caller as a `ToolCladError`. */
+export function refusing<Result>(work: () => Result): Result {
+  try {
+    return work();
+  } catch (thrown) {
+    throw withoutSystemError(thrown);
+  }
+}
+
 /** The refusal in what was thrown. Anything else is a bug, and is thrown on. */
 export function asRefusal(thrown: unknown): ToolCladError {
   const error = withoutSystemError(thrown);

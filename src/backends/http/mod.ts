@@ -1,0 +1,26 @@
+import { secretName } from "../../core/template/placeholders.ts";
+import { redactValues } from "../../output/redact/values.ts";
+import type { Backend } from "../backend.ts";
+import { HTTP_KEYS } from "./keys.ts";
+import { buildRequest, type HttpRequest } from "./plan.ts";
+import { compileRequest, type RequestTemplate } from "./spec.ts";
+
+export const http: Backend<typeof HTTP_KEYS, RequestTemplate, HttpRequest> = {
+  name: "http",
+  help: "Sends one HTTP request.",
+  keys: HTTP_KEYS,
+  mode: "oneshot",
+  network: "fixed_host",
+  compile: compileRequest,
+  plan: (template, { operation, args, secret }) =>
+    buildRequest(template, { args: operation.args, values: args.values, secret }),
+  describe: ({ method, section }) => ({ command: `${method} ${section.url}` }),
+  preview: ({ method, url, headers, body }, { redactor }) => ({
+    http_method: method,
+    http_url: redactor.text(url),
+    http_headers: redactValues(headers, redactor),
+    ...body !== undefined && { http_body: redactor.text(body) },
+  }),
+  needs: ({ used }) => ({ secrets: [...used].flatMap((name) => secretName(name) ?? []) }),
+  load: () => import("./run.ts"),
+};

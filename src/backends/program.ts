@@ -1,0 +1,40 @@
+/** What the backends that start a manifest's own program share. */
+import type { ArgValues } from "../core/args/spec.ts";
+import { mapValues, type Table } from "../core/data.ts";
+import type { DryRun } from "../core/envelope.ts";
+import { buildArgv } from "../core/template/argv.ts";
+import type { CommandTemplate } from "../core/template/command.ts";
+import { expandSecrets } from "../core/template/placeholders.ts";
+import { joined } from "../core/template/values.ts";
+import type { Redactor } from "../output/redact/redactor.ts";
+import { redactValues } from "../output/redact/values.ts";
+import type { Launch } from "../process/launch.ts";
+import type { Planning } from "./backend.ts";
+
+/** The values as they leave toolclad: each list with `join` made one. */
+export function outgoing({ operation, args }: Planning): ArgValues {
+  return mapValues(args.values, (value, name) => joined(operation.args.get(name)!, value));
+}
+
+export function programLaunch(
+  command: CommandTemplate,
+  planning: Planning,
+  variables: Table<string> = {},
+): Launch {
+  const { scanId, outputPath, evidenceRoot, root } = planning;
+  const builtIn = (name: string): string =>
+    name === "_scan_id" ? scanId : name === "_output_file" ? outputPath.file : evidenceRoot;
+  const argv = buildArgv(command, planning.args, { builtIn, root });
+  const env = { ...variables };
+  for (const [name, parts] of command.env) env[name] = expandSecrets(parts, planning.secret);
+  const { cwd } = command.section;
+  return planning.launch(argv, env, cwd === undefined ? undefined : root(cwd));
+}
+
+export function previewLaunch({ argv, cwd, env }: Launch, redactor: Redactor): Partial<DryRun> {
+  return {
+    argv: argv.map((entry) => redactor.text(entry)),
+    ...cwd !== undefined && { cwd },
+    ...Object.keys(env).length > 0 && { env: redactValues(env, redactor) },
+  };
+}

@@ -1,0 +1,16 @@
+import { mapValues, type Table } from "../../core/data.ts";
+import { REDACTED, type Redactor } from "./redactor.ts";
+
+/** Redacts values and leaves names alone, which a short secret could otherwise eat into. */
+export function redactValues<Value>(
+  table: Table<Value>,
+  redactor: Redactor,
+): Record<string, Value> {
+  return mapValues(
+    table,
+    (value) =>
+      typeof value === "boolean" && redactor.secrets.includes(`${value}`)
+        ? REDACTED as Value
+        : redactor.value(value),
+  );
+}

@@ -1,0 +1,95 @@
+/** What travels with a call through its stages. */
+import type { Progress } from "../backends/runner.ts";
+import { ToolCladError } from "../core/errors.ts";
+import { platform } from "../platform/mod.ts";
+import { approveGate, type Gate } from "../policy/gate.ts";
+import type { Snapshot } from "../project/snapshot.ts";
+import { Runners } from "./runners.ts";
+
+/** The options of one call. */
+export interface CallOptions {
+  /** Reports what would run, asks no one and runs nothing. */
+  readonly dryRun?: boolean | undefined;
+  /** Decides in place of the default gate. */
+  readonly gate?: Gate | undefined;
+  /** Approves the call. Not together with `gate`. */
+  readonly approve?: boolean | undefined;
+  /** Who is calling, for Cedar, the ledger and sessions. `local` by default. */
+  readonly principal?: string | undefined;
+  /** Stops the call. */
+  readonly signal?: AbortSignal | undefined;
+  /** Receives the progress that a proxied MCP server reports. */
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+export const CALL_OPTIONS: readonly (keyof CallOptions)[] = [
+  "dryRun",
+  "gate",
+  "approve",
+  "principal",
+  "signal",
+  "onProgress",
+];
+
+/** What toolclad's own commands and its server add to a call. */
+export interface CallHooks {
+  /** Set when the call is turned away before its tool is looked at. */
+  readonly refusal?: ToolCladError | undefined;
+  /** A gate that is asked only about a call that needs approval. */
+  readonly approver?: Gate | undefined;
+  /** Set when the call comes back with a person's answer, and so has already waited. */
+  readonly resumed?: boolean | undefined;
+  /** Takes the call's place among those that run. Gives a promise if it must wait for it. */
+  readonly takeTurn?: (() => Promise<void> | undefined) | undefined;
+  /** Told when the call has been allowed and recorded, and the tool is about to start. */
+  readonly onStart?: ((scanId: string) => void) | undefined;
+  /** Large results stay JSON bytes, for a caller that would only encode them again. */
+  readonly keepEncoded?: boolean | undefined;
+}
+
+/** What outlives a call. */
+export interface Workplace {
+  /** The latest: a reload can replace it while a call waits. */
+  snapshot(): Snapshot;
+  readonly runners: Runners;
+}
+
+export interface CallContext extends Omit<CallOptions, "approve">, CallHooks {
+  readonly workplace: Workplace;
+  readonly principal: string;
+  readonly scanId: string;
+  /** The secrets and sensitive values that have been read for this call so far. */
+  readonly secrets: Set<string>;
+}
+
+export function newScanId(): string {
+  return `${Math.floor(Date.now() / 1000)}-${platform.randomHex(16)}`;
+}
+
+export function newContext(
+  workplace: Workplace,
+  options: CallOptions,
+  hooks: CallHooks = {},
+): CallContext {
+  const { dryRun, gate, approve, principal = "local", signal, onProgress } = options;
+  if (gate && approve) throw new ToolCladError("usage", "give either gate or approve, not both");
+  if (typeof principal !== "string" || principal === "") {
+    throw new ToolCladError("usage", "the principal must be a name: a string that is not empty");
+  }
+  return {
+    workplace,
+    principal,
+    scanId: newScanId(),
+    secrets: new Set(),
+    gate: approve === true ? approveGate : gate,
+    dryRun,
+    signal,
+    onProgress,
+    ...hooks,
+  };
+}
+
+/** For a tool that was named by its file: one snapshot, which nothing reloads. */
+export function workplaceOf(snapshot: Snapshot): Workplace {
+  return { snapshot: () => snapshot, runners: new Runners() };
+}

@@ -1,0 +1,35 @@
+import type { AnyBackend } from "../backends/backend.ts";
+import type { Runner, RunnerOptions } from "../backends/runner.ts";
+
+/** Each backend's runner, loaded on first use and kept, with whatever it holds open. */
+export class Runners {
+  readonly #options: RunnerOptions;
+  readonly #loaded = new Map<AnyBackend, Runner>();
+
+  constructor(options: RunnerOptions = {}) {
+    this.#options = options;
+  }
+
+  /** Without loading it. */
+  peek(backend: AnyBackend): Runner | undefined {
+    return this.#loaded.get(backend);
+  }
+
+  async load(backend: AnyBackend): Promise<Runner> {
+    if (!this.#loaded.has(backend)) {
+      const { createRunner } = await backend.load();
+      // Another call may have loaded it meanwhile.
+      this.#loaded.set(backend, this.peek(backend) ?? createRunner(this.#options));
+    }
+    return this.peek(backend)!;
+  }
+
+  /** Lets go of what was kept for tools that no longer exist. */
+  keepOnly(tools: ReadonlySet<string>): void {
+    for (const runner of this.#loaded.values()) runner.keepOnly?.(tools);
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled([...this.#loaded.values()].map((runner) => runner.close?.()));
+  }
+}

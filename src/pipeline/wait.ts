@@ -1,0 +1,69 @@
+/** The wait stage: for the gate, which may ask a person, and then for the call's turn. */
+import { untilAborted } from "../core/async.ts";
+import type { DryRun } from "../core/envelope.ts";
+import { messageOf, PolicyGateError, ToolCladError } from "../core/errors.ts";
+import type { Operation } from "../manifest/contract.ts";
+import { approveGate, defaultGate, type Gate, GateDecision } from "../policy/gate.ts";
+import { refuseIfDenied } from "../policy/verdict.ts";
+import type { Snapshot } from "../project/snapshot.ts";
+import type { Permit, Ruling } from "./authorize.ts";
+import type { CallContext } from "./context.ts";
+import { dryRunOf } from "./describe.ts";
+
+/** Validates, plans and authorizes the same call again. */
+export type Check = (operation: Operation, snapshot: Snapshot) => Promise<Ruling>;
+
+/** Thrown by a gate that asks its question by ending the call. The answer comes with a new call. */
+export class Postponement {}
+
+/** Asks the gate, unless Cedar has denied the call. A gate that fails has not allowed it. */
+export function askGate(
+  ruling: Omit<Ruling, "permit">,
+  gate: Gate | undefined,
+  signal?: AbortSignal,
+): GateDecision | Promise<GateDecision> {
+  const { plan, authorization } = ruling;
+  const approvalReason = authorization.reason;
+  refuseIfDenied(ruling);
+  if (gate === undefined || gate === defaultGate) {
+    if (approvalReason === undefined) return GateDecision.allow();
+    const how = "pass --approve, or in the library approve: true or a gate";
+    throw new PolicyGateError(`${approvalReason}; ${how}`, "approval_required");
+  }
+  const fail = (thrown: unknown): never => {
+    if (thrown instanceof ToolCladError || thrown instanceof Postponement) throw thrown;
+    throw Object.assign(new PolicyGateError(`the gate failed: ${messageOf(thrown)}`), {
+      cause: thrown,
+    });
+  };
+  try {
+    const preview = (): DryRun => dryRunOf(plan, authorization);
+    const answer = gate(plan.operation.contract.manifest, plan.args.values, {
+      preview,
+      signal,
+      approvalReason,
+    });
+    return typeof Object(answer).then === "function" ? Promise.resolve(answer).catch(fail) : answer;
+  } catch (thrown) {
+    return fail(thrown);
+  }
+}
+
+/** A call that has waited is checked again, and runs only if it is still what was allowed. */
+export async function wait(ruling: Ruling, context: CallContext, check: Check): Promise<Permit> {
+  const { signal } = context;
+  const gate = context.gate ??
+    (ruling.authorization.reason === undefined ? undefined : context.approver);
+  const mayBeSlow = gate !== undefined && gate !== approveGate && gate !== defaultGate;
+  const filesChanged = mayBeSlow
+    ? (await import("./recheck.ts")).watchFiles(ruling.plan)
+    : undefined;
+  const answer = await untilAborted(askGate(ruling, gate, signal), mayBeSlow ? signal : undefined);
+  const permit = ruling.permit(answer);
+  const turn = context.takeTurn?.();
+  if (!mayBeSlow && !turn) return permit;
+  await turn;
+  const { recheck } = await import("./recheck.ts");
+  const fromDisk = context.resumed || filesChanged?.() === true;
+  return (await recheck(ruling, check, context.workplace.snapshot(), fromDisk)).permit(answer);
+}
