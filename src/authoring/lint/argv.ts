@@ -26,7 +26,9 @@ function mayBeAbsent({ name, definition }: DeclaredArg, { section }: CommandTemp
 /** Whether a condition can hold only when the argument has a value. */
 function ensures(when: Condition, { name }: DeclaredArg): boolean {
   return when.every((all) =>
-    all.some((test) => test.name === name && test.equal === (test.literal !== ""))
+    all.some((test) =>
+      test.name === name && test.equal !== (test.pattern?.matches("") ?? test.literal === "")
+    )
   );
 }
 

@@ -22,10 +22,12 @@ function seenAs(text: string, arg: ArgSpec): string | undefined {
 export const impossibleComparison: Rule = ({ contract: { command, args } }, report) => {
   for (const token of command?.tokens ?? []) {
     if (token.kind !== "conditional") continue;
-    for (const { name, equal, literal } of token.when.flat()) {
+    for (const { name, equal, literal, pattern } of token.when.flat()) {
       const arg = args.get(name);
       // A list and a path are rewritten before they are compared.
-      if (!arg || literal === "" || arg.definition.list || isPathType(arg.type)) continue;
+      if (!arg || pattern || literal === "" || arg.definition.list || isPathType(arg.type)) {
+        continue;
+      }
       const seen = seenAs(literal, arg);
       const fallback = String(own(command!.section.defaults, name) ?? "");
       if (literal === seen || literal === fallback) continue;

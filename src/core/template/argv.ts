@@ -97,11 +97,16 @@ function addMapped({ arg, flags }: Token & { kind: "mapping" }, filling: Filling
   }
 }
 
+function comparedText(name: string, filling: Filling): string {
+  const isAddress = filling.template.slots.get(name)?.kind === "address";
+  return String((isAddress ? slotValue : plainValue)(name, filling) ?? "");
+}
+
 function add(token: Token, filling: Filling): void {
   if (token.kind === "literal") filling.argv.push(token.text);
   else if (token.kind === "text") addText(token, filling);
   else if (token.kind === "mapping") addMapped(token, filling);
-  else if (holds(token.when, (name) => String(plainValue(name, filling) ?? ""))) {
+  else if (holds(token.when, (name) => comparedText(name, filling))) {
     for (const inner of token.tokens) add(inner, filling);
   }
 }

@@ -176,11 +176,15 @@ function declareConditional(name: string, names: Vocabulary): Token {
   const at = ["command", "conditionals", name];
   const condition = parseCondition(when);
   if (!condition) {
-    const help = "write name == 'value' or name != 'value', joined by and or or";
+    const help = "write name == 'value', name != 'value' or name =~ 'RE2', joined by and or or";
     report([...at, "when"], `malformed condition ${quoted(when)}`, help);
   }
   for (const { name: used } of condition?.flat() ?? []) {
     if (args.has(used) || own(section.defaults, used) !== undefined) continue;
+    if (slotFor(used, names)?.kind === "address") {
+      declareSlot(used, [...at, "when"], names);
+      continue;
+    }
     const help = suggestion(used, args.keys()) ?? "a condition names an argument or a default";
     report([...at, "when"], `unknown name ${quoted(used)} in condition`, help);
   }
