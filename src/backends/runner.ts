@@ -8,6 +8,7 @@ import type { RiskTier } from "../core/risk.ts";
 import type { Source } from "../core/toml/source.ts";
 import type { OutputFormat } from "../output/keys.ts";
 import type { Launch } from "../process/launch.ts";
+import type { HeldReport } from "../process/sandbox/confinement.ts";
 
 /** What a backend knows of the thing that was called. */
 export interface Callable extends Signature {
@@ -56,6 +57,8 @@ export interface Plan<Sent extends BackendRequest = BackendRequest> {
   readonly outputPath: OutputPath;
   /** Secrets and sensitive values, to be kept out of everything that is shown or stored. */
   readonly secrets: readonly string[];
+  /** The operator's patterns for secrets that toolclad was never told. */
+  readonly redactPatterns: readonly string[];
 }
 
 /** A sign of life from a long call. */
@@ -90,6 +93,9 @@ export interface Outcome {
   readonly exitCode?: number | undefined;
   readonly stderr?: Uint8Array | undefined;
   readonly stderrTruncated?: boolean | undefined;
+  readonly held?: HeldReport | undefined;
+  /** Content that is not text, such as an image, as MCP content blocks. */
+  readonly attachments?: readonly Table<unknown>[] | undefined;
   readonly httpStatus?: number | undefined;
   readonly location?: string | undefined;
   readonly sessionId?: string | undefined;

@@ -43,6 +43,8 @@ export interface Envelope {
   warnings?: string[];
   /** `sha256:` and the digest of the stored output. */
   output_hash: string;
+  /** Likewise for the stored stderr, if there was any. */
+  stderr_hash?: string;
   output_truncated?: true;
   redacted?: true;
   confinement: ConfinementReport;
@@ -51,6 +53,8 @@ export interface Envelope {
   mapped_args?: ArgValues;
   session_id?: string;
   page_state?: Table<unknown>;
+  /** A proxied reply's content that is not text, such as an image, as MCP content blocks. */
+  attachments?: Table<unknown>[];
   results: Record<string, unknown>;
 }
 

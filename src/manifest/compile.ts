@@ -4,6 +4,7 @@ import { BACKENDS, backendsIn } from "../backends/table.ts";
 import { checkCustomTypes } from "../core/args/custom_types.ts";
 import type { Usage } from "../core/args/declare.ts";
 import { AS_DATA, declareArgs, specifyArgs } from "../core/args/declare_all.ts";
+import { warnOfIdleKeys } from "../core/args/idle_keys.ts";
 import type { CustomTypes } from "../core/args/keys.ts";
 import { allArgs, type DeclaredArg } from "../core/args/spec.ts";
 import { deepFreeze, own } from "../core/data.ts";
@@ -18,7 +19,8 @@ import { parseToml } from "../core/toml/parse.ts";
 import type { KeyPath, Source } from "../core/toml/source.ts";
 import { DEFAULT_MAX_BYTES } from "../output/keys.ts";
 import { compileOutput } from "../output/reader.ts";
-import type { Contract, Operation } from "./contract.ts";
+import { checkFloors } from "../process/floor.ts";
+import { type Contract, type Operation, writtenArgsOf } from "./contract.ts";
 import { type Manifest, MANIFEST_KEYS } from "./keys.ts";
 import { operationsOf } from "./operations.ts";
 import { checkOutputDir } from "./output_dir.ts";
@@ -72,6 +74,7 @@ function compileSections(checked: Manifest, backend: AnyBackend, loading: Loadin
   const { error } = findings;
   const section = Reflect.get(checked, backend.name);
   checkOutputDir(checked.tool.evidence?.output_dir, error);
+  checkFloors(checked.tool.programs, error);
   const declared = declareArgs(checked.args, customTypes, ["args"], error);
   checkNamesInUse(declared.keys(), section, error);
   const spec = backend.compile(section, declared, findings);
@@ -98,6 +101,7 @@ function compileSections(checked: Manifest, backend: AnyBackend, loading: Loadin
     maxBytes: output?.max_bytes ?? spec.maxBytes ?? DEFAULT_MAX_BYTES,
     written: { at: ["args"], args: manifest.args },
   }, { customTypes, egress, findings });
+  for (const [spec, at] of drafts.flatMap(writtenArgsOf)) warnOfIdleKeys(spec, at, findings.warn);
   const types = drafts.flatMap(allArgs).map(({ definition }) => definition.type)
     .filter((type) => own(customTypes, type));
   const operations: Operation[] = [];

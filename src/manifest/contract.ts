@@ -46,3 +46,12 @@ export interface Operation extends Callable {
   /** The facts about a page that policies see. */
   readonly pageFields?: readonly string[] | undefined;
 }
+
+/** The arguments that the manifest wrote for an operation, with their places. */
+export function writtenArgsOf(
+  { args, line, written }: Omit<Operation, "contract">,
+): [ArgSpec, KeyPath][] {
+  return [...(line?.groups ?? args).values()]
+    .filter(({ name }) => Object.hasOwn(written.args, name))
+    .map((arg) => [arg, [...written.at, arg.name]]);
+}

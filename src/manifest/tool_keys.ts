@@ -9,7 +9,7 @@ import {
   type ValueOf,
 } from "../core/toml/key_spec.ts";
 import { FLOOR_KEYS, LIMIT_KEYS } from "../process/launch.ts";
-import { SANDBOX_KEYS } from "../process/sandbox/keys.ts";
+import { CONFINEMENT_TOOL_KEYS } from "../process/sandbox/keys.ts";
 
 export const NO_TOOL = "missing [tool] section or tool.name";
 
@@ -61,7 +61,7 @@ export const TOOL_KEYS = {
     help: "What the tool needs of its programs, by name.",
     values: { kind: "table", keys: FLOOR_KEYS, help: "The floor on one program's version." },
   },
-  sandbox: { kind: "table", ...OWN, keys: SANDBOX_KEYS, help: "Always confines the tool." },
+  ...CONFINEMENT_TOOL_KEYS,
 } as const;
 
 /** `[tool]`, with its mode derived. */

@@ -1,12 +1,13 @@
 /** Derives a sandbox from what a manifest already says. */
+import type { ValidArgs } from "../core/args/resolve.ts";
 import { allArgs, type ArgValues } from "../core/args/spec.ts";
 import { isNetworkType, isPathType } from "../core/args/types.ts";
 import { itemsOf, own } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { inspectsHost } from "../core/programs.ts";
-import type { Contract } from "../manifest/contract.ts";
+import type { Contract, Operation } from "../manifest/contract.ts";
 import { resolve } from "../platform/path.ts";
-import type { Confinement } from "../process/sandbox/confinement.ts";
+import type { Confinement, LaunchGuards } from "../process/sandbox/confinement.ts";
 import { DEFAULT_ROOT, rootPath } from "../project/roots.ts";
 import type { Snapshot } from "../project/snapshot.ts";
 import { stateDir } from "../project/state.ts";
@@ -84,4 +85,13 @@ export function confinementFor(
       ...rules.absent,
     ],
   };
+}
+
+export function guardsFor(
+  operation: Operation,
+  args: Pick<ValidArgs, "values">,
+  snapshot: Snapshot,
+  evidenceRoot: string,
+): LaunchGuards {
+  return { confinement: confinementFor(operation.contract, args.values, snapshot, evidenceRoot) };
 }

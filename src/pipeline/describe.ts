@@ -4,10 +4,14 @@ import { type ArgValues, LINE_ARG } from "../core/args/spec.ts";
 import { mapValues } from "../core/data.ts";
 import type { Authorization, DryRun } from "../core/envelope.ts";
 import type { Contract } from "../manifest/contract.ts";
-import { createRedactor, type Redactor } from "../output/redact/redactor.ts";
-import { redactValues } from "../output/redact/values.ts";
+import type { Redactor } from "../output/redact/redactor.ts";
+import { redactorFor, redactValues } from "../output/redact/values.ts";
 import { platform } from "../platform/mod.ts";
-import { type ConfinementReport, reportConfinement } from "../process/sandbox/confinement.ts";
+import {
+  type ConfinementReport,
+  type HeldReport,
+  reportConfinement,
+} from "../process/sandbox/confinement.ts";
 import { type CallPlan, sensitiveArgs } from "./plan.ts";
 
 const manifestHashes = new WeakMap<Contract, string>();
@@ -30,7 +34,7 @@ export function shownArgs(plan: CallPlan, redactor: Redactor): ArgValues {
   if (secrets.length === operatorSecrets.length) return shown;
   const hidden = sensitiveArgs(operation).map(({ name }) => name);
   if (operation.line) hidden.push(LINE_ARG);
-  const plain = redactValues(args.values, createRedactor(operatorSecrets));
+  const plain = redactValues(args.values, redactorFor({ ...plan, secrets: operatorSecrets }));
   return mapValues(plain, (value, name) => hidden.includes(name) ? shown[name]! : value);
 }
 
@@ -43,8 +47,8 @@ export function shownCommand(plan: CallPlan, redactor: Redactor): Description {
   return plan.operation.backend.describe(plan.request, viewOf(plan, redactor));
 }
 
-export function shownConfinement({ request }: CallPlan): ConfinementReport {
-  return reportConfinement(request.launch?.confinement);
+export function shownConfinement({ request }: CallPlan, held?: HeldReport): ConfinementReport {
+  return reportConfinement(request.launch, held);
 }
 
 /** Keys the digest of a call with sensitive values, which could otherwise be guessed from it. */
@@ -67,7 +71,7 @@ function fingerprintOf(plan: CallPlan): string {
 }
 
 export function dryRunOf(plan: CallPlan, authorization: Authorization): DryRun {
-  const redactor = createRedactor(plan.secrets);
+  const redactor = redactorFor(plan);
   return {
     status: "dry_run",
     scan_id: plan.scanId,

@@ -5,7 +5,8 @@ import { messageOf } from "../core/errors.ts";
 import { storeOutput } from "../evidence/store.ts";
 import { decodeOutput } from "../output/decode.ts";
 import type { OutputReader } from "../output/reader.ts";
-import { createRedactor, type Redactor } from "../output/redact/redactor.ts";
+import type { Redactor } from "../output/redact/redactor.ts";
+import { redactorFor } from "../output/redact/values.ts";
 import { platform } from "../platform/mod.ts";
 import type { CallContext } from "./context.ts";
 import { shownCommand, shownConfinement } from "./describe.ts";
@@ -50,6 +51,8 @@ export function buildEnvelope(
     ...outcome.warnings ?? [],
     ...ofParsing,
   ].map((warning) => redactor.text(warning));
+  const held = outcome.held && redactor.value(outcome.held);
+  const attachments = outcome.attachments && redactor.value([...outcome.attachments]);
   const page = pageState && redactor.value(pageState);
   return {
     envelope_version: ENVELOPE_VERSION,
@@ -67,7 +70,8 @@ export function buildEnvelope(
     output_hash: `sha256:${hash}`,
     ...(outcome.truncated || outcome.stderrTruncated) && { output_truncated: true },
     ...(redactor.hit || outcome.redacted) && { redacted: true },
-    confinement: shownConfinement(plan),
+    confinement: shownConfinement(plan, held),
+    ...attachments && { attachments },
     ...sessionId !== undefined && { session_id: sessionId },
     ...page && { page_state: page },
     results,
@@ -101,7 +105,7 @@ async function read(
 /** Redacts, hashes, stores and parses. The tool has run, so whatever fails here is an envelope. */
 export async function finalize(ran: Ran, _context: CallContext): Promise<Finalized> {
   const { plan, outcome } = ran;
-  const redactor = createRedactor(plan.secrets);
+  const redactor = redactorFor(plan);
   const bytes = redactor.bytes(outcome.output, outcome.truncated);
   const hash = await platform.sha256Async(bytes);
   let reading = await read(plan.operation.output, outcome, bytes, redactor).catch((thrown) => ({

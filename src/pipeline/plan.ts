@@ -2,7 +2,7 @@
 import type { Planning } from "../backends/backend.ts";
 import type { Plan } from "../backends/runner.ts";
 import type { ValidArgs } from "../core/args/resolve.ts";
-import { allArgs, type ArgSpec, type ArgValues } from "../core/args/spec.ts";
+import { allArgs, type ArgSpec } from "../core/args/spec.ts";
 import { itemsOf, own } from "../core/data.ts";
 import { evidenceRoot } from "../evidence/root.ts";
 import { outputPathFor } from "../evidence/store.ts";
@@ -10,7 +10,7 @@ import type { Operation } from "../manifest/contract.ts";
 import { basename, dirname, join } from "../platform/path.ts";
 import { realForm, rootPath } from "../project/roots.ts";
 import { programPlaces, type Snapshot } from "../project/snapshot.ts";
-import { confinementFor, isConfined } from "./confinement.ts";
+import { guardsFor, isConfined } from "./confinement.ts";
 import type { CallContext } from "./context.ts";
 
 /** A plan, with what the stages need of it and a backend does not. */
@@ -28,15 +28,15 @@ export function sensitiveArgs(operation: Operation): ArgSpec[] {
 /** Adds the operator's places, and the tool's limits and sandbox, to an argv. */
 export function launcher(
   operation: Operation,
-  args: ArgValues,
+  args: Parameters<typeof guardsFor>[1],
   snapshot: Snapshot,
   evidenceRoot: string,
 ): Planning["launch"] {
   const { projectRoot, extraPath, programs } = programPlaces(snapshot.project);
   const { limits, programs: floors } = operation.tool;
   return (argv, env, cwd) => {
-    const confinement = confinementFor(operation.contract, args, snapshot, evidenceRoot);
-    return { argv, env, cwd, projectRoot, extraPath, programs, limits, floors, confinement };
+    const guards = guardsFor(operation, args, snapshot, evidenceRoot);
+    return { argv, env, cwd, projectRoot, extraPath, programs, limits, floors, ...guards };
   };
 }
 
@@ -70,7 +70,7 @@ export function planCall(
     secret: (name) => operatorSecrets[operatorSecrets.push(readSecret(name)) - 1]!,
     root: (name) => rootPath(snapshot.roots, name),
     scope: snapshot.scope,
-    launch: launcher(operation, args.values, snapshot, root),
+    launch: launcher(operation, args, snapshot, root),
   });
   const secrets = sensitive.concat(operatorSecrets);
   for (const secret of secrets) context.secrets.add(secret);
@@ -87,5 +87,6 @@ export function planCall(
     outputPath,
     secrets,
     operatorSecrets,
+    redactPatterns: config.redact?.patterns ?? [],
   };
 }

@@ -4,7 +4,7 @@ import { messageOf, ToolCladError } from "../core/errors.ts";
 import type { CallEntry, RefusalEntry } from "../evidence/entries.ts";
 import { openLedger } from "../evidence/ledger.ts";
 import { ensureEvidenceRoot, evidenceRoot } from "../evidence/root.ts";
-import { createRedactor } from "../output/redact/redactor.ts";
+import { redactorFor } from "../output/redact/values.ts";
 import { sep } from "../platform/path.ts";
 import type { Snapshot } from "../project/snapshot.ts";
 import type { Grant } from "./authorize.ts";
@@ -19,7 +19,7 @@ function append({ project }: Snapshot, root: string, entry: CallEntry): Promise<
 /** Throws if the record cannot be written, so that nothing runs unrecorded. */
 export function recordIntent({ plan, approver, policies }: Grant): Promise<void> | undefined {
   if (!plan.snapshot.ledger) return undefined;
-  const redactor = createRedactor(plan.secrets);
+  const redactor = redactorFor(plan);
   return append(plan.snapshot, plan.evidenceRoot, {
     kind: "intent",
     scan_id: plan.scanId,

@@ -1,7 +1,7 @@
 /** What is known of a program before it starts. Nothing here does I/O. */
 import type { Table } from "../core/data.ts";
-import { POSITIVE, REQUIRED, STRING, STRINGS, type TableOf } from "../core/toml/key_spec.ts";
-import type { Confinement } from "./sandbox/confinement.ts";
+import { POSITIVE, STRING, STRINGS, type TableOf } from "../core/toml/key_spec.ts";
+import type { LaunchGuards } from "./sandbox/confinement.ts";
 
 export const LIMIT_KEYS = {
   nproc: { ...POSITIVE, help: "Processes of the user." },
@@ -12,9 +12,9 @@ export const LIMIT_KEYS = {
 } as const;
 
 export const FLOOR_KEYS = {
-  min_version: { ...REQUIRED, help: "The oldest version that may run." },
+  min_version: { ...STRING, help: "The oldest version that may run." },
   version_args: { ...STRINGS, default: ["--version"], help: "What makes it print its version." },
-  version_pattern: { ...STRING, help: "An RE2 pattern whose first group is the version." },
+  version_pattern: { ...STRING, help: "An RE2 pattern whose group named version is the version." },
 } as const;
 
 /** `[tool.limits]`. */
@@ -34,7 +34,7 @@ export interface ProgramPlaces {
 }
 
 /** How to start a program. */
-export interface Launch extends ProgramPlaces {
+export interface Launch extends ProgramPlaces, LaunchGuards {
   /** As the manifest gives it: argv[0] has not been looked up. */
   readonly argv: readonly string[];
   /** Added to the fixed environment. Secrets have been expanded. */
@@ -44,5 +44,4 @@ export interface Launch extends ProgramPlaces {
   readonly limits?: Limits | undefined;
   /** By the name of the program. */
   readonly floors?: Table<VersionFloor> | undefined;
-  readonly confinement?: Confinement | undefined;
 }

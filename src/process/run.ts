@@ -1,6 +1,7 @@
 import { onAbort } from "../core/async.ts";
 import { Capture } from "./capture.ts";
 import type { Launch } from "./launch.ts";
+import type { HeldReport } from "./sandbox/confinement.ts";
 import { startProcess } from "./start.ts";
 
 export interface RunOptions {
@@ -23,6 +24,7 @@ export interface ProcessResult {
   readonly stderr: Uint8Array;
   readonly stdoutTruncated: boolean;
   readonly stderrTruncated: boolean;
+  readonly held?: HeldReport | undefined;
 }
 
 /** Runs a program to its end, its deadline or its cancellation. Throws only if nothing ran. */

@@ -13,7 +13,7 @@ function clean(text: string) {
 }
 
 Deno.test("each scaffold loads with no warning", () => {
-  for (const backend of BACKENDS) assert.equal(clean(scaffold("x", backend)).backend, backend);
+  for (const backend of BACKENDS) assert.equal(clean(scaffold("x", backend)).backend.name, backend);
 });
 
 Deno.test("a draft takes its types from names and positions, and has no warning", () => {

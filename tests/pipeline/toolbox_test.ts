@@ -134,7 +134,7 @@ Deno.test("close cancels the calls in flight, and refuses later ones", async () 
   using project = libraryProject({ "tools/nap.clad.toml": commandToml(["sleep", "600"]) });
   const toolbox = await openToolbox(project.dir);
   let started = false;
-  const call = toolbox.call("probe", {}, { onStart: () => started = true });
+  const call = toolbox.call("probe", {}, {}, { onStart: () => started = true });
   await eventually(() => started);
   await toolbox.close();
   assert.equal((await call).error, "the call was cancelled");

@@ -115,12 +115,7 @@ Deno.test("generated policies validate, and allow what the manifests allow", asy
 
 /** The loader may refuse such names; the generator must not rely on that. */
 function renamed(name: string, cedar) {
-  const { manifest } = PING.contract;
-  const contract = {
-    ...PING.contract,
-    manifest: { ...manifest, tool: { ...manifest.tool, cedar } },
-  };
-  return { ...PING, name, contract };
+  return { ...PING, name, tool: { ...PING.tool, cedar } };
 }
 
 Deno.test("a manifest's text stays text in policies and in the schema", async () => {

@@ -51,7 +51,7 @@ export function toolCandidates(server: string, tools: readonly ServerTool[]): Ca
 function serverLauncher(server: string, snapshot: Snapshot, root: string): Planning["launch"] {
   const bare = { name: "list", inputSchema: { type: "object" as const } };
   const { operations } = compileManifest(manifestText(server, bare, bare.name, new Draft()));
-  return launcher(operations[0]!, {}, snapshot, root);
+  return launcher(operations[0]!, { values: {} }, snapshot, root);
 }
 
 export async function mcpCandidates(

@@ -1,7 +1,7 @@
 /** What the lint rules look at. */
 import type { ArgSpec } from "../../core/args/spec.ts";
 import type { KeyPath, Report } from "../../core/toml/source.ts";
-import type { Contract } from "../../manifest/contract.ts";
+import { type Contract, writtenArgsOf } from "../../manifest/contract.ts";
 import type { Config } from "../../project/config/keys.ts";
 import { dialsOut } from "../network_programs.ts";
 
@@ -15,11 +15,7 @@ export type Rule = (subject: Subject, report: Report) => void;
 
 /** The arguments that the manifest wrote, with their places: not the built-in ones. */
 export function writtenArgs(contract: Contract): [ArgSpec, KeyPath][] {
-  return contract.operations.flatMap(({ args, line, written }) =>
-    [...(line?.groups ?? args).values()]
-      .filter(({ name }) => Object.hasOwn(written.args, name))
-      .map((arg): [ArgSpec, KeyPath] => [arg, [...written.at, arg.name]])
-  );
+  return contract.operations.flatMap(writtenArgsOf);
 }
 
 /** Whether the program is one that dials a host, whatever the manifest declares. */

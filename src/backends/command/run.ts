@@ -47,6 +47,7 @@ function outcomeOf(result: ProcessResult, plan: Plan<CommandRequest>): Outcome {
     exitCode: result.ended === "exit" ? result.exitCode : -1,
     stderr: result.stderr,
     stderrTruncated: result.stderrTruncated,
+    held: result.held,
   };
   if (outputFile === undefined) return outcome;
   let written: ReturnType<typeof readOutputFile>;
@@ -67,11 +68,14 @@ function outcomeOf(result: ProcessResult, plan: Plan<CommandRequest>): Outcome {
 async function run(plan: Plan<CommandRequest>, { signal }: RunContext): Promise<Outcome> {
   const { request, evidenceRoot, scanId, timeoutMs, maxBytes } = plan;
   const { outputFile } = request;
+  const launch = request.launch.floors
+    ? await (await import("../../process/version.ts")).withCheckedPrograms(request.launch, signal)
+    : request.launch;
   if (outputFile !== undefined) refusing(() => platform.files.create(outputFile, ""));
   const scratch = makeScratch(evidenceRoot, scanId);
   let reused = false;
   try {
-    const result = await runProcess(request.launch, {
+    const result = await runProcess(launch, {
       scratchDir: scratch.dir,
       writable: request.outputDir === undefined ? [] : [request.outputDir],
       stdin: request.stdin === undefined ? undefined : utf8(request.stdin),

@@ -33,6 +33,8 @@ export function envelopeSchema(resultsSchema: JsonSchema = { type: "object" }): 
       error: STRING,
       warnings: { type: "array", items: STRING },
       output_hash: STRING,
+      stderr_hash: STRING,
+      attachments: { type: "array", items: { type: "object" } },
       output_truncated: { type: "boolean" },
       redacted: { type: "boolean" },
       results: admitsAnything ? { type: "object" } : { type: "object", anyOf: [parsed, UNPARSED] },

@@ -1,5 +1,5 @@
 import { mapValues, type Table } from "../../core/data.ts";
-import { REDACTED, type Redactor } from "./redactor.ts";
+import { createRedactor, REDACTED, type Redactor } from "./redactor.ts";
 
 /** Redacts values and leaves names alone, which a short secret could otherwise eat into. */
 export function redactValues<Value>(
@@ -13,4 +13,11 @@ export function redactValues<Value>(
         ? REDACTED as Value
         : redactor.value(value),
   );
+}
+
+/** A redactor for all that a call must not show. */
+export function redactorFor(
+  { secrets }: { secrets: readonly string[]; redactPatterns: readonly string[] },
+): Redactor {
+  return createRedactor(secrets);
 }

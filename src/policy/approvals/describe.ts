@@ -1,6 +1,6 @@
 import type { DryRun } from "../../core/envelope.ts";
 import { escapeCharacter, visible } from "../../core/text.ts";
-import type { ConfinementReport } from "../../process/sandbox/confinement.ts";
+import { describeConfinement } from "../../process/sandbox/confinement.ts";
 
 // What `visible` lets through, but draws as a blank or as nothing in particular.
 const BLANKS = /(?! )[\p{Zs}\p{Co}\p{Cn}\u2800\ufffc\u{1d159}]/gu;
@@ -30,12 +30,6 @@ function table(label: string, entries: Readonly<Record<string, unknown>> = {}): 
   return rows.length === 0 ? [] : [`${label}:`, ...rows];
 }
 
-function confinement(report: ConfinementReport): string {
-  if (report.sandbox === "none") return "none";
-  return `${report.sandbox}, ${report.network ? "with" : "no"} network, ` +
-    `reads ${JSON.stringify(report.read)}, writes ${JSON.stringify(report.write)}`;
-}
-
 /** What an approver sees: all of what would run, with nothing cut and nothing able to hide. */
 export function describePlan(preview: DryRun): string {
   return [
@@ -55,7 +49,7 @@ export function describePlan(preview: DryRun): string {
     ...field("MCP tool", preview.mcp_tool),
     ...table("Sent as", preview.mapped_args),
     ...table("Arguments", preview.resolvedArgs),
-    ...field("Confinement", confinement(preview.confinement)),
+    ...field("Confinement", describeConfinement(preview.confinement)),
     ...field("Timeout", `${preview.timeout_seconds}s`),
   ].join("\n");
 }

@@ -3,7 +3,7 @@ import { BROWSER_CONFIG_KEYS } from "../../backends/browser/keys.ts";
 import { MCP_CONFIG_KEYS } from "../../backends/mcp/keys.ts";
 import { TYPES } from "../../core/args/keys.ts";
 import { FLAG, type KeySpec, STRING, type TableOf, VERSION_KEY } from "../../core/toml/key_spec.ts";
-import { EVIDENCE_KEYS } from "./evidence.ts";
+import { EVIDENCE_KEYS, REDACT_KEYS } from "./evidence.ts";
 import { ROOTS } from "./roots.ts";
 import { RUNTIME_KEYS } from "./runtime.ts";
 import { SERVE_KEYS } from "./serve.ts";
@@ -23,6 +23,7 @@ const SECTIONS = {
   roots: ROOTS,
   runtime: { kind: "table", keys: RUNTIME_KEYS, help: "How programs are run." },
   evidence: { kind: "table", keys: EVIDENCE_KEYS, help: "Where output and the ledger are kept." },
+  redact: { kind: "table", keys: REDACT_KEYS, help: "What else is kept out of output." },
   mcp: { kind: "table", keys: MCP_CONFIG_KEYS, help: "MCP servers that manifests may call." },
   browser: { kind: "table", keys: BROWSER_CONFIG_KEYS, help: "The browser." },
   signatures: { kind: "table", keys: SIGNATURE_KEYS, help: "Which manifests are trusted." },

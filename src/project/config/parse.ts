@@ -4,6 +4,7 @@ import { checkValue } from "../../core/toml/check_keys.ts";
 import { collectFindings } from "../../core/toml/findings.ts";
 import { parseToml } from "../../core/toml/parse.ts";
 import type { Source } from "../../core/toml/source.ts";
+import { checkEvidenceConfig } from "./evidence.ts";
 import { type Config, CONFIG_KEYS } from "./keys.ts";
 import { checkRoots } from "./roots.ts";
 import { checkRuntime } from "./runtime.ts";
@@ -16,6 +17,7 @@ export function parseConfig(source: Source): Config {
   const check = { findings, document: "toolclad.toml" };
   const config = checkValue(CONFIG_KEYS, data, [], check) as Config;
   checkTypes(config.types ?? {}, error);
+  checkEvidenceConfig(config, error);
   checkRoots(config.roots ?? {}, error);
   checkRuntime(config.runtime ?? {}, error);
   for (const [name, server] of Object.entries(config.mcp?.servers ?? {})) {

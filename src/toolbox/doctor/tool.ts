@@ -9,6 +9,7 @@ import { confinementFor, rootsOf } from "../../pipeline/confinement.ts";
 import { limitPrefix } from "../../process/limits.ts";
 import { findProgram, resolveProgram } from "../../process/program.ts";
 import { workingBubblewrap } from "../../process/sandbox/bubblewrap.ts";
+import type { LaunchGuards } from "../../process/sandbox/confinement.ts";
 import { layOut } from "../../process/sandbox/layout.ts";
 import { DEFAULT_ROOT, rootPath } from "../../project/roots.ts";
 import { programPlaces, type Snapshot } from "../../project/snapshot.ts";
@@ -31,12 +32,17 @@ function needsOf({ backend, spec, command }: Contract, { project }: Snapshot): T
   return { program: command && programPath(command), secrets, ...needs };
 }
 
-async function trySandbox(contract: Contract, snapshot: Snapshot, program: string): Promise<void> {
+async function trySandbox(
+  contract: Contract,
+  snapshot: Snapshot,
+  program: string,
+): Promise<LaunchGuards> {
   const { project } = snapshot;
   const confinement = confinementFor(contract, {}, snapshot, evidenceRoot(project.config));
-  if (!confinement) return;
+  if (!confinement) return {};
   await workingBubblewrap();
   layOut(confinement, { program, extraPath: programPlaces(project).extraPath, own: [] }).release();
+  return { confinement };
 }
 
 export async function checkTool(
@@ -45,7 +51,7 @@ export async function checkTool(
   findings: Findings,
 ): Promise<void> {
   const { project } = snapshot;
-  const { name, limits } = contract.manifest.tool;
+  const { name, limits, programs: floors } = contract.manifest.tool;
   const places = programPlaces(project);
   const isScoped = contract.operations.flatMap(allArgs).some((arg) => arg.definition.scope_check);
   if (isScoped && !project.scopeFile) {
@@ -68,7 +74,18 @@ export async function checkTool(
   }, name);
   if (program === undefined) return;
   await findings.attempt("limits", () => limitPrefix(limits), name);
-  if (rootsBound) {
-    await findings.attempt("sandbox", () => trySandbox(contract, snapshot, program), name);
+  if (!rootsBound) return;
+  const sandboxed = await findings.attempt(
+    "sandbox",
+    () => trySandbox(contract, snapshot, program),
+    name,
+  );
+  if (sandboxed && floors) {
+    const { checkPrograms } = await import("../../process/version.ts");
+    await findings.attempt(
+      "programs",
+      () => checkPrograms({ ...places, limits, floors, ...sandboxed }),
+      name,
+    );
   }
 }

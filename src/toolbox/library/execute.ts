@@ -6,7 +6,7 @@ import { ToolCladError } from "../../core/errors.ts";
 import { checkOptions, refuseUnknownOptions } from "../../core/options.ts";
 import { expandSecrets, splitPlaceholders } from "../../core/template/placeholders.ts";
 import type { Manifest } from "../../manifest/keys.ts";
-import { createRedactor } from "../../output/redact/redactor.ts";
+import { redactorFor } from "../../output/redact/values.ts";
 import { oneShot } from "../../pipeline/admit.ts";
 import { callTool } from "../../pipeline/call.ts";
 import {
@@ -123,7 +123,7 @@ export function executeMcp(
     hash: platform.sha256(""),
   };
   const ran = { plan, outcome, startedAt: Date.now(), durationMs: 0 };
-  return buildEnvelope(ran, reading, createRedactor(plan.secrets));
+  return buildEnvelope(ran, reading, redactorFor(plan));
 }
 
 /**
@@ -144,7 +144,7 @@ export function buildCommand(
   // The environment is no part of the result, so its secrets need not be set.
   const plan = planCall(operation, shown, snapshot, caller, () => "");
   return {
-    command: shownCommand(plan, createRedactor(plan.secrets)).command,
+    command: shownCommand(plan, redactorFor(plan)).command,
     argv: [...plan.request.launch!.argv],
     resolvedArgs: plan.args.values,
     isExecutor: contract.command!.form === "executor",
