@@ -1,6 +1,7 @@
 /** The ledger's records, joined into calls. */
 import { STATUSES } from "../core/envelope.ts";
 import type { Chain } from "./chain.ts";
+import type { HostFacts } from "./entries.ts";
 import type { LedgerRecord } from "./record.ts";
 import { walkLedger } from "./walk.ts";
 
@@ -9,7 +10,7 @@ export const CALL_STATUSES: readonly string[] = [...STATUSES, "refused", "unfini
 
 export type CallRecord = Extract<LedgerRecord, { scan_id: string }>;
 
-export interface Call {
+export interface Call extends Omit<HostFacts, "sudo"> {
   /** The number and time of its first record. */
   readonly seq: number;
   readonly time: string;
@@ -24,6 +25,8 @@ export interface CallFilter {
   readonly tool?: string | undefined;
   readonly status?: string | undefined;
   readonly principal?: string | undefined;
+  /** Matches the call on that host, and its parent. */
+  readonly host?: string | undefined;
   /** ISO times in UTC, as records hold them. */
   readonly since?: string | undefined;
   readonly until?: string | undefined;
@@ -36,17 +39,19 @@ export function isCallRecord(record: LedgerRecord): record is CallRecord {
 
 /** What is known of a call once this record has been read. */
 function advance(call: Call | undefined, record: CallRecord): Call {
-  const { seq, time, scan_id, tool } = call ?? record;
+  const { seq, time, scan_id, tool, host, hosts, parent } = call ?? record;
   const principal = record.kind === "result" ? call?.principal ?? null : record.principal;
   const unended = record.kind === "intent" ? "unfinished" : "refused";
   const status = record.kind === "result" ? record.status : unended;
-  return { seq, time, scan_id, tool, principal, status };
+  const where = { ...hosts && { hosts }, ...host && { host }, ...parent && { parent } };
+  return { seq, time, scan_id, tool, principal, status, ...where };
 }
 
 function matches(call: Call, filter: CallFilter): boolean {
-  const { tool, status, principal, since = call.time, until } = filter;
+  const { tool, status, principal, host, since = call.time, until } = filter;
   return (tool ?? call.tool) === call.tool && (status ?? call.status) === call.status &&
     (principal ?? call.principal) === call.principal &&
+    (host === undefined || host === call.host || call.hosts?.includes(host) === true) &&
     call.time >= since && (until === undefined || call.time < until);
 }
 

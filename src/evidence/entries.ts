@@ -3,7 +3,16 @@ import type { Status } from "../core/envelope.ts";
 import type { ErrorCode } from "../core/errors.ts";
 import type { ConfinementReport } from "../process/sandbox/confinement.ts";
 
-interface CallFacts {
+/** A call on hosts is a parent, which lists them, and one ordinary call for each. */
+export interface HostFacts {
+  readonly hosts?: readonly string[] | undefined;
+  readonly host?: string | undefined;
+  /** The `scan_id` of the parent. */
+  readonly parent?: string | undefined;
+  readonly sudo?: true | undefined;
+}
+
+interface CallFacts extends HostFacts {
   readonly scan_id: string;
   readonly principal: string;
   readonly tool: string;
@@ -24,7 +33,7 @@ export interface IntentEntry extends CallFacts {
 }
 
 /** Written when the call has ended, before its envelope is returned. */
-export interface ResultEntry {
+export interface ResultEntry extends HostFacts {
   readonly kind: "result";
   readonly scan_id: string;
   readonly tool: string;
@@ -35,6 +44,11 @@ export interface ResultEntry {
   readonly output_hash: string;
   /** The stored output, relative to the evidence root. Absent with `capture = false`. */
   readonly output_path?: string | undefined;
+  /** Like the two above, and absent if the tool wrote nothing to stderr. */
+  readonly stderr_hash?: string | undefined;
+  readonly stderr_path?: string | undefined;
+  /** Destinations that the tool tried to reach, and was not allowed to. */
+  readonly blocked?: readonly string[] | undefined;
 }
 
 /** A call that did not run. It follows an intent if the backend itself refused. */
