@@ -11,6 +11,7 @@ export type ErrorCode =
   | "unbound_root"
   | "program_not_found"
   | "guard_unavailable"
+  | "host_unavailable"
   | "evidence_unavailable"
   | "permission_missing"
   | "not_executable"

@@ -27,28 +27,41 @@ function refusal(what: string, reason: string): ToolCladError {
   return new ToolCladError("guard_unavailable", `cannot apply ${what}: ${reason}`);
 }
 
-function limitFlag(key: keyof Limits, value: number): string {
-  const { flag, row } = RESOURCES[key];
+function ownHardLimit(key: keyof Limits, value: number): number {
   const what = `[tool.limits] ${key} = ${value}`;
   if (key === "nproc" && platform.uid() === 0) {
     throw refusal(what, "Linux ignores it for root; run toolclad as an ordinary user");
   }
-  const hard = hardLimit(row);
+  const hard = hardLimit(RESOURCES[key].row);
   if (value > hard) {
     throw refusal(what, `this host's hard limit is ${hard}; lower the value or raise that limit`);
   }
-  // A second between the two lets the program die of SIGXCPU, which names the cause.
-  return `${flag}=${value}:${key === "cpu_seconds" ? Math.min(value + 1, hard) : value}`;
+  return hard;
+}
+
+function keysOf(limits: Limits): (keyof Limits)[] {
+  return (Object.keys(RESOURCES) as (keyof Limits)[]).filter((key) => limits[key] !== undefined);
+}
+
+/** What goes between prlimit and an argv, on any host. Empty if there are no limits. */
+export function limitFlags(
+  limits: Limits = {},
+  ceiling: (key: keyof Limits, value: number) => number = () => Infinity,
+): string[] {
+  const flags = keysOf(limits).map((key) => {
+    const value = limits[key]!;
+    // A second between the two lets the program die of SIGXCPU, which names the cause.
+    const hard = Math.min(key === "cpu_seconds" ? value + 1 : value, ceiling(key, value));
+    return `${RESOURCES[key].flag}=${value}:${hard}`;
+  });
+  return flags.length === 0 ? [] : ["--core=0", ...flags, "--"];
 }
 
 /** What to put before an argv so that the limits bind it. Refuses if any of them would not. */
 export function limitPrefix(limits: Limits | undefined): string[] {
-  if (!limits) return [];
-  const keys = (Object.keys(RESOURCES) as (keyof Limits)[])
-    .filter((key) => limits[key] !== undefined);
-  if (keys.length === 0) return [];
+  if (!limits || keysOf(limits).length === 0) return [];
   if (platform.os !== "linux") throw refusal("[tool.limits]", "limits need Linux");
   const prlimit = findSystemProgram("prlimit");
   if (!prlimit) throw refusal("[tool.limits]", "prlimit is missing; install util-linux");
-  return [prlimit, "--core=0", ...keys.map((key) => limitFlag(key, limits[key]!)), "--"];
+  return [prlimit, ...limitFlags(limits, ownHardLimit)];
 }

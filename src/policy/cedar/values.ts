@@ -1,4 +1,5 @@
 /** How each type of argument looks to a policy: its Cedar type and its values, side by side. */
+import { withoutSlash } from "../../core/args/path_rules.ts";
 import type { TypeName } from "../../core/args/spec.ts";
 import type { Scalar } from "../../core/data.ts";
 import { requireHost } from "../../core/net/host.ts";
@@ -69,7 +70,7 @@ function ip({ first, last }: Range): CedarValue {
 
 /** A name has no `ip`: what it resolves to can change between the decision and the call. */
 function host(text: string): Record<string, CedarValue> {
-  const parsed = requireHost(text);
+  const parsed = requireHost(text, true);
   return parsed.kind === "name" ? { name: parsed.name } : { ip: ip(parsed.range) };
 }
 
@@ -82,6 +83,8 @@ function url(text: string): CedarValue {
 }
 
 const STRING: CedarForm = { type: "String", convert: (text) => text };
+/** `dir/` keeps its slash for the program, and must not slip past a rule on `dir`. */
+const PATH: CedarForm = { type: "String", convert: withoutSlash };
 const LONG: CedarForm = { type: "Long", convert: long };
 const IP: CedarForm = { type: "ipaddr", convert: (text) => host(text).ip };
 
@@ -97,9 +100,9 @@ export const FORMS: Readonly<Record<TypeName, CedarForm>> = {
   url: { type: "Url", convert: url },
   string: STRING,
   enum: STRING,
-  path: STRING,
+  path: PATH,
   msf_options: STRING,
-  credential_file: STRING,
+  credential_file: PATH,
   regex_match: STRING,
   literal_text: STRING,
 };

@@ -1,0 +1,30 @@
+import type { Launch } from "../process/launch.ts";
+
+/** One run of a program on a host. Every path in it is that host's. */
+export interface Job {
+  readonly launch: Pick<Launch, "argv" | "env" | "cwd" | "limits" | "floors" | "extraPath">;
+  readonly sudo: boolean;
+  readonly timeoutMs: number;
+  readonly maxBytes: number;
+  /** Names the scratch folder. */
+  readonly id: string;
+  readonly stdin?: Uint8Array | undefined;
+  /** Set when the call names files under `scratchOf(id)`, which must then be just there. */
+  readonly writesOutput?: boolean | undefined;
+  /** The file under `outputDirOf(id)` to bring back. */
+  readonly outputFile?: string | undefined;
+  /** Files of the project's that go with the call, by their paths under `scratchOf(id)`. */
+  readonly files?: ReadonlyMap<string, string> | undefined;
+  /** Real paths that the call was allowed for. It is refused if a link has since got into one. */
+  readonly places?: readonly string[] | undefined;
+  /** Values that sudo must not write in its log. */
+  readonly secrets?: readonly string[] | undefined;
+}
+
+export function scratchOf(id: string, base = "/tmp"): string {
+  return `${base}/toolclad-${id}`;
+}
+
+export function outputDirOf(id: string): string {
+  return `${scratchOf(id)}/out`;
+}

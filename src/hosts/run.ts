@@ -1,0 +1,137 @@
+/** Runs one job over a connection, and says truly how it ended. */
+import { deferred, onAbort } from "../core/async.ts";
+import { ToolCladError } from "../core/errors.ts";
+import { quoted } from "../core/text.ts";
+import type { Capture } from "../process/capture.ts";
+import { limitFlags } from "../process/limits.ts";
+import type { ProcessResult } from "../process/run.ts";
+import { graceMs } from "../process/terminate.ts";
+import type { Job } from "./job.ts";
+import { refusalOf } from "./refusals.ts";
+import type { Channel } from "./ssh/channel.ts";
+import type { Connection } from "./ssh/connection.ts";
+import { failedToLogIn, loginFailure, SSH_FAILED } from "./ssh/failures.ts";
+import { sudoRefusal } from "./sudo.ts";
+import { Transcript } from "./transcript.ts";
+import { wrapperFor } from "./wrapper.ts";
+
+/** How long a host has, after the grace period, to say that it has ended the tool. */
+const CONFIRM_MS = 5000;
+/** A process that left the group can hold the session open for ever. */
+const LINGER_MS = 1000;
+
+const LOST = "the connection was lost during the call, so the tool may have run, wholly or in " +
+  "part; check the host before calling again";
+const UNCONFIRMED = "The host did not confirm that the tool has ended, so it may still be running.";
+const UNSTOPPED = "sudo would not end the tool's processes, so some may still be running.";
+const LEFT = "The tool left files in its output folder on the host, and they were not kept.";
+
+export interface RemoteResult extends ProcessResult {
+  /** Set when the exit code is not the tool's, or none came. */
+  readonly failure?: string | undefined;
+  /** The output file, if the tool left a regular one. */
+  readonly file?: Capture | undefined;
+  readonly warnings: readonly string[];
+}
+
+/** Settles with `work`, or after a time. */
+function within(ms: number, work: Promise<unknown>): Promise<unknown> {
+  const late = deferred();
+  const timer = setTimeout(late.resolve, ms);
+  return Promise.race([work, late.promise]).finally(() => clearTimeout(timer));
+}
+
+async function awaitEnd(
+  channel: Channel,
+  said: Transcript,
+  job: Job,
+  signal: AbortSignal | undefined,
+): Promise<ProcessResult["ended"]> {
+  const over = Promise.race([said.finished, channel.ended]);
+  const stopped = deferred<ProcessResult["ended"]>();
+  const timer = setTimeout(() => stopped.resolve("timeout"), job.timeoutMs);
+  const stopListening = onAbort(signal, () => stopped.resolve("cancelled"));
+  const ended = await Promise.race([over.then(() => "exit" as const), stopped.promise]);
+  clearTimeout(timer);
+  stopListening();
+  if (ended === "exit") return said.marks.has("deadline") ? "timeout" : ended;
+  channel.hangUp();
+  await within(graceMs() + CONFIRM_MS, over);
+  return ended;
+}
+
+function failureOf(said: Transcript, job: Job): string | undefined {
+  const [exit, file] = [said.marks.get("exit"), said.marks.get("file")];
+  if (!exit) return LOST;
+  if (file && said.fileBytes !== Math.min(Number(file[0]), job.maxBytes + 1)) {
+    return "the output file could not be read back whole; the account must be able to read it, " +
+      "and nothing may write to it once the tool has ended";
+  }
+  if (!job.sudo || exit[0] !== "1" || said.part("start")?.bytes().length) return undefined;
+  const { argv, limits, env } = job.launch;
+  const flags = limitFlags(limits);
+  const prlimit = flags.length > 0 ? [said.text("prlimit"), ...flags] : [];
+  const command = [...prlimit, said.text("program"), ...argv.slice(1)];
+  const stderr = new TextDecoder().decode(said.stderr.bytes().subarray(0, 4096));
+  return sudoRefusal(stderr, said.text("account"), [command], Object.keys(env));
+}
+
+function resultOf(ended: ProcessResult["ended"], said: Transcript, job: Job): RemoteResult {
+  const { marks, stderr } = said;
+  const [code, by] = marks.get("exit") ?? [];
+  const confirmed = ["exit", "killed", "refused"].some((name) => marks.has(name));
+  const stdout = said.part("start");
+  return {
+    ended,
+    exitCode: code === undefined || by ? -1 : Number(code),
+    signal: by && `SIG${by}`,
+    stdout: stdout?.bytes() ?? new Uint8Array(),
+    stderr: stderr.bytes(),
+    stdoutTruncated: stdout?.truncated ?? false,
+    stderrTruncated: stderr.truncated,
+    failure: ended === "exit" ? failureOf(said, job) : undefined,
+    file: said.part("file"),
+    warnings: [
+      ended !== "exit" && !confirmed && UNCONFIRMED,
+      marks.has("unstopped") && UNSTOPPED,
+      marks.has("left") && LEFT,
+    ].filter((warning) => warning !== false),
+  };
+}
+
+/** Throws only if nothing ran. The job is sent once, whatever happens. */
+export async function runJob(
+  connection: Connection,
+  job: Job,
+  signal?: AbortSignal,
+): Promise<RemoteResult> {
+  const script = wrapperFor(job);
+  if (script.includes("\0")) {
+    const why = "an argument or a variable holds a NUL byte";
+    throw new ToolCladError(
+      "invalid_arguments",
+      `cannot start ${quoted(job.launch.argv[0]!)}: ${why}`,
+    );
+  }
+  const said = new Transcript(job.maxBytes);
+  if (signal?.aborted) return { ...resultOf("cancelled", said, job), warnings: [] };
+  const channel = await connection.open(said.onStdout, said.onStderr);
+  channel.send(script);
+  if (job.stdin) channel.write(job.stdin);
+  const ended = await awaitEnd(channel, said, job, signal);
+
+  // The group's end follows the last mark: at once, unless it takes sudo.
+  const closed = within(LINGER_MS, channel.ended).then(() => (channel.kill(), channel.ended));
+  connection.outlast(closed);
+  if (job.sudo || ended !== "exit") await closed;
+  if (said.marks.has("exit")) connection.heard();
+
+  const [reason] = said.marks.get("refused") ?? [];
+  if (reason !== undefined && ended === "exit") throw refusalOf(reason, said, job);
+  if (!channel.greeted() && ended === "exit") {
+    const [code, printed] = [await closed, channel.preamble()];
+    const neverSent = code === SSH_FAILED ? failedToLogIn(printed) : code !== null;
+    if (neverSent) throw loginFailure(connection.destination, printed, code);
+  }
+  return resultOf(ended, said, job);
+}

@@ -1,0 +1,115 @@
+/**
+ * The line of shell that runs one job on a host. The shell leads the process group, and its input
+ * is the lifeline: when that ends, for whatever reason, so does the group.
+ */
+import { limitFlags } from "../process/limits.ts";
+import { searchPath } from "../process/program.ts";
+import { graceMs } from "../process/terminate.ts";
+import { platform } from "../platform/mod.ts";
+import { type Job, scratchOf } from "./job.ts";
+import { FOLLOW, LOOK, oneLine, word, words } from "./shell.ts";
+import { sudoParts } from "./sudo.ts";
+
+/** As on this machine, so that output reads alike. HOME is the account's there. */
+const INHERITED = ["LANG", "LC_ALL", "TZ", "TERM"];
+
+/** A full /tmp must not keep a tool from saying what filled it. */
+const SCRATCH_BASES = ["/tmp", "/var/tmp", "/dev/shm"];
+
+/** The host's own deadline is for when toolclad cannot be heard, so it comes a little later. */
+const DEADLINE_SLACK_SECONDS = 1;
+
+/** Descriptor 3 is the lifeline and 4 the tool's stderr. The shell's own remarks go nowhere. */
+const FRAME = oneLine(`
+  exec 3<&0 4>&2 </dev/null 2>/dev/null;
+  kill -0 -$$ || { say refused group; say end >&4; exit; };
+  trap '' TERM HUP PIPE;
+  signal() { if [ "$asroot" ]; then "$sudo" -n -- "$kill" -s $1 0; else kill -s $1 0; fi; };
+  finish() {
+    cd /; [ "$d" ] && rm -rf "$d";
+    say "$@"; say end >&4;
+    # This ends the shell too, unless sudo has changed its mind.
+    signal KILL; say unstopped; kill -s KILL 0;
+  };
+  refuse() { finish refused "$@"; };
+  stop() { true >"$d/stop"; signal TERM; sleep $grace; finish killed; };
+  note() { say "$1"; printf %s "$2"; say -; };
+  need() { look "$1" || { note missing "$1"; refuse program; }; };
+`);
+
+/** Standard input is stored first, so that a program never sees only a part of it. */
+function receiveInput(length: number): string {
+  return `head -c ${length} <&3 >"$d/in" && [ $(wc -c <"$d/in") -eq ${length} ] || refuse write; ` +
+    `exec <"$d/in"; rm "$d/in";`;
+}
+
+function setUp(job: Job): string[] {
+  const { id, stdin, outputFile, files = new Map<string, string>() } = job;
+  const fixed = job.writesOutput || files.size > 0;
+  const dirs = SCRATCH_BASES.slice(0, fixed ? 1 : undefined).map((base) => scratchOf(id, base));
+  const inner = `"$d/work"${job.writesOutput ? ' "$d/out"' : ""}`;
+  const created = outputFile === undefined ? [...files] : [...files, [outputFile, ""] as const];
+  return [
+    `for d in ${words(dirs)}; do mkdir -m 700 "$d" ${inner} && break; d=; done;`,
+    `[ "$d" ] || refuse write;`,
+    `{ sleep ${Math.ceil(job.timeoutMs / 1000) + DEADLINE_SLACK_SECONDS}; say deadline; stop; } &`,
+    stdin ? receiveInput(stdin.length) : "",
+    `{ read -r l <&3; stop; } &`,
+    ...created.map(([path, text]) => `printf %s ${word(text)} >${word(path)} || refuse write;`),
+  ];
+}
+
+function checks({ launch: { cwd, limits, floors = {} }, places = [], sudo }: Job): string[] {
+  const flags = words(limitFlags(limits));
+  return [
+    places.length === 0 ? "" : `${FOLLOW} for p in ${words(places)}; do follow "$p";`,
+    places.length === 0 ? "" : `[ $kind != closed ] && [ "$at" = "$p" ] || refuse moved; done;`,
+    `cd ${cwd === undefined ? '"$d/work"' : word(cwd)} || refuse cwd;`,
+    ...Object.keys(floors).map((name) => `need ${word(name)};`),
+    flags && `need prlimit; prlimit=$found;`,
+    flags && !sudo ? `"$prlimit" ${flags} /bin/sh -c : || refuse limits;` : "",
+    limits?.nproc === undefined ? "" : `${sudo ? "" : '[ "$(id -u)" = 0 ] && '}refuse nproc;`,
+  ];
+}
+
+function environment({ launch }: Job): string {
+  const inherited = INHERITED.map((name) => [name, platform.env(name)] as const);
+  const all = [["NO_COLOR", "1"], ...inherited, ...Object.entries(launch.env)];
+  return words(all.flatMap(([name, value]) => value === undefined ? [] : [`${name}=${value}`]));
+}
+
+/** Only what toolclad itself wrote is brought back: no link, and no more than is kept. */
+function sendOutput({ outputFile, writesOutput, maxBytes }: Job): string {
+  if (outputFile === undefined) return writesOutput ? `rmdir "$d/out" || say left;` : "";
+  return `f=${word(outputFile)}; if [ -f "$f" ] && [ ! -L "$f" ]; then ` +
+    `signal TERM; say file $(wc -c <"$f"); head -c ${maxBytes + 1} <"$f"; say -; fi;`;
+}
+
+export function wrapperFor(job: Job): string {
+  const { argv: [program, ...args], limits, extraPath } = job.launch;
+  const sudo = job.sudo ? sudoParts(job) : undefined;
+  const flags = words(limitFlags(limits));
+  return [
+    `export PATH=${word(searchPath(extraPath))};`,
+    `grace=${Math.ceil(graceMs() / 1000)};`,
+    FRAME,
+    LOOK,
+    sudo?.find,
+    ...setUp(job),
+    ...checks(job),
+    `need ${word(program!)};`,
+    // Limits come inside sudo, which would reset them.
+    `set -- ${flags && `"$prlimit" ${flags}`} "$found" ${words(args)};`,
+    sudo ? `note program "$found"; note prlimit "$prlimit"; ${sudo.checks}` : "",
+    sudo ? `set -- ${sudo.prefix} "$@";` : "",
+    `[ -e "$d/stop" ] && finish killed;`,
+    // A shell remarks on a program that a signal ended, which tells that from an exit code.
+    `command exec 2>"$d/said"; say start;`,
+    `(trap - TERM HUP PIPE; unset PWD OLDPWD; export ${
+      environment(job)
+    } && exec "$@" 2>&4 3<&- 4>&-);`,
+    `code=$? by=; say -; [ $code -gt 128 ] && [ -s "$d/said" ] && by=$(kill -l $code);`,
+    sendOutput(job),
+    `finish exit $code $by`,
+  ].filter(Boolean).join(" ");
+}
