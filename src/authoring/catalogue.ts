@@ -4,8 +4,11 @@ import { compileManifest } from "../manifest/compile.ts";
 import type { Contract } from "../manifest/contract.ts";
 import { quoted, suggestion } from "../core/text.ts";
 import { findProgram } from "../process/program.ts";
+import { programPlaces } from "../project/snapshot.ts";
 import type { Project } from "../project/types.ts";
-import { CATALOGUE } from "./catalogue_data.ts";
+import { PACKS, TOOLS } from "./catalogue_data.ts";
+
+const CATALOGUE = new Map([...TOOLS, ...PACKS]);
 
 export interface Entry {
   readonly name: string;
@@ -21,7 +24,16 @@ export interface Listing {
   readonly installed: boolean | null;
 }
 
+export interface PackListing {
+  readonly name: string;
+  readonly description: string;
+  /** Each as `PACK.COMMAND`. */
+  readonly tools: readonly string[];
+}
+
 function unknown(name: string): string {
+  const pack = name.split(".")[0]!;
+  if (PACKS.has(pack)) return `a pack is added whole; add ${quoted(pack)} to get ${quoted(name)}`;
   const names = [...CATALOGUE.keys()];
   const related = name.length < 2 ? [] : names.filter((known) => known.includes(name));
   const help = related.length > 0
@@ -31,7 +43,7 @@ function unknown(name: string): string {
 }
 
 /** The entries with these names. One unknown name refuses them all. */
-export function catalogueEntries(names: Iterable<string> = CATALOGUE.keys()): Entry[] {
+export function catalogueEntries(names: Iterable<string>): Entry[] {
   const wanted = [...new Set(names)];
   const missing = wanted.filter((name) => !CATALOGUE.has(name));
   if (missing.length > 0) throw new ToolCladError("unknown_tool", missing.map(unknown).join("\n"));
@@ -41,12 +53,21 @@ export function catalogueEntries(names: Iterable<string> = CATALOGUE.keys()): En
   });
 }
 
-export function listCatalogue({ root, config }: Project): Listing[] {
-  const places = { projectRoot: root, extraPath: config.runtime?.path ?? [] };
-  return catalogueEntries().map(({ name, contract: { manifest, command } }) => ({
+export function listTools(project: Project): Listing[] {
+  return catalogueEntries(TOOLS.keys()).map(
+    ({ name, contract: { manifest: { tool }, command } }) => {
+      // A script's tool declares the program that does the work.
+      const binary = Object.keys(tool.programs ?? {})[0] ?? command?.program ?? null;
+      const installed = binary === null ? null : !!findProgram(binary, programPlaces(project));
+      return { name, description: tool.description ?? "", binary, installed };
+    },
+  );
+}
+
+export function listPacks(): PackListing[] {
+  return catalogueEntries(PACKS.keys()).map(({ name, contract: { manifest, operations } }) => ({
     name,
     description: manifest.tool.description ?? "",
-    binary: command?.program ?? null,
-    installed: command ? findProgram(command.program, places) !== undefined : null,
+    tools: operations.map((operation) => operation.name),
   }));
 }

@@ -1,4 +1,4 @@
-import { catalogueEntries, listCatalogue, type Listing } from "../authoring/catalogue.ts";
+import { catalogueEntries, type Listing, listPacks, listTools } from "../authoring/catalogue.ts";
 import { copyEntry, needsOf } from "../authoring/catalogue_copy.ts";
 import { platform } from "../platform/mod.ts";
 import { resolve } from "../platform/path.ts";
@@ -21,10 +21,18 @@ function cells({ name, description, binary, installed }: Listing): string[] {
 }
 
 function list(input: Input, project: Project): number {
-  const tools = listCatalogue(project);
-  if (input.json) printJson({ tools });
+  const tools = listTools(project);
+  const packs = listPacks();
+  if (input.json) printJson({ tools, packs });
   else {
     printTable([["TOOL", "BINARY", "INSTALLED", "DESCRIPTION"], ...tools.map(cells)]);
+    print("");
+    printTable([
+      ["PACK", "TOOLS", "DESCRIPTION"],
+      ...packs.map((
+        { name, tools, description },
+      ) => [name, `${tools.length}`, description.split(/[.:;](?: |$)/)[0]!]),
+    ]);
     print("\nCopy some into your project with: toolclad add NAME...");
   }
   return EXIT.ok;
@@ -50,9 +58,9 @@ async function add(input: Input, project: Project): Promise<number> {
 const command: Command = {
   usage: ["add", "add NAME..."],
   description:
-    "Lists the catalogue of ready-made tools, or copies those named into the tools folder and says what they still need. A file that differs is kept, and the exit code is then 1.",
+    "Lists the catalogue of ready-made tools and packs, or copies those named into the tools folder and says what they still need. A file that differs is kept, and the exit code is then 1.",
   flags: TOOLS_FLAG,
-  examples: ["toolclad add", "toolclad add git_log rg_search"],
+  examples: ["toolclad add", "toolclad add git_log rg_search", "toolclad add files logs"],
   run(input) {
     if (input.text("tools") === "") throw usageError("--tools needs a folder");
     const named = resolve(platform.cwd(), input.text("tools") ?? "tools");
