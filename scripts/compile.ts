@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
+import { BINARY_MARK, WORKER_FLAG } from "../src/platform/worker.ts";
 import { bundle } from "./build/bundle.ts";
 import { licences } from "./build/licences.ts";
 import { ensureOldDeno, OLD_FLAGS, OLD_VERSION } from "./build/old_deno.ts";
@@ -41,7 +42,14 @@ const dir = out ? resolve(out) : inRepo("dist");
 const name = target ? `toolclad-${target}${target.includes("windows") ? ".exe" : ""}` : "toolclad";
 // Outside the checkout, or Deno would embed node_modules.
 const stage = Deno.makeTempDirSync({ prefix: "toolclad-compile-" });
-const { cli, metafile } = await bundle("deno", stage);
+const { metafile } = await bundle("deno", stage);
+// The binary has no runtime beside it, so it is its own parse worker.
+const entry = join(stage, "binary.js");
+Deno.writeTextFileSync(
+  entry,
+  `globalThis[Symbol.for("${BINARY_MARK}")] = true;
+  await import(String(Deno.args[0] === "${WORKER_FLAG}" ? "./parse_worker.js" : "./cli.js"));`,
+);
 Deno.mkdirSync(dir, { recursive: true });
 
 const compiled = await succeeds([
@@ -50,7 +58,7 @@ const compiled = await succeeds([
   ...(offline ? OLD_FLAGS : []),
   ...(target ? ["--target", target] : []),
   ...[...Deno.readDirSync(stage)].flatMap((file) => ["--include", join(stage, file.name)]),
-  ...["--output", join(dir, name), cli],
+  ...["--output", join(dir, name), entry],
 ], { cwd: stage, env: offline ? { DENORT_BIN: deno } : {} });
 Deno.removeSync(stage, { recursive: true });
 if (!compiled) {

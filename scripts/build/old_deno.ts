@@ -5,8 +5,8 @@ import { fail, succeeds } from "./repo.ts";
 /** The newest Deno known to serve as its own base runtime, which `deno compile` otherwise downloads. */
 export const OLD_VERSION = "1.41.0";
 
-/** There, `FsFile.sync` and `Deno.createHttpClient` are behind flags. */
-export const OLD_FLAGS = ["--unstable-fs", "--unstable-http"];
+/** There, `FsFile.sync`, `Deno.createHttpClient`, UDP and `Deno.dlopen` are behind flags. */
+export const OLD_FLAGS = ["--unstable-fs", "--unstable-http", "--unstable-net", "--unstable-ffi"];
 
 const CACHE = join(
   Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache"),

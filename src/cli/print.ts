@@ -2,9 +2,11 @@ import type { Envelope } from "../core/envelope.ts";
 import { messageOf, type Problem, type ToolCladError } from "../core/errors.ts";
 import { formatProblem } from "../core/problems.ts";
 import { jsonEscape, visible, visibleLines } from "../core/text.ts";
+import { plainJsonPieces } from "../output/json_text.ts";
 import { platform } from "../platform/mod.ts";
 
 const COLOURS = { red: 31, green: 32, yellow: 33 } as const;
+const UNSAFE_IN_JSON = /[\u007f-\u009f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
 
 function wantsColour(): boolean {
   try {
@@ -33,10 +35,7 @@ export function print(text: string): void {
 
 /** JSON that a terminal can show safely: `JSON.stringify` alone leaves C1 and direction marks. */
 export function terminalJson(value: unknown, indent?: number): string {
-  return JSON.stringify(value, null, indent).replace(
-    /[\u007f-\u009f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g,
-    jsonEscape,
-  );
+  return JSON.stringify(value, null, indent).replace(UNSAFE_IN_JSON, jsonEscape);
 }
 
 export function printJson(value: unknown): void {
@@ -46,7 +45,13 @@ export function printJson(value: unknown): void {
 /** Prints the envelope of a call that ran. If stdout fails, says so on stderr and returns false. */
 export function printEnvelope(envelope: Envelope, indent?: number): boolean {
   try {
-    platform.writeStdout(`${terminalJson(envelope, indent)}\n`);
+    // In pieces, since the text of large results takes several times their own memory.
+    let held = "";
+    for (const piece of plainJsonPieces(envelope, indent)) {
+      if (held) platform.writeStdout(held);
+      held = piece.replace(UNSAFE_IN_JSON, jsonEscape);
+    }
+    platform.writeStdout(`${held}\n`);
     return true;
   } catch (thrown) {
     const call = `call ${envelope.scan_id} ended as ${envelope.status}`;

@@ -1,58 +1,138 @@
+/** Output as text. */
 import { quoted } from "../core/text.ts";
+import {
+  declaredEncoding,
+  decodeAs,
+  knownEncoding,
+  markedEncoding,
+  unmarkedUtf16,
+} from "./encodings.ts";
 
-const UTF8 = new TextDecoder();
-
-function markedEncoding(bytes: Uint8Array): string | undefined {
-  if (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) return "utf-8";
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
-  return undefined;
+/** Bytes, with the encoding that the manifest or the sender gave for them. */
+export interface Encoded {
+  readonly bytes: Uint8Array;
+  readonly charset: string | undefined;
+  readonly truncated: boolean;
 }
 
-/** Structured text never holds NUL, so one in every other byte means UTF-16. */
-function unmarkedUtf16([a, b, c, d]: Uint8Array): string | undefined {
-  if (a && b === 0 && c && d === 0) return "utf-16le";
-  return a === 0 && b && c === 0 && d ? "utf-16be" : undefined;
+const CHUNK_BYTES = 64 * 1024;
+const LINE_FEED = 0x0a;
+const STRICT_UTF8 = new TextDecoder("utf-8", { fatal: true });
+
+const SIGNATURES: readonly [start: string, kind: string][] = [
+  ["\x89PNG", "a PNG image"],
+  ["\xff\xd8\xff", "a JPEG image"],
+  ["PK\x03\x04", "a ZIP archive"],
+  ["\x1f\x8b", "gzip data"],
+  ["%PDF-", "a PDF document"],
+];
+
+function binaryKind(bytes: Uint8Array, text: string, isValid: boolean): string | undefined {
+  const start = String.fromCharCode(...bytes.subarray(0, 5));
+  const known = SIGNATURES.find(([signature]) => start.startsWith(signature))?.[1];
+  // One NUL between names is how programs list files, so valid text needs a run of them.
+  return known ?? (text.slice(0, 8192).includes(isValid ? "\0\0\0" : "\0") ? "data" : undefined);
 }
 
-function declaredEncoding(bytes: Uint8Array): string | undefined {
-  const start = UTF8.decode(bytes.subarray(0, 200));
-  const name = /^\s*<\?xml\s[^>]*?encoding\s*=\s*["']([^"']+)["']/.exec(start)?.[1];
-  // A declaration that could be read as ASCII is wrong if it claims to be UTF-16.
-  return name === undefined || /^utf-?16/i.test(name) ? undefined : name;
-}
-
-function isKnown(encoding: string): boolean {
+function strictly(encoding: string, { bytes, truncated }: Encoded): string | undefined {
   try {
-    return new TextDecoder(encoding).encoding !== "";
+    const isPlain = encoding === "utf-8" && !truncated;
+    return isPlain ? STRICT_UTF8.decode(bytes) : decodeAs(encoding, bytes, true, truncated);
   } catch {
-    return false;
+    return undefined;
   }
 }
 
-/** Output as text: by its byte order mark, else `charset`, else UTF-8. Bad bytes become U+FFFD. */
-export function decodeOutput(bytes: Uint8Array, charset?: string): string {
-  const encoding = markedEncoding(bytes) ?? charset;
-  return (encoding && isKnown(encoding) ? new TextDecoder(encoding) : UTF8).decode(bytes);
+function replaced(encoding: string): string {
+  return `Some bytes of the output are not valid ${encoding.toUpperCase()}, and U+FFFD stands ` +
+    "for them. If the tool prints another encoding, name it with encoding in [output].";
 }
 
-/** Output as text for a parser. Throws where {@link decodeOutput} would lose a character. */
-export function decodeStructured(
-  bytes: Uint8Array,
-  source: { charset: string | undefined; xml: boolean; truncated: boolean },
-): string {
-  const encoding = markedEncoding(bytes) ?? unmarkedUtf16(bytes.subarray(0, 4)) ??
-    (source.charset || (source.xml && declaredEncoding(bytes)) || "utf-8");
-  if (!isKnown(encoding)) throw new Error(`the encoding ${quoted(encoding)} is not supported`);
-  try {
-    // As a stream, the decoder holds back a character that the cut left incomplete.
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes, { stream: source.truncated });
-  } catch {
-    const lossy = new TextDecoder(encoding).decode(bytes);
-    const line = lossy.slice(0, lossy.indexOf("\ufffd")).split("\n").length;
-    throw new Error(
-      `line ${line} is not valid ${encoding.toUpperCase()}; have the tool print UTF-8, ` +
-        `or use format = "text"`,
-    );
+/** Text for `raw_output`, in which bad bytes become U+FFFD, and what a caller should know of it. */
+export function decodeText(source: Encoded): { text: string; warning: string | undefined } {
+  const { bytes, charset } = source;
+  const given = markedEncoding(bytes) ?? (charset && knownEncoding(charset));
+  let encoding = given || "utf-8";
+  let exact = strictly(encoding, source);
+  // Text that is valid UTF-8 is that, whatever it says: a program may have converted the page.
+  if (!given && (exact === undefined || exact.includes("\x1b$B"))) {
+    encoding = knownEncoding(declaredEncoding(bytes, true) ?? "") ?? encoding;
+    exact = strictly(encoding, source);
+  }
+  const text = exact ?? decodeAs(encoding, bytes, false, source.truncated);
+  const kind = binaryKind(bytes, text, exact !== undefined);
+  const warning = kind
+    ? `The output is binary (${kind}), so raw_output is not an exact copy of it. ` +
+      "The stored output has its bytes."
+    : exact === undefined
+    ? replaced(encoding)
+    : undefined;
+  return { text, warning };
+}
+
+/** {@link decodeText}, where nothing needs to be said of bad bytes. */
+export function decodeOutput(bytes: Uint8Array, charset?: string): string {
+  return bytes.length === 0 ? "" : decodeText({ bytes, charset, truncated: false }).text;
+}
+
+function structuredEncoding({ bytes, charset }: Encoded, xml: boolean): string {
+  const label = markedEncoding(bytes) ?? unmarkedUtf16(bytes) ??
+    (charset || (xml && declaredEncoding(bytes, false)) || "utf-8");
+  const encoding = knownEncoding(label);
+  if (encoding) return encoding;
+  throw new Error(`the encoding ${quoted(label)} is not supported; set encoding in [output]`);
+}
+
+function notValid(encoding: string, bytes: Uint8Array): never {
+  const lossy = decodeAs(encoding, bytes, false);
+  const line = lossy.slice(0, lossy.indexOf("\ufffd")).split("\n").length;
+  throw new Error(
+    `line ${line} is not valid ${encoding.toUpperCase()}; name the tool's encoding in [output], ` +
+      `as in encoding = "windows-1252", or set invalid_bytes = "replace"`,
+  );
+}
+
+/** Given if bad bytes may become U+FFFD, to be told when they do. */
+type OnReplaced = ((warning: string) => void) | undefined;
+
+/** Text for a parser. Without `warn`, throws where {@link decodeText} would lose a character. */
+export function decodeStructured(source: Encoded, xml: boolean, warn: OnReplaced): string {
+  const encoding = structuredEncoding(source, xml);
+  const exact = strictly(encoding, source);
+  if (exact !== undefined) return exact;
+  if (!warn) notValid(encoding, source.bytes);
+  warn(replaced(encoding));
+  return decodeAs(encoding, source.bytes, false, source.truncated);
+}
+
+/** {@link decodeStructured} in chunks that end at line ends. UTF-8 is never held whole. */
+export function* decodeChunks(
+  source: Encoded,
+  clean: (text: string) => string,
+  warn: OnReplaced,
+): Generator<string> {
+  const { bytes, truncated } = source;
+  if (structuredEncoding(source, false) !== "utf-8") {
+    // Cleaned whole, since a secret of several lines could not be found in such bytes.
+    const text = clean(decodeStructured(source, false, warn));
+    for (let start = 0, end; start < text.length; start = end) {
+      yield text.slice(start, end = text.indexOf("\n", start + CHUNK_BYTES) + 1 || text.length);
+    }
+    return;
+  }
+  for (let start = markedEncoding(bytes) ? 3 : 0, end; start < bytes.length; start = end) {
+    end = bytes.indexOf(LINE_FEED, start + CHUNK_BYTES) + 1 || bytes.length;
+    const [chunk, stream] = [bytes.subarray(start, end), truncated && end === bytes.length];
+    const decode = (fatal: boolean): string =>
+      new TextDecoder("utf-8", { fatal, ignoreBOM: true }).decode(chunk, { stream });
+    let text;
+    try {
+      text = decode(true);
+    } catch {
+      if (!warn) notValid("utf-8", bytes.subarray(0, end));
+      warn(replaced("utf-8"));
+      text = decode(false);
+    }
+    yield clean(text);
   }
 }

@@ -1,35 +1,31 @@
 import { LIMITS } from "../core/limits.ts";
-import {
-  FLAG,
-  INTEGER,
-  OWN,
-  POSITIVE,
-  STRING,
-  STRINGS,
-  type TableOf,
-} from "../core/toml/key_spec.ts";
+import { FLAG, OWN, POSITIVE, REQUIRED, STRING, type TableOf } from "../core/toml/key_spec.ts";
+import { FORMAT_KEYS } from "./format_keys.ts";
+import { FORMAT_NAMES, PARSER_NAMES } from "./formats.ts";
 
-const FORMATS = ["text", "json", "jsonl", "csv", "xml"] as const;
+export type { OutputFormat } from "./formats.ts";
 
 /** The cap on output where a manifest sets none: 8 MiB. */
 export const DEFAULT_MAX_BYTES = 8_388_608;
 
-const CSV_KEYS = {
-  delimiter: { ...STRING, help: "The character between cells." },
-  header: {
-    kind: "either",
-    options: [FLAG, { ...STRINGS, nonEmpty: true }],
-    help: "false if there is no header row, or the names of the columns.",
-  },
-  quotes: { ...FLAG, help: "false if cells are never quoted, so that a quote is ordinary text." },
-  skip_lines: { ...INTEGER, min: 0, help: "Lines to skip before the header." },
+const CONDITION_KEYS = {
+  stdout: { ...STRING, help: "An RE2 pattern that is searched for in the output." },
+  stderr: { ...STRING, help: "An RE2 pattern that is searched for in stderr." },
+  results: { ...STRING, help: "A JMESPath condition on the parsed output, before select." },
+  message: { ...REQUIRED, help: "What the caller is told." },
+} as const;
+
+const CONDITIONS = {
+  kind: "list",
+  items: { kind: "table", keys: CONDITION_KEYS },
+  ...OWN,
 } as const;
 
 export const OUTPUT_KEYS = {
-  format: { ...STRING, values: FORMATS, default: "text", help: "What the tool prints." },
+  format: { ...STRING, values: FORMAT_NAMES, default: "text", help: "What the tool prints." },
   parser: {
     ...STRING,
-    values: ["builtin:text", "builtin:json", "builtin:jsonl", "builtin:csv", "builtin:xml"],
+    values: PARSER_NAMES,
     rule: "custom output parsers are not supported by the reference runtimes",
     help: "A parser in place of format's.",
   },
@@ -41,14 +37,21 @@ export const OUTPUT_KEYS = {
     default: DEFAULT_MAX_BYTES,
     help: "The cap on stdout and on stderr.",
   },
-  allow_bare_doctype: { ...FLAG, ...OWN, help: "Admits <!DOCTYPE name>, with nothing more in it." },
-  xml_arrays: { ...STRINGS, ...OWN, help: "Elements that are always lists." },
+  encoding: { ...STRING, ...OWN, help: "The encoding that the tool prints, if not UTF-8." },
+  invalid_bytes: {
+    ...STRING,
+    ...OWN,
+    values: ["error", "replace"],
+    help: "replace gives U+FFFD and a warning, not a parse error, for bytes that are not text.",
+  },
   select: { ...STRING, ...OWN, help: "A JMESPath expression that reshapes the parsed output." },
-  csv: { kind: "table", ...OWN, keys: CSV_KEYS, help: "What cannot be guessed about CSV." },
+  fail_when: { ...CONDITIONS, help: "Signs that the call failed, whatever its exit code." },
+  warn_when: { ...CONDITIONS, help: "Signs that the answer may be incomplete or inexact." },
+  ...FORMAT_KEYS,
 } as const;
 
 /** `[output]`. */
 export type OutputSection = TableOf<typeof OUTPUT_KEYS>;
 
-/** The built-in parsers. */
-export type OutputFormat = OutputSection["format"];
+/** One entry of `fail_when` or `warn_when`. */
+export type ConditionSection = TableOf<typeof CONDITION_KEYS>;

@@ -2,9 +2,13 @@ import { isTable, type JsonSchema } from "../core/data.ts";
 import { messageOf } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import type { Report } from "../core/toml/source.ts";
-import type { OutputFormat, OutputSection } from "./keys.ts";
+import { compileConditions, type Condition, QUERY_HELP } from "./conditions.ts";
+import { knownEncoding } from "./encodings.ts";
+import { FORMATS, type OutputFormat } from "./formats.ts";
+import { DEFAULT_MAX_BYTES, type OutputSection } from "./keys.ts";
 import { checkSchema } from "./schema/check.ts";
-import { compileQuery, type Query } from "./select.ts";
+import { compileQuery, type Query, selectsByRecord } from "./select.ts";
+import { resultLimit } from "./size.ts";
 
 /** `[output]`, checked and compiled. */
 export interface OutputReader {
@@ -17,6 +21,9 @@ export interface OutputReader {
   readonly schema: JsonSchema | undefined;
   /** Whether the schema passes any `{ raw_output }`, so that plain text needs no check. */
   readonly acceptsAnyText: boolean;
+  readonly conditions: readonly Condition[];
+  /** The most that a parsed result may come to, as `sizeOf` counts. */
+  readonly limit: number;
 }
 
 /** Whether a schema asks for no more than this type, apart from the keywords in `besides`. */
@@ -26,53 +33,63 @@ function asksOnlyFor(type: string, schema: unknown, besides: string[] = []): boo
     .every((key) => key === "type" ? schema.type === type : harmless.includes(key));
 }
 
-function acceptsAnyText(schema: JsonSchema): boolean {
-  const rawOutput = (schema.properties as JsonSchema | undefined)?.raw_output ?? {};
-  return asksOnlyFor("object", schema, ["properties"]) && asksOnlyFor("string", rawOutput);
-}
-
-function checkCsv(csv: NonNullable<OutputSection["csv"]>, report: Report): void {
-  const { delimiter, header, skip_lines: skipLines = 0 } = csv;
-  const fault = (key: string, rule: string, help: string): void =>
-    report(["output", "csv", key], `'output.csv.${key}' ${rule}`, help);
-  if (delimiter !== undefined && !/^[^"\r\n]$/u.test(delimiter)) {
-    const help = 'write a tab as "\\t", in double quotes';
-    fault("delimiter", "must be one character, and not a quote or a line end", help);
-  }
-  if (!Number.isInteger(skipLines) || skipLines < 0) {
-    fault("skip_lines", "must be 0 or more", "give the number of lines above the header");
-  }
-  if (typeof header !== "object") return;
-  const repeated = header.find((name, index) => header.indexOf(name) !== index);
-  const help = "give each column a name of its own";
-  if (header.length === 0 || header.includes("")) fault("header", "lacks a name", help);
-  else if (repeated !== undefined) fault("header", `names ${quoted(repeated)} twice`, help);
+function propertyOf(schema: JsonSchema, name: string): JsonSchema {
+  return (schema.properties as Record<string, JsonSchema> | undefined)?.[name] ?? {};
 }
 
 function compileSelect(select: string, report: Report): Query | undefined {
   try {
     return compileQuery(select);
   } catch (error) {
-    report(
-      ["output", "select"],
-      `'output.select' is not valid JMESPath: ${messageOf(error)}`,
-      'a name such as "@addr" or "#text" goes in double quotes, and a number in backticks',
-    );
+    const fault = `'output.select' is not valid JMESPath: ${messageOf(error)}`;
+    report(["output", "select"], fault, QUERY_HELP);
     return undefined;
   }
 }
 
+function checkEncoding(encoding: string, report: Report): void {
+  if (knownEncoding(encoding)) return;
+  const help = "use a name that browsers know, such as windows-1252, shift_jis or utf-16le";
+  report(["output", "encoding"], `'output.encoding' names the unknown ${quoted(encoding)}`, help);
+}
+
 /** Checks `[output]`, and prepares all that does not depend on a call. */
 export function compileOutput(section: OutputSection | undefined, report: Report): OutputReader {
-  const schema = section?.schema ?? {};
+  const given: JsonSchema | boolean = section?.schema ?? true;
+  const schema = given === true ? {} : given || { not: {} };
   checkSchema(schema, ["output", "schema"], report);
-  if (section?.csv) checkCsv(section.csv, report);
   const parser = section?.parser?.slice("builtin:".length) as OutputFormat | undefined;
+  const format = parser ?? section?.format ?? "text";
+  if (section) FORMATS[format].check?.(section, report);
+  if (section?.encoding !== undefined) checkEncoding(section.encoding, report);
   return {
-    format: parser ?? section?.format ?? "text",
+    format,
     section,
     select: section?.select === undefined ? undefined : compileSelect(section.select, report),
     schema: asksOnlyFor("object", schema) ? undefined : schema,
-    acceptsAnyText: acceptsAnyText(schema),
+    acceptsAnyText: asksOnlyFor("object", schema, ["properties"]) &&
+      asksOnlyFor("string", propertyOf(schema, "raw_output")),
+    conditions: compileConditions(section, report),
+    limit: resultLimit(section?.max_bytes ?? DEFAULT_MAX_BYTES),
   };
+}
+
+/** Reads output as it is, with no `select`, schema or condition. */
+export function plainReader(reader: OutputReader): OutputReader {
+  return { ...reader, select: undefined, schema: undefined, conditions: [] };
+}
+
+export function hasConditionOn({ conditions }: OutputReader, on: Condition["subject"]): boolean {
+  return conditions.some(({ subject }) => subject === on);
+}
+
+/** Whether no rule needs to see all the records together, so that they can pass as a stream. */
+export function worksByRecord(reader: OutputReader): boolean {
+  const { select, schema, section } = reader;
+  if (hasConditionOn(reader, "results")) return false;
+  if (select && !selectsByRecord(section!.select!)) return false;
+  if (!schema) return true;
+  const list = propertyOf(schema, "parsed_output");
+  return asksOnlyFor("object", schema, ["properties", "required", "$defs", "$schema"]) &&
+    asksOnlyFor("array", list, ["items"]) && !Array.isArray(list.items);
 }

@@ -1,5 +1,7 @@
-// The library parses queries and supplies the functions. The tree is walked here, because the
-// library's own walk reads inherited properties and overflows the stack on long lists.
+// The library parses queries and supplies the functions, but the tree is walked here. None of
+// jmespath 0.16, @jmespath-community/jmespath 1.3 and @aws-lambda-powertools/jmespath 2 can walk a
+// tool's output: each mishandles `constructor` and `__proto__`, and overflows the stack on a long
+// list, and the first two sort 10 before 2. Nor do they count what a query builds.
 // @ts-types="@types/jmespath"
 import jmespath from "jmespath";
 import { isTable, setOwn } from "../core/data.ts";
@@ -34,7 +36,7 @@ const ARITY = new Map(
     .flatMap(([arity, names]) => names.split(" ").map((name) => [name, arity] as const)),
 );
 
-function isTruthy(value: unknown): boolean {
+export function isTruthy(value: unknown): boolean {
   if (Array.isArray(value)) return value.length > 0;
   if (isTable(value)) return Object.keys(value).length > 0;
   return value !== null && value !== false && value !== "";
@@ -193,4 +195,14 @@ function withGuardedCurrent(text: string): string {
 export function compileQuery(text: string, meter: Meter = () => {}): Query {
   const query = compile(library.compile(withGuardedCurrent(text)), meter);
   return (value) => query(value ?? null);
+}
+
+function mapsRecords({ type, name, children }: Node): boolean {
+  if (type === "Field") return name === "parsed_output";
+  return ["Projection", "FilterProjection", "Flatten"].includes(type) && mapsRecords(children[0]!);
+}
+
+/** Whether a valid expression treats each record alone, so that it can take a few at a time. */
+export function selectsByRecord(text: string): boolean {
+  return mapsRecords(library.compile(withGuardedCurrent(text)));
 }

@@ -1,16 +1,15 @@
 /** The parse stage: one way from any backend's outcome to an envelope. */
-import type { Outcome } from "../backends/runner.ts";
 import { type Envelope, ENVELOPE_VERSION } from "../core/envelope.ts";
 import { messageOf } from "../core/errors.ts";
 import { storeOutput } from "../evidence/store.ts";
-import { decodeOutput } from "../output/decode.ts";
-import type { OutputReader } from "../output/reader.ts";
+import { endedEarly } from "../output/redact/ended_early.ts";
 import type { Redactor } from "../output/redact/redactor.ts";
 import { redactorFor } from "../output/redact/values.ts";
 import { platform } from "../platform/mod.ts";
 import type { CallContext } from "./context.ts";
 import { shownCommand, shownConfinement } from "./describe.ts";
-import { parseOutput } from "./parse.ts";
+import { redactStream } from "./parse.ts";
+import { readOutput, readStderr } from "./read_output.ts";
 import type { Ran } from "./run.ts";
 
 export interface Finalized {
@@ -23,22 +22,23 @@ export interface Finalized {
 export interface Reading extends Pick<Envelope, "status" | "results"> {
   readonly error?: string | undefined;
   readonly warnings?: readonly string[] | undefined;
+  /** Set when a `fail_when` held. */
+  readonly failedByRule?: boolean | undefined;
   readonly hash: string;
+  readonly stderr?: string | undefined;
 }
 
 const EXCERPT_LENGTH = 500;
 
 export function buildEnvelope(
   { plan, outcome, startedAt, durationMs }: Ran,
-  { status, results, error, hash, warnings: ofParsing = [] }: Reading,
+  { status, results, error, hash, stderr, failedByRule, warnings: ofParsing = [] }: Reading,
   redactor: Redactor,
 ): Envelope {
   const { exitCode, httpStatus, sessionId, pageState } = outcome;
   const shown = shownCommand(plan, redactor);
-  const stderr = outcome.stderr &&
-    redactor.text(decodeOutput(redactor.bytes(outcome.stderr, outcome.stderrTruncated)));
   // The end of stderr, or the start of a body, is where a failure is explained.
-  const excerpt = outcome.status === "error" && stderr
+  const excerpt = status === "error" && (outcome.status === "error" || failedByRule) && stderr
     ? stderr.trim().slice(-EXCERPT_LENGTH)
     : outcome.status.endsWith("_error") &&
       String(results.raw_output).trim().slice(0, EXCERPT_LENGTH);
@@ -78,37 +78,21 @@ export function buildEnvelope(
   };
 }
 
-async function read(
-  reader: OutputReader,
-  outcome: Outcome,
-  bytes: Uint8Array,
-  redactor: Redactor,
-): Promise<Omit<Reading, "hash">> {
-  const { status, error, format, charset, location, truncated = false } = outcome;
-  const options = { format, charset, truncated, redactor };
-  if (status === "success") return await parseOutput(reader, bytes, options);
-  const asIs = { ...reader, select: undefined, schema: undefined };
-  const raw = async (): Promise<object> =>
-    (await parseOutput(asIs, bytes, { ...options, format: "text" })).results;
-  // What a backend wrote itself keeps its shape, since it says what was blocked or left unread.
-  const own = format && bytes.length > 0 ? await parseOutput(asIs, bytes, options) : undefined;
-  const results = own?.status === "success"
-    ? { ...own.results, ...reader.schema && await raw() }
-    : await raw();
-  return {
-    status,
-    error,
-    results: { ...location !== undefined && { location: redactor.text(location) }, ...results },
-  };
-}
-
 /** Redacts, hashes, stores and parses. The tool has run, so whatever fails here is an envelope. */
-export async function finalize(ran: Ran, _context: CallContext): Promise<Finalized> {
+export async function finalize(ran: Ran, { signal, keepEncoded }: CallContext): Promise<Finalized> {
   const { plan, outcome } = ran;
   const redactor = redactorFor(plan);
-  const bytes = redactor.bytes(outcome.output, outcome.truncated);
+  const reader = plan.operation.output;
+  const bytes = await redactStream(
+    redactor,
+    outcome.output,
+    outcome.truncated || endedEarly(outcome),
+  );
+  const stderr = outcome.stderr &&
+    await redactStream(redactor, outcome.stderr, outcome.stderrTruncated || endedEarly(outcome));
   const hash = await platform.sha256Async(bytes);
-  let reading = await read(plan.operation.output, outcome, bytes, redactor).catch((thrown) => ({
+  const context = { redactor, signal, keepEncoded };
+  let reading = await readOutput(reader, outcome, bytes, context).catch((thrown) => ({
     status: "error" as const,
     results: { raw_output: "" },
     error: `the tool ran (${outcome.status}), but its output could not be read: ${
@@ -124,5 +108,6 @@ export async function finalize(ran: Ran, _context: CallContext): Promise<Finaliz
     }`;
     reading = { ...reading, status: "error", error };
   }
-  return { envelope: buildEnvelope(ran, { ...reading, hash }, redactor), stored };
+  const text = stderr && await readStderr(reader, outcome, stderr, redactor);
+  return { envelope: buildEnvelope(ran, { ...reading, hash, stderr: text }, redactor), stored };
 }

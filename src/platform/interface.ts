@@ -123,7 +123,7 @@ export interface Platform {
   keepMemorySmall?(): Promise<void>;
 
   /** A closed pipe ends the program quietly. */
-  writeStdout(text: string): void;
+  writeStdout(data: string | Uint8Array): void;
   writeStderr(text: string): void;
   /** Standard input, chunk by chunk. Leaving the loop early leaves it open for the next reader. */
   readStdin(): AsyncIterable<Uint8Array>;

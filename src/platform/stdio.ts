@@ -28,7 +28,7 @@ export function createStdio(streams: Streams): Stdio {
   let stdoutClosed = false;
   let pendingRead: Promise<Uint8Array | undefined> | undefined;
 
-  function write(stream: "stdout" | "stderr", text: string): void {
+  function write(stream: "stdout" | "stderr", text: string | Uint8Array): void {
     writeAll(toBytes(text), (rest) => {
       try {
         return streams.write(stream, rest);

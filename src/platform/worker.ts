@@ -1,24 +1,34 @@
-/** One job on a thread of its own. The thread ends with the job, so it keeps no process alive. */
+/**
+ * One job in a process of its own. A thread would not do: when one runs out of memory, Deno always
+ * ends the whole process, and Node sometimes does.
+ *
+ * The job goes to stdin as a line of JSON and then its bytes. The worker writes its output to stdout,
+ * and to stderr a line when it starts and a line with its answer.
+ */
+import { onAbort } from "../core/async.ts";
+import { concatBytes, utf8 } from "../core/encoding.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Child } from "./interface.ts";
+import { platform } from "./mod.ts";
 
-/** The part of the web's `Worker`, and of a worker's global scope, that is used here. */
-interface WebPort {
-  postMessage(message: unknown): void;
-  onmessage: ((event: { data: unknown }) => void) | null;
-}
+/** The single binary sets the global with this symbol, and is a worker if given this flag. */
+export const BINARY_MARK = "toolclad.binary";
+export const WORKER_FLAG = "--parse-worker";
 
-interface WebWorker extends WebPort {
-  onerror: ((event: { message: string; preventDefault(): void }) => void) | null;
-  terminate(): void;
-}
+const STARTED = "toolclad-worker-started\n";
+const ANSWER = "toolclad-worker-answer ";
+const MOST_STDERR = 256 * 1024;
+/** What a runtime needs to find its libraries and its cache of modules. */
+const KEPT_VARIABLES = ["HOME", "DENO_DIR", "XDG_CACHE_HOME", "LD_LIBRARY_PATH"];
 
-interface Thread {
-  postMessage(message: unknown): void;
-  terminate(): unknown;
-}
-
-interface Listener {
-  message(message: unknown): void;
-  failure(reason: string): void;
+export interface JobOptions {
+  readonly input: Iterable<Uint8Array>;
+  readonly inputBytes: number;
+  /** Must not keep the chunk. */
+  readonly onOutput: (chunk: Uint8Array) => void;
+  /** The single binary cannot be told, and keeps its runtime's own limit. */
+  readonly heapMiB: number;
+  readonly signal?: AbortSignal | undefined;
 }
 
 /** How a job ended. `unavailable`: the worker's code never ran, so the job was not begun. */
@@ -26,63 +36,103 @@ export type JobOutcome<Answer> =
   | { readonly ended: "answered"; readonly answer: Answer }
   | { readonly ended: "crashed" | "unavailable"; readonly reason: string };
 
-type Reply = "ready" | { answer: unknown } | { thrown: string };
+async function workerCommand(url: URL, heapMiB: number): Promise<string[]> {
+  const isDeno = "Deno" in globalThis;
+  const runtime = isDeno ? Deno.execPath() : process.execPath;
+  if (Symbol.for(BINARY_MARK) in globalThis) return [runtime, WORKER_FLAG];
+  // Any other program has the library built in, and would start itself again.
+  if (!/\/(?:deno|node(?:js)?-?\d*)$/.test(runtime)) throw new Error("no runtime to start it with");
+  const heap = `--max-old-space-size=${heapMiB}`;
+  if (!isDeno) return [runtime, heap, (await import("node:url")).fileURLToPath(url)];
+  const rights = ["--no-prompt", "--allow-read", "--allow-env"];
+  return [runtime, "run", "-q", "--no-lock", ...rights, `--v8-flags=${heap}`, url.href];
+}
 
-const scope = globalThis as unknown as WebPort & {
-  Deno?: unknown;
-  Worker: new (url: URL, options: { type: "module" }) => WebWorker;
-};
-
-async function startThread(url: URL, listener: Listener): Promise<Thread> {
-  if (scope.Deno) {
-    const worker = new scope.Worker(url, { type: "module" });
-    worker.onmessage = (event) => listener.message(event.data);
-    worker.onerror = (event) => {
-      event.preventDefault(); // Otherwise the error ends the whole process.
-      listener.failure(event.message);
-    };
-    return worker;
-  }
-  const { Worker } = await import("node:worker_threads");
-  // The host's own flags, such as `--input-type` or `--import`, are not meant for this thread.
-  return new Worker(url, { execArgv: [] })
-    .on("message", listener.message)
-    .on("error", (error) => listener.failure(String(error)))
-    .on("exit", (code) => listener.failure(`it exited with code ${code}`));
+function whyEnded(stderr: string, { code, signal }: Awaited<Child["exited"]>): string {
+  if (/out of memory|allocation failed/i.test(stderr)) return "it ran out of memory";
+  return signal ? `it was ended by ${signal}` : `it exited with code ${code}`;
 }
 
 /** Runs `job` in a new worker, whose module at `url` calls {@link serveJob}. Never rejects. */
-export function runJob<Answer>(url: URL, job: unknown): Promise<JobOutcome<Answer>> {
-  return new Promise((resolve) => {
-    let begun = false;
-    const finish = (outcome: JobOutcome<Answer>): void => {
-      thread.then((started) => started.terminate()).catch(() => {});
-      resolve(outcome);
-    };
-    const failure = (reason: unknown): void =>
-      finish({ ended: begun ? "crashed" : "unavailable", reason: String(reason) });
-    const message = (reply: unknown): void => {
-      const typed = reply as Reply;
-      if (typed === "ready") {
-        begun = true;
-        thread.then((started) => started.postMessage(job)).catch(failure);
-      } else if ("thrown" in typed) failure(typed.thrown);
-      else finish({ ended: "answered", answer: typed.answer as Answer });
-    };
-    const thread = startThread(url, { message, failure });
-    thread.catch(failure);
-  });
+export async function runJob<Answer>(
+  url: URL,
+  job: unknown,
+  { input, inputBytes, onOutput, heapMiB, signal }: JobOptions,
+): Promise<JobOutcome<Answer>> {
+  const decoder = new TextDecoder();
+  let stderr = "";
+  let child: Child;
+  try {
+    const [program, ...args] = await workerCommand(url, heapMiB);
+    const kept = KEPT_VARIABLES.map((name) => [name, platform.env(name)]).filter((pair) => pair[1]);
+    child = await platform.spawn({
+      program: program!,
+      args,
+      cwd: "/",
+      env: { ...Object.fromEntries(kept), DENO_NO_UPDATE_CHECK: "1" },
+      stdin: "piped",
+      borrowsChunks: true,
+      onStdout: onOutput,
+      onStderr(chunk) {
+        if (stderr.length < MOST_STDERR) stderr += decoder.decode(chunk, { stream: true });
+      },
+    });
+  } catch (thrown) {
+    return { ended: "unavailable", reason: messageOf(thrown) };
+  }
+  let reason: string | undefined;
+  let running = true;
+  const exited = child.exited.finally(() => running = false);
+  const stop = (why: unknown): void => {
+    reason ??= messageOf(why);
+    if (running) platform.kill(child.pid, "SIGKILL");
+  };
+  const forget = onAbort(signal, () => stop("it was stopped"));
+  try {
+    await child.write(utf8(`${JSON.stringify({ job, inputBytes })}\n`));
+    for (const block of input) if (running) await child.write(block);
+  } catch (thrown) {
+    stop(thrown);
+  }
+  child.closeStdin();
+  const [exit] = await Promise.all([exited, child.drained]);
+  forget();
+  child.release();
+  const line = stderr.split("\n").slice(0, -1).find((line) => line.startsWith(ANSWER));
+  const reply = line && JSON.parse(line.slice(ANSWER.length));
+  if (reply && "answer" in reply) return { ended: "answered", answer: reply.answer };
+  const begun = reason !== undefined || exit.signal !== null || stderr.includes(STARTED);
+  reason ??= reply?.thrown as string | undefined ?? whyEnded(stderr, exit);
+  return { ended: begun ? "crashed" : "unavailable", reason };
 }
 
-/** In a worker: answers the job that {@link runJob} sends. */
-export async function serveJob<Job>(work: (job: Job) => Promise<unknown>): Promise<void> {
-  const nodePort = scope.Deno ? undefined : (await import("node:worker_threads")).parentPort!;
-  const reply = (message: Reply): void => (nodePort ?? scope).postMessage(message);
-  const answer = (job: unknown): void => {
-    work(job as Job).then((answer) => reply({ answer }))
-      .catch((error) => reply({ thrown: String(error) }));
-  };
-  if (nodePort) nodePort.on("message", answer);
-  else scope.onmessage = (event) => answer(event.data);
-  reply("ready");
+async function receive<Job>(): Promise<[Job, Uint8Array]> {
+  const head: Uint8Array[] = [];
+  let received: [Job, Uint8Array] | undefined;
+  let filled = 0;
+  for await (let chunk of platform.readStdin()) {
+    if (!received) {
+      const end = chunk.indexOf(0x0a);
+      head.push(end < 0 ? chunk : chunk.subarray(0, end));
+      if (end < 0) continue;
+      const { job, inputBytes } = JSON.parse(new TextDecoder().decode(concatBytes(head)));
+      received = [job, new Uint8Array(inputBytes)];
+      chunk = chunk.subarray(end + 1);
+    }
+    received[1].set(chunk, filled);
+    filled += chunk.length;
+  }
+  if (received?.[1].length !== filled) throw new Error("its input ended early");
+  return received;
+}
+
+/** In a worker: does the job that {@link runJob} sends, and exits. */
+export async function serveJob<Job>(
+  work: (job: Job, input: Uint8Array) => Promise<unknown>,
+): Promise<void> {
+  platform.writeStderr(STARTED);
+  const reply = await receive<Job>().then((received) => work(...received))
+    .then((answer = null) => ({ answer }), (thrown) => ({ thrown: messageOf(thrown) }));
+  platform.writeStderr(`\n${ANSWER}${JSON.stringify(reply)}\n`);
+  await platform.exit(0);
 }

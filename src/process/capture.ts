@@ -1,3 +1,5 @@
+const LARGE_BYTES = 1024 * 1024;
+
 /** The start of a stream, up to a cap. The rest is dropped as it comes. */
 export class Capture {
   readonly #maxBytes: number;
@@ -15,7 +17,9 @@ export class Capture {
     if (kept.length < chunk.length) this.truncated = true;
     const needed = this.#length + kept.length;
     if (needed > this.#buffer.length) {
-      const larger = new Uint8Array(Math.min(Math.max(needed, this.#length * 4), this.#maxBytes));
+      // Memory that is never written costs nothing, while each outgrown buffer waits to be collected.
+      const size = needed > LARGE_BYTES ? this.#maxBytes : Math.max(needed, this.#length * 4);
+      const larger = new Uint8Array(Math.min(size, this.#maxBytes));
       larger.set(this.#buffer.subarray(0, this.#length));
       this.#buffer = larger;
     }

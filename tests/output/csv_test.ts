@@ -39,7 +39,7 @@ Deno.test("cells stay text, and quotes keep line breaks and padding", async () =
 
 Deno.test("data is never lost or shifted silently", async () => {
   await assertUnreadable("csv", "a,b\n1,2\n1,2,3\n", /row 3 has 3 cells/);
-  await assertUnreadable("csv", "a,a\n1,2\n", /'a' twice/);
+  assert.deepEqual(await rows("csv", "a,a\n1,2\n"), [{ a: "1", a_2: "2" }]);
   await assertUnreadable("csv", 'a,b\n1,"2\n3,4\n', /row 2 opens a quote/);
   await assertUnreadable("csv", "Report\nMonday\na,b\n1,2", /row 3.*skip_lines/);
   for (const text of ["Report\na,b\n1,2", "Report\na;b\n1;2", "Report,\na,b", "Q1, Q2\na;b\n1;2"]) {

@@ -33,6 +33,8 @@ Deno.test("a violation replaces the results and keeps the raw output", async () 
   const section = { format: "json", schema: object({ n: { type: "integer" } }) };
   const error = "/n: expected integer, got string";
   assert.deepEqual(await read(section, '{"n":"5"}'), {
+    held: [],
+    warnings: [],
     status: "schema_error",
     results: { schema_error: error, raw_output: '{"n":"5"}' },
     error,

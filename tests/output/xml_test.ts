@@ -55,12 +55,16 @@ Deno.test("the declared encoding is honoured", async () => {
   assert.deepEqual(await results("xml", xml("ISO-8859-1"), { charset: "utf-8" }), expected);
 });
 
-Deno.test("names of Object's own members are data or a clear error", async () => {
-  assert.deepEqual(await results("xml", '<r valueOf="1"><toString/></r>'), {
-    r: { "@valueOf": "1", toString: {} },
-  });
-  await assertUnreadable("xml", "<r><__proto__><polluted/></__proto__></r>", /__proto__/);
-  await assertUnreadable("xml", "<constructor/>", /constructor/);
+Deno.test("names of Object's own members are data", async () => {
+  for (const name of ["__proto__", "constructor", "prototype", "toString", "hasOwnProperty"]) {
+    const parsed = await results(
+      "xml",
+      `<${name} ${name}="1"><${name}/><${name}>x</${name}></${name}>`,
+    );
+    const expected = `{"N":{"@N":"1","N":[{},{"#text":"x"}]}}`.replaceAll("N", name);
+    assert.equal(JSON.stringify(parsed), expected);
+  }
+  await results("xml", "<r><__proto__><polluted/></__proto__></r>");
   assert.equal({}.polluted, undefined);
 });
 

@@ -1,10 +1,8 @@
 import assert from "node:assert/strict";
-import { addPiece, toPieces } from "../../src/output/pieces.ts";
 import { createRedactor } from "../../src/output/redact/redactor.ts";
 import { runJob } from "../../src/platform/worker.ts";
 import { PARSE_WORKER_URL } from "../../src/pipeline/worker/parse_worker_url.ts";
 import { assertUnreadable, read, results, rows, utf8 } from "../output/support.ts";
-import { tempProject } from "../support/project.ts";
 
 const IDS = Array.from({ length: 40_000 }, (_, id) => id);
 const LARGE_XML = `<r>${IDS.map((id) => `<p id="${id}"/>`).join("")}<k>a<!---->bc</k></r>`;
@@ -43,36 +41,38 @@ Deno.test("more large parses than workers all get their own answers", async () =
   assert.deepEqual(await Promise.all(numbers.map((n) => rows(section, padded(n)))), numbers);
 });
 
+function job(url: URL, job: unknown, input = "", more = {}) {
+  let output = "";
+  const onOutput = (chunk) => output += new TextDecoder().decode(chunk);
+  const options = {
+    input: [utf8(input)],
+    inputBytes: input.length,
+    onOutput,
+    heapMiB: 64,
+    ...more,
+  };
+  return runJob(url, job, options).then((outcome) => ({ ...outcome, output }));
+}
+
 Deno.test("the parse worker starts and answers", async () => {
-  const capture = { bytes: utf8("<a/>"), format: "xml", truncated: false };
-  const outcome = await runJob(PARSE_WORKER_URL, { capture, secrets: [] });
-  assert.deepEqual(outcome.answer, { reading: toPieces({ a: {} }), hit: false });
+  const capture = { format: "xml", truncated: false };
+  const { ended, output } = await job(PARSE_WORKER_URL, ["read", { capture, secrets: [] }], "<a/>");
+  assert.deepEqual([ended, output], ["answered", '{"a":{}}']);
 });
 
-Deno.test("a worker that crashes or cannot start is an outcome, not a crash of ours", async () => {
-  const serve = `import { serveJob } from "${
-    import.meta.resolve("../../src/platform/worker.ts")
-  }";`;
-  using project = tempProject({
-    "rejects.js": `${serve} serveJob(async () => { throw new Error("boom"); });`,
-    "dies.js": `${serve} serveJob(() => new Promise(() => setTimeout(() => null.boom)));`,
-  });
-  const run = (name) => runJob(new URL(`file://${project.path(name)}`), {});
-  for (const name of ["rejects.js", "dies.js"]) {
-    const { ended, reason } = await run(name);
+Deno.test("a worker's failure, out of memory too, is an outcome and not a crash of ours", async () => {
+  const script = new URL("faulty_worker.ts", import.meta.url);
+  const reasons = { rejects: /boom/, dies: /exited with code 1/, grows: /ran out of memory/ };
+  for (const [fault, why] of Object.entries(reasons)) {
+    const { ended, reason } = await job(script, fault);
     assert.equal(ended, "crashed");
-    assert.match(reason, /boom/);
+    assert.match(reason, why);
   }
-  assert.equal((await run("absent.js")).ended, "unavailable");
-});
-
-Deno.test("results come back from small pieces unchanged and in order", () => {
-  const wide = Object.fromEntries(IDS.map((id) => [`k${id}`, [id]]));
-  const text = JSON.stringify({ a: 1, odd: [0, { IDS, wide }, [IDS], {}], z: [] })
-    .replace("odd", "__proto__");
-  const pieces = toPieces(JSON.parse(text));
-  const rebuilt = {};
-  for (const piece of pieces) addPiece(rebuilt, piece);
-  assert.equal(JSON.stringify(rebuilt), text);
-  assert.ok(pieces.every((piece) => piece.length < text.length / 4));
+  const stop = new AbortController();
+  const spun = await job(script, "spins", "", {
+    signal: stop.signal,
+    onOutput: () => stop.abort(),
+  });
+  assert.deepEqual([spun.ended, spun.reason], ["crashed", "it was stopped"]);
+  assert.equal((await job(new URL("absent.ts", import.meta.url), {})).ended, "unavailable");
 });

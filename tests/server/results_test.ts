@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { fits, jsonBytes, shorten } from "../../src/server/results/budget.ts";
-import { HandleStore } from "../../src/server/results/handles.ts";
 import { present } from "../../src/server/results/present.ts";
 import { readResult } from "../../src/server/results/read_result.ts";
-import { toStored } from "../../src/server/results/stored_result.ts";
+import { createResultStore, keepResult, toStored } from "../../src/server/results/stored_result.ts";
 
 const RUNS = { seed: 5, numRuns: 60 };
 const BUDGET = 2048;
@@ -13,7 +12,16 @@ const awkward = fc.string({ unit: fc.constantFrom(...'a"\\\n\0é€😀\ufeff'),
 const longText = fc.tuple(awkward, fc.nat(1500)).map(([text, times]) => text.repeat(times));
 
 function storage() {
-  return { store: new HandleStore({ count: 9, lifetimeMs: 1e9 }), owner: "me", budget: BUDGET };
+  return { store: createResultStore(), owner: "me", budget: BUDGET };
+}
+
+const whole = ({ bytes }) => decode(bytes.read(0, bytes.length));
+
+/** Stores a value, and gives the function that reads it. */
+async function keep(value) {
+  const place = storage();
+  const handle = keepResult(await toStored(value), place);
+  return (reading) => readResult(handle, reading, place);
 }
 
 function envelope(fields) {
@@ -48,7 +56,7 @@ Deno.test("a large value is stored as exactly its JSON, with turns for other wor
   setTimeout(() => turned = true);
   const stored = await toStored(value);
   assert.ok(turned);
-  assert.equal(decode(stored.bytes), JSON.stringify(value));
+  assert.equal(whole(stored), JSON.stringify(value));
 });
 
 Deno.test("a reply keeps to the budget wherever the bulk is", async () => {
@@ -61,9 +69,9 @@ Deno.test("a reply keeps to the budget wherever the bulk is", async () => {
       const data = reply.structuredContent;
       assert.ok(jsonBytes(data) <= BUDGET);
       assert.deepEqual(JSON.parse(reply.content[0].text), data);
-      const whole = (handle) => decode(place.store.get("me", handle).bytes);
-      assert.equal(data.results?.raw_output ?? whole(data.result_handle), output);
-      assert.equal(data.stderr_handle ? whole(data.stderr_handle) : data.stderr, stderr);
+      const kept = (handle) => whole(place.store.get("me", handle));
+      assert.equal(data.results?.raw_output ?? kept(data.result_handle), output);
+      assert.equal(data.stderr_handle ? kept(data.stderr_handle) : data.stderr, stderr);
       if (data.results) return;
       assert.ok(output.startsWith(data.preview.head) && output.endsWith(data.preview.tail));
     }),
@@ -75,10 +83,10 @@ Deno.test("pages keep to the budget and add up to the text", async () => {
   await fc.assert(
     fc.asyncProperty(longText, fc.option(fc.integer({ min: 1, max: 9 })), async (long, length) => {
       const text = length ? [...long].slice(0, 50).join("") : long;
-      const stored = await toStored(text);
+      const stored = await keep(text);
       let read = "";
       for (let offset = 0; offset !== undefined;) {
-        const page = await readResult(stored, { offset, length: length ?? undefined }, BUDGET);
+        const page = await stored({ offset, length: length ?? undefined });
         assert.ok(jsonBytes(page) <= BUDGET);
         [read, offset] = [read + page.text, page.next_offset];
       }
@@ -90,10 +98,10 @@ Deno.test("pages keep to the budget and add up to the text", async () => {
 
 Deno.test("a search pages through every matching line within the budget", async () => {
   const lines = Array.from({ length: 3000 }, (_, n) => `€ ${n} ${n % 7 ? "closed" : "OPEN open"}`);
-  const stored = await toStored(lines.join("\n"));
+  const stored = await keep(lines.join("\n"));
   const found = [];
   for (let offset = 0; offset !== undefined;) {
-    const page = await readResult(stored, { search: "Open", offset }, BUDGET);
+    const page = await stored({ search: "Open", offset });
     assert.ok(jsonBytes(page) <= BUDGET);
     found.push(...page.matches);
     offset = page.next_offset;
@@ -103,23 +111,23 @@ Deno.test("a search pages through every matching line within the budget", async 
 });
 
 Deno.test("a search makes headway on the widest possible match", async () => {
-  const stored = await toStored("\0".repeat(2000));
-  const page = await readResult(stored, { search: "\0".repeat(100) }, BUDGET);
+  const stored = await keep("\0".repeat(2000));
+  const page = await stored({ search: "\0".repeat(100) });
   assert.ok(page.matches.length > 0 && jsonBytes(page) <= BUDGET);
-  const middle = await readResult(stored, { search: "\0".repeat(100), offset: 900 }, BUDGET);
+  const middle = await stored({ search: "\0".repeat(100), offset: 900 });
   assert.ok(middle.matches.length > 0 && jsonBytes(middle) <= BUDGET);
 });
 
 Deno.test("a query's answer is paged too, and a bad or exploding query is refused", async () => {
-  const stored = await toStored({ rows: Array.from({ length: 5000 }, (_, n) => ({ n })) });
+  const stored = await keep({ rows: Array.from({ length: 5000 }, (_, n) => ({ n })) });
   assert.equal(
-    (await readResult(stored, { query: "rows[?n > `4997`].n" }, BUDGET)).text,
+    (await stored({ query: "rows[?n > `4997`].n" })).text,
     "[4998,4999]",
   );
-  const page = await readResult(stored, { query: "rows" }, BUDGET);
+  const page = await stored({ query: "rows" });
   assert.ok(jsonBytes(page) <= BUDGET && page.next_offset > 0);
   for (const query of ["rows[", "abs(rows)"]) {
-    await assert.rejects(readResult(stored, { query }, BUDGET), { code: "invalid_arguments" });
+    await assert.rejects(stored({ query }), { code: "invalid_arguments" });
   }
   const exploding = [
     "[@,@][] | ".repeat(40) + "@",
@@ -128,10 +136,10 @@ Deno.test("a query's answer is paged too, and a bad or exploding query is refuse
     `rows[].['${"x".repeat(900)}']`,
   ];
   for (const query of exploding) {
-    await assert.rejects(readResult(stored, { query }, BUDGET), /times the result's size/, query);
+    await assert.rejects(stored({ query }), /times the result's size/, query);
   }
   const wide = "rows[7].{a:n,b:n,c:n,d:n,e:n,f:n} | [a,b,c,d,e,f]";
-  assert.equal((await readResult(stored, { query: wide }, BUDGET)).text, "[7,7,7,7,7,7]");
+  assert.equal((await stored({ query: wide })).text, "[7,7,7,7,7,7]");
 });
 
 Deno.test("an image goes beside the envelope and outside the budget", async () => {

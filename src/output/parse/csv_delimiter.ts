@@ -1,7 +1,7 @@
 import { quoted } from "../../core/text.ts";
 
 const CANDIDATES = ["\t", ",", ";", "|"];
-const SAMPLE_LENGTH = 65_536;
+export const SAMPLE_LENGTH = 65_536;
 const SAMPLE_ROWS = 50;
 
 /** The first rows, with their quoted cells emptied so that only real delimiters are left. */

@@ -1,21 +1,38 @@
 import { MAX_DEPTH } from "../json_value.ts";
-import { type Parser, wholeLines } from "./parser.ts";
+import { CONTAINER_BYTES, tooDeep, TooLarge, VALUE_BYTES } from "../size.ts";
+import { mostKeys, withUniqueKeys } from "./json_keys.ts";
+import { linesOf, type ParserOptions, type RecordParser } from "./parser.ts";
 
-/** Whether a number in the value may have been rounded. Throws if the value nests too deep. */
-function mayBeRounded(value: unknown, depth: number): boolean {
-  if (typeof value === "number") return Math.abs(value) > Number.MAX_SAFE_INTEGER;
-  if (typeof value !== "object" || value === null) return false;
-  if (depth >= MAX_DEPTH) throw new Error(`values nest deeper than the limit of ${MAX_DEPTH}`);
-  let found = false;
-  if (Array.isArray(value)) {
-    for (let i = 0; i < value.length; i++) found = mayBeRounded(value[i], depth + 1) || found;
-  } else {
-    for (const key in value) {
-      const item = (value as Record<string, unknown>)[key];
-      if (typeof item !== "string") found = mayBeRounded(item, depth + 1) || found;
+type JsonOptions = Partial<Pick<ParserOptions, "truncated" | "warn" | "spend">>;
+
+/** All that must be known of a parsed value, found in one walk. */
+interface Survey {
+  size: number;
+  keys: number;
+  mayBeRounded: boolean;
+}
+
+function survey(value: unknown, depth: number, found: Survey): void {
+  if (typeof value !== "object" || value === null) {
+    found.size += typeof value === "string" ? VALUE_BYTES + value.length : VALUE_BYTES;
+    if (typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER) {
+      found.mayBeRounded = true;
     }
+    return;
   }
-  return found;
+  if (depth >= MAX_DEPTH) throw tooDeep();
+  found.size += CONTAINER_BYTES;
+  if (Array.isArray(value)) {
+    for (let i = 0; i < value.length; i++) survey(value[i], depth + 1, found);
+    return;
+  }
+  for (const key in value) {
+    const item = (value as Record<string, unknown>)[key];
+    found.keys++;
+    found.size += key.length;
+    if (typeof item === "string") found.size += VALUE_BYTES + item.length;
+    else survey(item, depth + 1, found);
+  }
 }
 
 /** Puts quotes round the numbers of valid JSON that a double would change beyond recognition. */
@@ -30,29 +47,38 @@ function quoteBigNumbers(json: string): string {
   });
 }
 
-function parseExactly(json: string): unknown {
+/** Parses a value that lies `depth` deep. Repeated keys are renamed if there is a way to say so. */
+export function parseExactly(json: string, options: JsonOptions, depth = 0): unknown {
   const value = JSON.parse(json);
-  return mayBeRounded(value, 0) ? JSON.parse(quoteBigNumbers(json)) : value;
+  const found = { size: 0, keys: 0, mayBeRounded: false };
+  survey(value, depth, found);
+  if (options.warn && found.keys < mostKeys(json)) {
+    const unique = withUniqueKeys(json, options.warn);
+    if (unique !== json) return parseExactly(unique, options, depth);
+  }
+  options.spend?.(found.size);
+  return found.mayBeRounded ? JSON.parse(quoteBigNumbers(json)) : value;
 }
 
 /** One JSON value. An integer past 2^53 becomes a string of its digits. */
-export const parseJson: Parser = (text, { truncated }) => {
-  if (truncated && /\d$/.test(text)) throw new Error("it ends in a number");
-  return /\S/.test(text) ? parseExactly(text) : null;
-};
+export function parseJson(text: string, options: JsonOptions): unknown {
+  if (options.truncated && /\d/.test(text.slice(-1))) throw new Error("it ends in a number");
+  return /\S/.test(text) ? parseExactly(text, options) : null;
+}
 
 /** One JSON value on each line that is not blank. */
-export const parseJsonLines: Parser = (text, { truncated }) => {
-  const lines = (truncated ? wholeLines(text) : text).split("\n");
-  const values = [];
-  for (let index = 0; index < lines.length; index++) {
-    const line = lines[index]!;
+export const parseJsonLines: RecordParser = function* (chunks, options) {
+  let number = 0;
+  for (const line of linesOf(chunks)) {
+    number++;
     if (line[0] !== "{" && line.trim() === "") continue;
+    let value;
     try {
-      values.push(parseExactly(line));
+      value = parseExactly(line, options);
     } catch (error) {
-      throw new Error(`line ${index + 1}: ${(error as Error).message}`);
+      if (error instanceof TooLarge) throw error;
+      throw new Error(`line ${number}: ${(error as Error).message}`);
     }
+    yield value;
   }
-  return values;
 };

@@ -3,7 +3,7 @@ import { setOwn } from "../../core/data.ts";
 import { decodeEntity, ENTITIES } from "./entities.ts";
 import { MAX_DEPTH } from "../json_value.ts";
 import type { Parser } from "./parser.ts";
-import { wellFormed } from "./xml_check.ts";
+import { RESERVED_MARK, wellFormed } from "./xml_check.ts";
 
 type Element = Record<string, unknown>;
 /** The library's ordered form: `{ name: children, ":@": attributes }`, or `{ "#text": text }`. */
@@ -54,9 +54,10 @@ function toElement(children: Node[], attributes: unknown, lists: ReadonlySet<str
       else if (name === "#cdata") text += (child[name] as Node[])[0]?.["#text"] ?? "";
       else if (name !== ATTRIBUTES) {
         const added = toElement(child[name] as Node[], child[ATTRIBUTES], lists);
-        const before = Object.hasOwn(element, name) ? element[name] : undefined;
+        const key = name[0] === RESERVED_MARK ? name.slice(1) : name;
+        const before = Object.hasOwn(element, key) ? element[key] : undefined;
         if (Array.isArray(before)) before.push(added);
-        else setOwn(element, name, before ? [before, added] : lists.has(name) ? [added] : added);
+        else setOwn(element, key, before ? [before, added] : lists.has(key) ? [added] : added);
       }
     }
   }
@@ -69,5 +70,9 @@ function toElement(children: Node[], attributes: unknown, lists: ReadonlySet<str
 export const parseXml: Parser = (whole, options) => {
   if (!/\S/.test(whole)) return { raw_output: "" };
   const text = withoutDoctype(whole, options.allow_bare_doctype ?? false);
-  return toElement(library.parse(wellFormed(text)), undefined, new Set(options.xml_arrays));
+  return toElement(
+    library.parse(wellFormed(text, options.spend)),
+    undefined,
+    new Set(options.xml_arrays),
+  );
 };

@@ -1,5 +1,6 @@
 import { quoted } from "../../core/text.ts";
 import { MAX_DEPTH } from "../json_value.ts";
+import { CONTAINER_BYTES, VALUE_BYTES } from "../size.ts";
 
 const NAME = String.raw`[A-Za-z_:\xc0-\ufefe][\w:.\xb7\xc0-\ufefe-]*`;
 const TAG_START = new RegExp(`</?${NAME}`, "y");
@@ -7,12 +8,17 @@ const ATTRIBUTE = new RegExp(String.raw`[ \t\r\n]+(${NAME})\s*=\s*(?:"[^"]*"|'[^
 const TAG_END = /[ \t\r\n]*\/?>/y;
 const SECTIONS = [["<!--", "-->"], ["<![CDATA[", "]]>"], ["<?", "?>"]] as const;
 
+/** The library refuses these names, so it is given them behind a mark that no name can have. */
+const RESERVED = ["__proto__", "constructor", "prototype"];
+export const RESERVED_MARK = "$";
+
 /**
  * Throws unless the text is one element with every tag closed in order. The library's parser
  * guesses its way through malformed input; its validator is slow and lets trailing text by.
  * Returns the text without processing instructions, where a stray quote makes the library lose data.
+ * The result's size is counted here, before the library builds any of it.
  */
-export function wellFormed(text: string): string {
+export function wellFormed(text: string, spend: (bytes: number) => void): string {
   const open: string[] = [];
   let hasRoot = false;
   let position = 0;
@@ -49,6 +55,7 @@ export function wellFormed(text: string): string {
       if (name === undefined) return;
       if ((names ??= new Set()).has(name)) fail(`the attribute ${quoted(name)} is repeated`);
       names.add(name);
+      spend(VALUE_BYTES + ATTRIBUTE.lastIndex - position);
       position = ATTRIBUTE.lastIndex;
     }
   }
@@ -56,6 +63,10 @@ export function wellFormed(text: string): string {
   function finishTag(start: number): void {
     const closes = text[start + 1] === "/";
     const name = text.slice(start + (closes ? 2 : 1), position);
+    if (RESERVED.includes(name)) {
+      const nameStart = position - name.length;
+      [kept, keptUpTo] = [kept + text.slice(keptUpTo, nameStart) + RESERVED_MARK, nameStart];
+    }
     if (!closes) skipAttributes();
     if (!skip(TAG_END)) fail(`the tag ${quoted(name)} is malformed or incomplete`);
     if (closes) {
@@ -65,6 +76,7 @@ export function wellFormed(text: string): string {
     }
     if (hasRoot && open.length === 0) fail("there is more than one root element");
     if (open.length >= MAX_DEPTH) fail(`elements nest deeper than the limit of ${MAX_DEPTH}`);
+    spend(CONTAINER_BYTES + name.length);
     hasRoot = true;
     if (text[position - 2] !== "/") open.push(name);
   }
@@ -75,6 +87,7 @@ export function wellFormed(text: string): string {
     if (open.length === 0 && position < text.length && start !== position) {
       fail("there is text outside the root element");
     }
+    if (start > position) spend(start - position);
     position = start < 0 ? text.length : start;
     if (start < 0) break;
     if (skip(TAG_START)) finishTag(start);

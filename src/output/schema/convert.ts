@@ -30,8 +30,8 @@ const fromXml: Retype = (value, types) => {
   return fromText(isLeaf ? value["#text"] ?? "" : value, types);
 };
 
-/** Gives CSV cells and XML values the types that the schema declares for them. */
-export function convertBySchema(schema: JsonSchema, value: Results, from: "csv" | "xml"): Results {
+/** Gives cells of text and XML values the types that the schema declares for them. */
+export function convertBySchema(schema: JsonSchema, value: Results, from: "text" | "xml"): Results {
   const retype = from === "xml" ? fromXml : fromText;
   const keepingRoot: Retype = (part, types) => part === value ? part : retype(part, types);
   return retypeBySchema(schema, value, keepingRoot) as Results;

@@ -1,16 +1,9 @@
-/** The entry of the worker that parses large output. */
-import { toPieces } from "../../output/pieces.ts";
-import { compileOutput } from "../../output/reader.ts";
-import { createRedactor } from "../../output/redact/redactor.ts";
+/** The entry of the process that works on large output. */
+import { noTurns } from "../../output/turns.ts";
+import { platform } from "../../platform/mod.ts";
 import { serveJob } from "../../platform/worker.ts";
-import type { ParseAnswer, ParseJob } from "./parse_offload.ts";
-import { runStages } from "../../output/read.ts";
+import { type JobOf, runTask, type TaskName } from "./tasks.ts";
 
-serveJob(async ({ section, capture, secrets }: ParseJob): Promise<ParseAnswer> => {
-  const reader = compileOutput(section, (_path, message) => {
-    throw new Error(message);
-  });
-  const redactor = createRedactor(secrets);
-  const reading = await runStages(reader, capture, redactor);
-  return { reading: "results" in reading ? toPieces(reading.results) : reading, hit: redactor.hit };
-});
+serveJob(([name, job]: [TaskName, JobOf<TaskName>], bytes) =>
+  runTask(name, job, { bytes, write: platform.writeStdout, turn: noTurns })
+);

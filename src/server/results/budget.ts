@@ -1,5 +1,6 @@
 /** Measuring and cutting text by the bytes that it takes inside a JSON message. */
 import { utf8 } from "../../core/encoding.ts";
+import { leastBytes } from "../../output/size.ts";
 
 const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
 
@@ -7,33 +8,8 @@ export function jsonBytes(value: unknown): number {
   return utf8(JSON.stringify(value)).length;
 }
 
-/** A lower bound on the length of a value's JSON. The count stops once it is past `limit`. */
-export function leastBytes(value: unknown, limit: number): number {
-  const pending = [value];
-  let least = 0;
-  while (pending.length > 0 && least <= limit) {
-    const next = pending.pop();
-    if (typeof next === "string") least += next.length + 2;
-    else if (typeof next !== "object" || next === null) least += 1;
-    else if (Array.isArray(next)) {
-      if ((least += next.length + 1) <= limit) next.forEach((item) => pending.push(item));
-    } else {
-      for (const [key, member] of Object.entries(next)) {
-        if (member === undefined) continue;
-        least += key.length + 4;
-        pending.push(member);
-      }
-    }
-  }
-  return least;
-}
-
-export function surelyExceeds(value: unknown, limit: number): boolean {
-  return leastBytes(value, limit) > limit;
-}
-
 export function fits(value: unknown, limit: number): boolean {
-  return !surelyExceeds(value, limit) && jsonBytes(value) <= limit;
+  return leastBytes(value, limit) <= limit && jsonBytes(value) <= limit;
 }
 
 /** The start of the character that the byte at `offset` is part of. */

@@ -1,20 +1,20 @@
 /** Turns an envelope into a reply that fits a model. */
+import { concatBytes } from "../../core/encoding.ts";
 import type { Envelope } from "../../core/envelope.ts";
+import { type ByteSource, LEAST_ENCODED_BYTES } from "../../output/encoded.ts";
 import { fits, headAndTail, jsonBytes, shorten } from "./budget.ts";
-import type { HandleStore } from "./handles.ts";
 import { READ_RESULT } from "../tools/names.ts";
 import { dataReply } from "./replies.ts";
 import type { CallToolResult } from "../sdk.ts";
-import { type StoredResult, toStored } from "./stored_result.ts";
+import { keepResult, type ResultStorage, toStored } from "./stored_result.ts";
 
-/** Where a caller's large results go, and from what size. */
-export interface ResultStorage {
-  readonly store: HandleStore<StoredResult>;
-  readonly owner: string;
-  readonly budget: number;
-}
+export type { ResultStorage };
 
 type Image = { type: "image"; mimeType: string; data: string };
+type Block = CallToolResult["content"][number];
+
+const IMAGE_LEFT_OUT =
+  "An image is left out, since a model takes only PNG, JPEG, GIF or WebP of up to 5 MiB in Base64.";
 
 /** Stands in `results` for the data of an image that is sent beside them. */
 export const IMAGE_MARKER = "(sent as image content)";
@@ -23,20 +23,54 @@ const MOST_IMAGE_CHARACTERS = 5 * 1024 * 1024;
 /** A preview is for finding one's way, so it does not use up a large budget. */
 const MOST_PREVIEW_BYTES = 8 * 1024;
 
-function imageIn({ results, status }: Envelope): Image | undefined {
-  const { mime_type: mimeType, data } = (results.image ?? {}) as Record<string, unknown>;
-  if (status !== "success" || typeof mimeType !== "string" || typeof data !== "string") return;
+function asImage(mimeType: unknown, data: unknown): Image | undefined {
+  if (typeof mimeType !== "string" || typeof data !== "string") return;
   const isImage = /^image\/(png|jpeg|gif|webp)$/.test(mimeType) && data.length % 4 === 0 &&
     data.length <= MOST_IMAGE_CHARACTERS && /^[A-Za-z0-9+/]+={0,2}$/.test(data);
   return isImage ? { type: "image", mimeType, data } : undefined;
 }
 
-async function storeResult(
-  value: unknown,
-  { store, owner }: ResultStorage,
-): Promise<[string, Uint8Array]> {
+/** Takes out what is sent beside the envelope, and outside the budget. */
+function withoutBlocks(envelope: Envelope): [Envelope, Block[]] {
+  const { results, status, attachments, warnings = [] } = envelope;
+  const blocks: Block[] = [];
+  const given = (results.image ?? {}) as Record<string, unknown>;
+  const image = status === "success" && asImage(given.mime_type, given.data);
+  if (image) {
+    blocks.push(image);
+    envelope = { ...envelope, results: { ...results, image: { ...given, data: IMAGE_MARKER } } };
+  }
+  if (!attachments) return [envelope, blocks];
+  const usable = attachments.filter((it) => it.type !== "image" || asImage(it.mimeType, it.data));
+  return [{
+    ...envelope,
+    attachments: attachments.map(({ type, mimeType, uri }) => ({
+      type,
+      ...mimeType !== undefined && { mimeType },
+      ...uri !== undefined && { uri },
+    })),
+    ...usable.length < attachments.length && { warnings: [...warnings, IMAGE_LEFT_OUT] },
+  }, [...blocks, ...usable as Block[]]];
+}
+
+async function storeResult(value: unknown, storage: ResultStorage): Promise<[string, ByteSource]> {
   const stored = await toStored(value);
-  return [store.put(owner, stored, stored.bytes.length), stored.bytes];
+  return [keepResult(stored, storage), stored.bytes];
+}
+
+/** As many whole warnings as fit, since a caller must not take the answer to have none. */
+function fewerWarnings(warnings: readonly string[], room: number): string[] {
+  const kept = warnings.map((warning) => shorten(warning, room / 2));
+  const rest = (): string[] =>
+    kept.length < warnings.length ? [`And ${warnings.length - kept.length} more.`] : [];
+  while (!fits([...kept, ...rest()], room)) kept.pop();
+  return [...kept, ...rest()];
+}
+
+/** Enough of the two ends for a preview of `room` bytes. */
+function endsOf(bytes: ByteSource, room: number): Uint8Array {
+  if (bytes.length <= 2 * room) return bytes.read(0, bytes.length);
+  return concatBytes([bytes.read(0, room), bytes.read(bytes.length - room, room)]);
 }
 
 /** Everything but `results`, within half of the budget. */
@@ -50,7 +84,8 @@ async function trimmedFrame(
   for (const [key, value] of Object.entries(frame)) {
     if (fits(value, share)) continue;
     // The long lists and tables restate the call; they are optional in the schema.
-    if (typeof value !== "string") delete trimmed[key];
+    if (key === "warnings") trimmed[key] = fewerWarnings(value as string[], 2 * share);
+    else if (typeof value !== "string") delete trimmed[key];
     else trimmed[key] = shorten(value, share);
     if (key === "stderr") [trimmed.stderr_handle] = await storeResult(value, storage);
   }
@@ -73,17 +108,16 @@ async function withinBudget(envelope: Envelope, storage: ResultStorage): Promise
     preview: { head: "", tail: "" },
   };
   const room = Math.min(storage.budget - jsonBytes(reply), MOST_PREVIEW_BYTES);
-  return { ...reply, preview: headAndTail(bytes, room) };
+  return { ...reply, preview: headAndTail(endsOf(bytes, MOST_PREVIEW_BYTES), room) };
 }
 
-export async function present(envelope: Envelope, storage: ResultStorage): Promise<CallToolResult> {
-  const image = imageIn(envelope);
-  if (image) {
-    const marker = { ...envelope.results.image as object, data: IMAGE_MARKER };
-    envelope = { ...envelope, results: { ...envelope.results, image: marker } };
-  }
+export async function present(whole: Envelope, storage: ResultStorage): Promise<CallToolResult> {
+  const [envelope, blocks] = withoutBlocks(whole);
   const failed = envelope.status !== "success" && envelope.status !== "delegation_preview";
-  const reply = dataReply(await withinBudget(envelope, storage), failed);
-  if (image) reply.content.push(image);
+  let data = await withinBudget(envelope, storage);
+  // Only so large a budget can have had room for results that are still JSON.
+  if (storage.budget > LEAST_ENCODED_BYTES) data = JSON.parse(JSON.stringify(data));
+  const reply = dataReply(data, failed);
+  reply.content.push(...blocks);
   return reply;
 }

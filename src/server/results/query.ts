@@ -1,24 +1,41 @@
 import { messageOf, ToolCladError } from "../../core/errors.ts";
-import { leastBytes, textBetween } from "./budget.ts";
-import type { StoredResult } from "./stored_result.ts";
+import { findResult, keepResult, type ResultStorage, type StoredResult } from "./stored_result.ts";
 
-/** What a query may build in all: this many times the result, and a little for a small one. */
-const MOST_GROWTH = 8;
-const SPARE_BYTES = 1024 * 1024;
+/** A query of a larger result runs in a worker. */
+const SMALL_BYTES = 256 * 1024;
+/** The result's bytes, its text, its objects and what the query builds. */
+const WEIGHT = 8;
 
 /** Applies a caller's JMESPath expression to the `results` that were stored. */
-export async function query({ format, bytes }: StoredResult, expression: string): Promise<unknown> {
-  const { compileQuery } = await import("../../output/select.ts");
-  const text = textBetween(bytes, 0, bytes.length);
-  let room = MOST_GROWTH * bytes.length + SPARE_BYTES;
-  const onBuilt = (value: unknown): void => {
-    if ((room -= leastBytes(value, room)) >= 0) return;
-    throw new Error(`it builds over ${MOST_GROWTH} times the result's size; select less at once`);
+export async function query(
+  handle: string,
+  expression: string,
+  storage: ResultStorage,
+  signal: AbortSignal | undefined,
+): Promise<StoredResult> {
+  const { format, bytes } = findResult(handle, storage);
+  // A worker's answer is kept, so that paging through it does not run the query again.
+  const key = `${handle} ${expression}`;
+  const earlier = (): StoredResult | undefined => storage.store.get(storage.owner, key);
+  if (earlier()) return earlier()!;
+
+  const { offload, runHere } = await import("../../pipeline/worker/offload.ts");
+  const job = { format, expression };
+  const isSmall = bytes.length <= SMALL_BYTES;
+  const refuse = (why: string): never => {
+    throw new ToolCladError("invalid_arguments", `'query' failed: ${why}`);
   };
-  try {
-    const results = format === "json" ? JSON.parse(text) : { raw_output: text };
-    return compileQuery(expression, onBuilt)(results);
-  } catch (thrown) {
-    throw new ToolCladError("invalid_arguments", `'query' failed: ${messageOf(thrown)}`);
+  const { answer, output } =
+    await (isSmall
+      ? runHere("query", job, bytes)
+      : offload("query", job, bytes, { bytes: WEIGHT * bytes.length, toDisk: true, signal }))
+      .catch((thrown) => refuse(messageOf(thrown)));
+  if ("fault" in answer) {
+    output.release();
+    return refuse(answer.fault);
   }
+  const selected = { format: answer.format, bytes: output };
+  if (isSmall || earlier()) return { ...selected, passing: true };
+  keepResult(selected, storage, key);
+  return selected;
 }

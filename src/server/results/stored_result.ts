@@ -1,73 +1,74 @@
-import { concatBytes, utf8 } from "../../core/encoding.ts";
-import { surelyExceeds } from "./budget.ts";
+import { utf8 } from "../../core/encoding.ts";
+import { ToolCladError } from "../../core/errors.ts";
+import { blocksOf, EncodedJson, type HeldBytes } from "../../output/encoded.ts";
+import { jsonPieces, textPieces } from "../../output/json_text.ts";
+import { MIB } from "../../output/size.ts";
+import { takeTurns } from "../../output/turns.ts";
+import { Spool } from "../../pipeline/worker/spool.ts";
+import { HandleStore } from "./handles.ts";
 
 /** A result as the UTF-8 text that offsets and searches refer to. */
 export interface StoredResult {
   /** `text` is a tool's own output; `json` is the JSON of `results`. */
   readonly format: "text" | "json";
-  readonly bytes: Uint8Array;
+  readonly bytes: HeldBytes;
+  /** Set if it is in no store, so that whoever reads it also releases it. */
+  readonly passing?: true;
 }
 
-const PIECE = 32 * 1024;
-/** Beneath this depth a value is written whole, which bounds the recursion. */
-const DEEPEST_SPLIT = 8;
-const TURN_MS = 4;
-
-/** Gives a function to await within long work: now and then it lets other calls have a turn. */
-export function takeTurns(): () => Promise<void> | undefined {
-  let began = performance.now();
-  return () => {
-    if (performance.now() - began < TURN_MS) return undefined;
-    return new Promise((resolve) => setTimeout(resolve)).then(() =>
-      void (began = performance.now())
-    );
-  };
+/** Where a caller's large results go, and from what size. */
+export interface ResultStorage {
+  readonly store: HandleStore<StoredResult>;
+  readonly owner: string;
+  readonly budget: number;
 }
 
-function* textPieces(text: string): Generator<string> {
-  for (let start = 0, end; start < text.length; start = end) {
-    end = start + PIECE;
-    if (text.codePointAt(end - 1)! > 0xffff) end++;
-    yield text.slice(start, end);
-  }
+/** A byte on disk counts for this much of one in memory, so the store holds 1 GiB there. */
+const DISK_WEIGHT = 1 / 16;
+/** Each file holds a descriptor, so it counts for no less than this: at most 64 are open. */
+const LEAST_FILE_WEIGHT = MIB;
+
+export function createResultStore(): HandleStore<StoredResult> {
+  return new HandleStore({
+    count: 256,
+    bytes: 64 * MIB,
+    lifetimeMs: 60 * 60_000,
+    onEvict: ({ bytes }) => bytes.release(),
+  });
 }
 
-/** What `JSON.stringify` gives, in small pieces. */
-function* jsonPieces(value: unknown, depth: number): Generator<string> {
-  if (depth > DEEPEST_SPLIT || !surelyExceeds(value, PIECE)) {
-    yield JSON.stringify(value) ?? "null";
-  } else if (typeof value === "string") {
-    yield '"';
-    for (const piece of textPieces(value)) yield JSON.stringify(piece).slice(1, -1);
-    yield '"';
-  } else if (Array.isArray(value)) {
-    for (const [index, item] of value.entries()) {
-      yield index === 0 ? "[" : ",";
-      yield* jsonPieces(item, depth + 1);
-    }
-    yield "]";
-  } else {
-    const members = Object.entries(value as object).filter(([, member]) => member !== undefined);
-    for (const [index, [key, member]] of members.entries()) {
-      yield `${index === 0 ? "{" : ","}${JSON.stringify(key)}:`;
-      yield* jsonPieces(member, depth + 1);
-    }
-    yield "}";
-  }
+export function keepResult(
+  stored: StoredResult,
+  { store, owner }: ResultStorage,
+  handle?: string,
+): string {
+  const { onDisk, length } = stored.bytes;
+  const weight = onDisk ? Math.max(length * DISK_WEIGHT, LEAST_FILE_WEIGHT) : length;
+  return store.put(owner, stored, weight, handle);
 }
 
-/** Writes a value out without holding up other calls. A string is kept as the text that it is. */
+export function findResult(handle: string, { store, owner }: ResultStorage): StoredResult {
+  const stored = store.get(owner, handle);
+  if (stored) return stored;
+  throw new ToolCladError("not_found", "you have no result with that handle: it may have expired");
+}
+
+/**
+ * Writes a value out without holding up other calls. A string is kept as the text that it is.
+ * Takes over any encoded results in the value.
+ */
 export async function toStored(value: unknown): Promise<StoredResult> {
-  const format = typeof value === "string" ? "text" : "json";
+  if (value instanceof EncodedJson) return { format: "json", bytes: value.bytes };
+  const bytes = new Spool();
   const turn = takeTurns();
-  const chunks: Uint8Array[] = [];
-  let pending = "";
-  for (const piece of typeof value === "string" ? textPieces(value) : jsonPieces(value, 0)) {
-    if ((pending += piece).length < PIECE) continue;
-    chunks.push(utf8(pending));
-    pending = "";
-    await turn();
+  const copied = new Set<HeldBytes>();
+  for (const piece of typeof value === "string" ? textPieces(value) : jsonPieces(value)) {
+    if (typeof piece !== "string") copied.add(piece.bytes);
+    for (const block of typeof piece === "string" ? [utf8(piece)] : blocksOf(piece.bytes)) {
+      bytes.append(block);
+      await turn();
+    }
   }
-  chunks.push(utf8(pending));
-  return { format, bytes: concatBytes(chunks) };
+  for (const source of copied) source.release();
+  return { format: typeof value === "string" ? "text" : "json", bytes };
 }

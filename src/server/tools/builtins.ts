@@ -6,9 +6,9 @@ import type { Exchange } from "../exchange.ts";
 import type { Reply } from "../jobs/job.ts";
 import type { Jobs } from "../jobs/jobs.ts";
 import { CANCEL_JOB, READ_RESULT, WAIT_JOB } from "./names.ts";
-import type { ResultStorage } from "../results/present.ts";
 import { type Reading, readResult } from "../results/read_result.ts";
 import { dataReply } from "../results/replies.ts";
+import type { ResultStorage } from "../results/stored_result.ts";
 import type { ToolDefinition } from "../sdk.ts";
 
 type Parameter =
@@ -52,14 +52,8 @@ const BUILTINS = new Map<string, Builtin>([
       search: text("Plain text to find, ignoring ASCII case.", 100),
       query: text("JMESPath over `results`. The other arguments then apply to its answer.", 1000),
     },
-    async run(handle, reading, { storage: { store, owner, budget } }) {
-      const stored = store.get(owner, handle);
-      if (stored) return dataReply(await readResult(stored, reading, budget));
-      throw new ToolCladError(
-        "not_found",
-        "you have no result with that handle: it may have expired",
-      );
-    },
+    run: async (handle, reading, { storage, exchange }) =>
+      dataReply(await readResult(handle, reading, storage, exchange.signal)),
   }],
   [WAIT_JOB, {
     description: "Wait for a call that returned a job_handle. Gives that call's result, or the " +
