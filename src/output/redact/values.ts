@@ -17,7 +17,7 @@ export function redactValues<Value>(
 
 /** A redactor for all that a call must not show. */
 export function redactorFor(
-  { secrets }: { secrets: readonly string[]; redactPatterns: readonly string[] },
+  { secrets, redactPatterns }: { secrets: readonly string[]; redactPatterns: readonly string[] },
 ): Redactor {
-  return createRedactor(secrets);
+  return createRedactor(secrets, redactPatterns);
 }
