@@ -15,6 +15,7 @@ import { refusalReply } from "./results/replies.ts";
 import type { StoredResult } from "./results/stored_result.ts";
 import type { ToolDefinition } from "./sdk.ts";
 import type { Settings } from "./settings.ts";
+import { Shares } from "./shares.ts";
 import { BUILTIN_DEFINITIONS, callBuiltin } from "./tools/builtins.ts";
 import { buildCatalog, type Catalog, namesOf } from "./tools/catalog.ts";
 import { definitionOf } from "./tools/definition.ts";
@@ -33,6 +34,7 @@ export class Service {
     lifetimeMs: 60 * 60_000,
   });
   readonly #jobs: Jobs;
+  readonly #underWay: Shares;
   readonly #admission: Admission;
   readonly #toolbox: OpenToolbox;
   readonly #settings: Settings;
@@ -43,6 +45,10 @@ export class Service {
     this.#settings = settings;
     this.#log = log;
     this.#jobs = new Jobs(settings.jobAfterSeconds * 1000);
+    // One caller alone gets four fifths, which must cover the slots and the queue.
+    this.#underWay = new Shares(
+      1.25 * (settings.maxConcurrent + settings.maxQueue) + MOST_UNADMITTED,
+    );
     this.#admission = new Admission(settings, () => toolbox.project().config, log);
     this.catalog = buildCatalog(toolbox.list(), settings);
   }
@@ -74,13 +80,16 @@ export class Service {
       const builtin = callBuiltin(name, args, { exchange, jobs: this.#jobs, storage });
       if (builtin) return await builtin;
       const tool = this.catalog.tools.get(name);
-      const refusal = tool ? this.#overload() : this.#unknown(name);
+      const refusal = tool ? this.#enter(principal) : this.#unknown(name);
       // The pipeline records the refusal, and throws it.
       if (refusal) await this.#toolbox.call(tool?.name ?? name, args, { principal }, { refusal });
       return await this.#jobs.start(
         tool!.name,
         exchange,
-        (job) => this.#run(job, tool!, args, exchange, storage),
+        (job) =>
+          this.#run(job, tool!, args, exchange, storage).finally(() =>
+            this.#underWay.give(principal, 1)
+          ),
       );
     } catch (thrown) {
       return this.#refuse(thrown, name, principal);
@@ -121,11 +130,11 @@ export class Service {
     }
   }
 
-  #overload(): ToolCladError | undefined {
+  /** Counts one more call as under way, or says why it cannot be. */
+  #enter(principal: string): ToolCladError | undefined {
     if (this.stopping) return new ToolCladError("busy", "the server is stopping");
-    const { maxConcurrent, maxQueue } = this.#settings;
-    if (this.#jobs.size < maxConcurrent + maxQueue + MOST_UNADMITTED) return undefined;
-    return new ToolCladError("busy", "the server has too many calls under way: try again later");
+    if (this.#underWay.take(principal, 1)) return undefined;
+    return new ToolCladError("busy", "you have too many calls under way: try again later");
   }
 
   #unknown(name: string): ToolCladError {

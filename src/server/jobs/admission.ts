@@ -54,7 +54,7 @@ export class Admission {
       },
       takeTurn: () => {
         const count = this.#rates.check(names);
-        const queued = this.#slots.take(job.signal);
+        const queued = this.#slots.take(job.signal, job.owner);
         count();
         if (!queued) return void start();
         job.enter("queued");
@@ -64,7 +64,7 @@ export class Admission {
   }
 
   leave(job: Job): void {
-    if (this.#running.delete(job)) this.#slots.release();
+    if (this.#running.delete(job)) this.#slots.release(job.owner);
   }
 
   async #ask(

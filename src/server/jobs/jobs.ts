@@ -20,10 +20,6 @@ export class Jobs {
     this.#patienceMs = patienceMs;
   }
 
-  get size(): number {
-    return this.#live.size;
-  }
-
   /** Gives the reply of `work`, which must not reject, or a job handle if that takes too long. */
   async start(
     tool: string,
