@@ -8,6 +8,7 @@ const FLAGS = {
   tool: { value: "NAME", help: "list: only calls of this tool" },
   status: { value: "STATUS", help: "list: an envelope's status, refused or unfinished" },
   principal: { value: "NAME", help: "list: only this caller's calls" },
+  host: { value: "NAME", help: "list: only calls on this host" },
   since: { value: "WHEN", help: "list: from an age (2h) or a UTC time (2026-01-31T09:00) on" },
   until: { value: "WHEN", help: "list: before an age or a UTC time" },
   limit: { value: "N", help: "list: the newest N that match (default 100)" },
@@ -29,7 +30,7 @@ const ACTIONS = new Map<string, Action>(Object.entries(
     list: {
       usage: "evidence list [BUNDLE] [--tool NAME] [--status STATUS] [--since WHEN] [--until WHEN]",
       words: [0, 1],
-      flags: ["tool", "status", "principal", "since", "until", "limit"],
+      flags: ["tool", "status", "principal", "host", "since", "until", "limit"],
       run: list,
     },
     show: { usage: "evidence show SCAN_ID [BUNDLE]", words: [1, 2], flags: [], run: show },

@@ -3,23 +3,47 @@ import { ToolCladError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { dirname, isInside, join } from "../platform/path.ts";
-import { BUNDLE_FILE, hasOutput, reach, readPieces, stepsOf } from "./outputs.ts";
+import { BUNDLE_FILE, hasOutput, reachFile, readPieces, stepsOf, storedFiles } from "./outputs.ts";
 import { decode, type Head } from "./record.ts";
 import { ledgerDir, listSegments, segmentPath } from "./segments.ts";
 import { formatHead, noLedger, parseHead, type Verdict, verifyLedger } from "./verify.ts";
 import { walkLedger } from "./walk.ts";
 
 const BUNDLE_VERSION = 1;
+const MOST_ROUNDS = 10;
 
-function copyFile(from: string, to: string): void {
+/** A file that has just been deleted leaves no copy. */
+async function copyFile(from: string, to: string): Promise<void> {
   if (platform.files.lstat(to)) return;
   platform.files.makeDir(dirname(to), { recursive: true });
   const copy = platform.files.open(to, "append");
-  try {
-    readPieces(from, (piece) => copy.append(piece));
-  } finally {
-    copy.close();
+  const found = await readPieces(from, (piece) => copy.append(piece)).finally(copy.close);
+  if (!found) platform.files.remove(to);
+}
+
+/** Copies the ledger as it now is, and the outputs that the bundle does not have yet. */
+async function copyEvidence(root: string, bundle: string, signal?: AbortSignal): Promise<Head> {
+  await platform.files.removeTree(ledgerDir(bundle));
+  for (const segment of listSegments(ledgerDir(root))) {
+    await copyFile(segmentPath(ledgerDir(root), segment), segmentPath(ledgerDir(bundle), segment));
   }
+  const { head } = await walkLedger(bundle, async (record) => {
+    for (const { path } of hasOutput(record) ? storedFiles(record) : []) {
+      const file = reachFile(root, path);
+      if (file) await copyFile(file, join(bundle, ...stepsOf(path)!));
+    }
+  }, signal);
+  return head;
+}
+
+/** Whether the copy's fault came of a prune, or of retention, that was at work during the copy. */
+async function wasOvertaken(
+  root: string,
+  { fault }: Verdict,
+  signal?: AbortSignal,
+): Promise<boolean> {
+  return fault !== undefined &&
+    (await verifyLedger(root, { signal })).fault?.message !== fault.message;
 }
 
 /** Copies the ledger and its outputs to a new folder, faults and all, and verifies the copy. */
@@ -28,8 +52,7 @@ export async function exportBundle(
   bundle: string,
   signal?: AbortSignal,
 ): Promise<Verdict> {
-  const segments = listSegments(ledgerDir(root));
-  if (segments.length === 0) throw noLedger(root);
+  if (listSegments(ledgerDir(root)).length === 0) throw noLedger(root);
   if (platform.files.lstat(bundle) || isInside(root, bundle)) {
     const message = `cannot export to ${
       quoted(bundle)
@@ -39,18 +62,17 @@ export async function exportBundle(
   platform.files.makeDir(dirname(bundle), { recursive: true });
   platform.files.makeDir(bundle);
   try {
-    for (const segment of segments) {
-      copyFile(segmentPath(ledgerDir(root), segment), segmentPath(ledgerDir(bundle), segment));
+    for (let round = 1;; round++) {
+      const head = await copyEvidence(root, bundle, signal);
+      // No record at all is left of a ledger whose segments were pruned as they were listed.
+      if (head.seq === 0 && round < MOST_ROUNDS) continue;
+      const verdict = await verifyLedger(bundle, { signal });
+      if (round < MOST_ROUNDS && await wasOvertaken(root, verdict, signal)) continue;
+      const exported = new Date().toISOString();
+      const note = { bundle_version: BUNDLE_VERSION, exported, head: formatHead(head) };
+      platform.files.create(join(bundle, BUNDLE_FILE), `${JSON.stringify(note, null, 2)}\n`);
+      return verdict;
     }
-    const { head } = await walkLedger(bundle, (record) => {
-      const steps = hasOutput(record) && stepsOf(record.output_path);
-      const path = steps && reach(root, steps, "file");
-      if (steps && path) copyFile(path, join(bundle, ...steps));
-    }, signal);
-    const exported = new Date().toISOString();
-    const note = { bundle_version: BUNDLE_VERSION, exported, head: formatHead(head) };
-    platform.files.create(join(bundle, BUNDLE_FILE), `${JSON.stringify(note, null, 2)}\n`);
-    return await verifyLedger(bundle, { signal });
   } catch (thrown) {
     await platform.files.removeTree(bundle);
     throw thrown;

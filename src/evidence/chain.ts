@@ -1,6 +1,7 @@
 /** Decides which lines make up the chain, and what is wrong with it. */
 import type { OpenFile } from "../platform/interface.ts";
 import { readRecord } from "./read_record.ts";
+import { deletesThrough } from "./reader.ts";
 import { follows, type Head, type LedgerRecord, ORIGIN } from "./record.ts";
 import { readLines } from "./segments.ts";
 
@@ -32,6 +33,10 @@ export interface Chain {
   readonly prunes: Prune[];
   /** The last record that any prune accounts for. */
   prunedThrough: number;
+  /** The last record whose output a prune, or retention, accounts for. */
+  deletedThrough: number;
+  /** Set once retention has deleted outputs: their age, and how many were damaged by then. */
+  expired: Pick<Prune, "before" | "outputs_through" | "damaged_outputs"> | undefined;
   fault: Fault | undefined;
 }
 
@@ -56,6 +61,8 @@ export class Follower {
     skipped: 0,
     prunes: [],
     prunedThrough: 0,
+    deletedThrough: 0,
+    expired: undefined,
     fault: undefined,
   };
   /** Records missing from the start of a file, which a prune further on may account for. */
@@ -131,9 +138,19 @@ export class Follower {
   }
 
   #noticePrune(prune: Prune): void {
-    this.chain.prunes.push(prune);
-    const through = Math.min(prune.through_seq, prune.seq - 1);
-    this.chain.prunedThrough = Math.max(this.chain.prunedThrough, through);
+    const { chain } = this;
+    const { before, outputs_through, through_seq } = prune;
+    chain.deletedThrough = Math.max(chain.deletedThrough, deletesThrough(prune));
+    if (outputs_through !== undefined) {
+      const damaged_outputs = prune.damaged_outputs + (chain.expired?.damaged_outputs ?? 0);
+      const newest = outputs_through < (chain.expired?.outputs_through ?? 0)
+        ? chain.expired!
+        : { before, outputs_through };
+      chain.expired = { ...newest, damaged_outputs };
+      return;
+    }
+    chain.prunes.push(prune);
+    chain.prunedThrough = Math.max(chain.prunedThrough, Math.min(through_seq, prune.seq - 1));
   }
 
   /** Call once every file has been read. */

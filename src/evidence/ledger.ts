@@ -15,8 +15,8 @@ export interface Ledger {
 const queues = new Map<string, { writer: Writer; last: Promise<unknown> }>();
 
 /** A result must not outlive the output that it vouches for. */
-async function syncOutput(root: string, outputPath: string): Promise<void> {
-  const paths = [root];
+async function syncOutput(root: string, outputPath: string, stderrPath?: string): Promise<void> {
+  const paths = stderrPath === undefined ? [root] : [root, join(root, stderrPath)];
   for (let path = outputPath; path !== dirname(path); path = dirname(path)) {
     paths.push(join(root, path));
   }
@@ -35,14 +35,14 @@ export function openLedger(root: string, config: Config): Ledger {
         ? undefined
         : await (await import("./signatures.ts")).loadSigner(keyFile);
       if (sync && entry.kind === "result" && entry.output_path !== undefined) {
-        await syncOutput(root, entry.output_path);
+        await syncOutput(root, entry.output_path, entry.stderr_path);
       }
       await queue.writer.append(entry, { sync, sign });
     } catch (thrown) {
-      throw new ToolCladError(
-        "evidence_unavailable",
-        `cannot write to the ledger in ${quoted(ledgerDir(root))}: ${messageOf(thrown)}`,
-      );
+      const message = `cannot write to the ledger in ${quoted(ledgerDir(root))}: ${
+        messageOf(thrown)
+      }`;
+      throw Object.assign(new ToolCladError("evidence_unavailable", message), { cause: thrown });
     }
   }
 

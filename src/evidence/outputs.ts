@@ -5,15 +5,31 @@ import { failedWith } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
 import { join, sep } from "../platform/path.ts";
 import type { Fault } from "./chain.ts";
+import type { Pace } from "./pace.ts";
+import { RAW_MARKS_FOLDER } from "./raw_output.ts";
 import type { LedgerRecord } from "./record.ts";
 
 export const BUNDLE_FILE = "bundle.json";
-const RESERVED = [...RESERVED_FOLDERS, BUNDLE_FILE];
+const RESERVED = [...RESERVED_FOLDERS, RAW_MARKS_FOLDER, BUNDLE_FILE];
 
 export type Stored = Extract<LedgerRecord, { kind: "result" }> & { readonly output_path: string };
 
 export function hasOutput(record: LedgerRecord): record is Stored {
   return record.kind === "result" && record.output_path !== undefined;
+}
+
+/** What says where a call's files are. */
+export type Named = Pick<Stored, "scan_id" | "output_path"> & Partial<Stored>;
+
+/** A call's output, and its stderr if it wrote any. */
+export function storedFiles(
+  { output_path, output_hash, stderr_path, stderr_hash }: Named,
+): { what: string; path: string; hash: string | undefined }[] {
+  const files = [{ what: "output", path: output_path, hash: output_hash }];
+  if (stderr_path !== undefined) {
+    files.push({ what: "stderr", path: stderr_path, hash: stderr_hash });
+  }
+  return files;
 }
 
 /** The steps of a path, if it stays under the root and out of toolclad's own files. */
@@ -39,8 +55,25 @@ export function reach(root: string, steps: string[], kind: "file" | "dir"): stri
   return path;
 }
 
+/** The plain file that a record's path names, if there is one. */
+export function reachFile(root: string, recorded: string): string | undefined {
+  const steps = stepsOf(recorded);
+  return steps && reach(root, steps, "file");
+}
+
+/** The folder that is named for the call, unless its output is in one that calls share. */
+export function ownFolder(root: string, { output_path, scan_id }: Named): string | undefined {
+  const steps = stepsOf(output_path) ?? [];
+  const own = steps.slice(0, -1).findIndex((step) => scan_id !== "" && step.includes(scan_id));
+  return own < 0 ? undefined : reach(root, steps.slice(0, own + 1), "dir");
+}
+
 /** Hands over a file a piece at a time. False if it has gone. */
-export function readPieces(path: string, take: (piece: Uint8Array) => void): boolean {
+export async function readPieces(
+  path: string,
+  take: (piece: Uint8Array) => void,
+  pace?: Pace,
+): Promise<boolean> {
   let file;
   try {
     file = platform.files.open(path, "read");
@@ -51,28 +84,35 @@ export function readPieces(path: string, take: (piece: Uint8Array) => void): boo
   try {
     const { size } = file.info();
     const piece = 1024 * 1024;
-    for (let at = 0; at < size; at += piece) take(file.read(at, Math.min(piece, size - at)));
+    for (let at = 0; at < size; at += piece) {
+      if (at > 0) await pace?.();
+      take(file.read(at, Math.min(piece, size - at)));
+    }
     return true;
   } finally {
     file.close();
   }
 }
 
-/** What is wrong with a stored output, if anything. */
-export function checkOutput(root: string, record: Stored): Fault | undefined {
-  const fault = (kind: Fault["kind"], what: string): Fault => ({
-    kind,
-    seq: record.seq,
-    message: `the output of call ${quoted(record.scan_id)} ${what} ` +
-      `(record ${record.seq}, ${quoted(record.output_path)})`,
-  });
-  const steps = stepsOf(record.output_path);
-  if (!steps) return fault("output_path", "is said to lie where no output can");
-  const path = reach(root, steps, "file");
-  const hash = platform.nodeCrypto().createHash("sha256");
-  if (!path || !readPieces(path, (piece) => hash.update(piece))) {
-    return fault("output_removed", "was removed, or is no longer a plain file");
+/** What is wrong with a call's stored files, if anything. */
+export async function checkOutput(
+  root: string,
+  record: Stored,
+  pace?: Pace,
+): Promise<Fault | undefined> {
+  for (const { what, path, hash } of storedFiles(record)) {
+    const fault = (kind: Fault["kind"], how: string): Fault => ({
+      kind,
+      seq: record.seq,
+      message: `the ${what} of call ${quoted(record.scan_id)} ${how} ` +
+        `(record ${record.seq}, ${quoted(path)})`,
+    });
+    if (!stepsOf(path)) return fault("output_path", "is said to lie where no output can");
+    const file = reachFile(root, path);
+    const digest = platform.nodeCrypto().createHash("sha256");
+    if (!file || !await readPieces(file, (piece) => digest.update(piece), pace)) {
+      return fault("output_removed", "was removed, or is no longer a plain file");
+    }
+    if (`sha256:${digest.digest("hex")}` !== hash) return fault("output_edited", "was edited");
   }
-  const intact = `sha256:${hash.digest("hex")}` === record.output_hash;
-  return intact ? undefined : fault("output_edited", "was edited");
 }

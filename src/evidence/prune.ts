@@ -4,13 +4,15 @@
  * finishes its work. Only closed segments are touched, so others may append meanwhile.
  */
 import { ToolCladError } from "../core/errors.ts";
-import type { OpenFile } from "../platform/interface.ts";
+import { failedWith, type OpenFile } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
 import { join } from "../platform/path.ts";
 import type { Config } from "../project/config/keys.ts";
 import { isCallRecord } from "./calls.ts";
-import { openLedger } from "./ledger.ts";
-import { checkOutput, hasOutput, reach, stepsOf, type Stored } from "./outputs.ts";
+import type { Chain } from "./chain.ts";
+import { countDamage, deleteOutputs } from "./deletion.ts";
+import { removeLeftovers } from "./leftovers.ts";
+import { startPace } from "./pace.ts";
 import { type Head, parseLink, type PruneEntry } from "./record.ts";
 import {
   ledgerDir,
@@ -26,53 +28,36 @@ import { walkLedger } from "./walk.ts";
 
 const STALE_COPY_MS = 60 * 60 * 1000;
 
-/** What a prune would add to those that came before, and how far those reached. */
+/** What a prune would add to those that came before, and the chain that it would add it to. */
 async function survey(
   root: string,
   before: string,
   signal: AbortSignal | undefined,
-): Promise<{ entry: PruneEntry | undefined; pruned: number }> {
+): Promise<{ through: Head | undefined; calls: number; chain: Chain }> {
   for (let pruned = 0, round = 1;; round++) {
     const listing = listSegments(ledgerDir(root)).join();
     let through: Head | undefined;
-    let [calls, damaged, old] = [0, 0, true];
-    const { fault, prunedThrough } = await walkLedger(root, (record) => {
+    let [first, calls, old] = [Infinity, 0, true];
+    const chain = await walkLedger(root, (record) => {
       old &&= record.time < before;
       if (!old || record.seq <= pruned || !isCallRecord(record)) return;
-      through = record;
+      [first, through] = [Math.min(first, record.seq), record];
       if (record.kind !== "intent") calls++;
-      if (hasOutput(record) && checkOutput(root, record)) damaged++;
     }, signal);
 
+    const { fault, prunedThrough } = chain;
     const moved = listSegments(ledgerDir(root)).join() !== listing;
-    if ((prunedThrough > pruned || moved) && round < 10) pruned = prunedThrough;
-    else if (fault && fault.kind !== "leftover") {
+    const countedAgain = first <= prunedThrough || (fault && prunedThrough > pruned);
+    if ((countedAgain || moved) && round < 10) pruned = prunedThrough;
+    else if (!fault || fault.kind === "leftover") return { through, calls, chain };
+    else {
       throw new ToolCladError(
         "evidence_unavailable",
         `nothing was pruned, since that would hide a fault: ${fault.message}. ` +
           "Export the ledger, then move its folder away to start a new one",
       );
-    } else {
-      const entry = through && {
-        kind: "prune" as const,
-        before,
-        through_seq: through.seq,
-        through_hash: through.hash,
-        calls,
-        damaged_outputs: damaged,
-      };
-      return { entry, pruned };
     }
   }
-}
-
-/** Removes the folder that is named for the call; in a folder that calls share, only the file. */
-async function removeOutput(root: string, { output_path, scan_id }: Stored): Promise<void> {
-  const steps = stepsOf(output_path);
-  if (!steps) return;
-  const own = steps.slice(0, -1).findIndex((step) => scan_id !== "" && step.includes(scan_id));
-  const path = own < 0 ? reach(root, steps, "file") : reach(root, steps.slice(0, own + 1), "dir");
-  if (path) await platform.files.removeTree(path);
 }
 
 /** Where the first record after `through` starts. */
@@ -103,6 +88,15 @@ async function cutSegment(dir: string, segment: number, through: number): Promis
       const unchanged = platform.files.lstat(path)?.inode === file.info().inode;
       if (unchanged) platform.files.rename(copy, path);
       else await cutSegment(dir, segment, through);
+    } catch (thrown) {
+      if (!failedWith(thrown, "ENOSPC", "EDQUOT")) throw thrown;
+      throw new ToolCladError(
+        "evidence_unavailable",
+        `the outputs were deleted, but the last of the old records stay until ${
+          tail.end - start
+        } ` +
+          "bytes are free: prune more, or make room and prune again",
+      );
     } finally {
       removeIfThere(copy);
     }
@@ -125,17 +119,24 @@ export async function pruneLedger(
   before: Date,
   signal?: AbortSignal,
 ): Promise<PruneEntry | undefined> {
-  const { entry, pruned } = await survey(root, before.toISOString(), signal);
-  const through = entry?.through_seq ?? pruned;
+  await removeLeftovers(root, true);
+  const { through: last, calls, chain } = await survey(root, before.toISOString(), signal);
+  const through = last?.seq ?? chain.prunedThrough;
   if (through === 0) return undefined;
-  if (entry) {
-    const ledger = openLedger(root, { evidence: { ...config.evidence, sync: true } });
-    await ledger.append({ kind: "rollover" });
-    await ledger.append(entry);
-  }
-  await walkLedger(root, (record) => {
-    if (record.seq <= through && hasOutput(record)) return removeOutput(root, record);
-  }, signal);
+  const pace = startPace(signal);
+  const unaccounted = { after: chain.deletedThrough, through };
+  const entry: PruneEntry | undefined = last && {
+    kind: "prune",
+    before: before.toISOString(),
+    through_seq: last.seq,
+    through_hash: last.hash,
+    calls,
+    damaged_outputs: await countDamage(root, unaccounted, chain.head.seq, pace),
+  };
+  const entries = entry ? [{ kind: "rollover" } as const, entry] : [];
+  const stuck = await deleteOutputs(root, config, entries, { after: 0, through }, pace);
+  // Its record stays, so that the next prune tries again.
+  if (stuck) throw stuck;
   const dir = ledgerDir(root);
   for (const segment of listSegments(dir)) {
     if (segment <= through) await cutSegment(dir, segment, through);

@@ -17,14 +17,27 @@ const isTime = (value: unknown): boolean =>
   typeof value === "string" && /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/.test(value);
 
 const COMMON: Shape = { time: isTime, signature: isTextOrAbsent };
-const CALL: Shape = { ...COMMON, scan_id: isText, tool: isText };
+const CALL: Shape = {
+  ...COMMON,
+  scan_id: isText,
+  tool: isText,
+  host: isTextOrAbsent,
+  parent: isTextOrAbsent,
+  hosts: (value) => value === undefined || (Array.isArray(value) && value.every(isText)),
+};
 
 /** The fields that readers rely on, for each kind of record. */
 const SHAPES = new Map(
   Object.entries<Shape>({
     intent: { ...CALL, principal: isText },
     refusal: { ...CALL, principal: isText, code: isText },
-    result: { ...CALL, status: isText, output_hash: isText, output_path: isTextOrAbsent },
+    result: {
+      ...CALL,
+      status: isText,
+      output_hash: isText,
+      output_path: isTextOrAbsent,
+      stderr_path: isTextOrAbsent,
+    },
     rollover: COMMON,
     prune: {
       ...COMMON,
@@ -33,6 +46,7 @@ const SHAPES = new Map(
       through_hash: isHash,
       calls: isCount,
       damaged_outputs: isCount,
+      outputs_through: (value) => value === undefined || isCount(value),
     },
   }).map(([kind, shape]) => [kind, Object.entries(shape)]),
 );

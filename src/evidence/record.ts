@@ -22,6 +22,8 @@ export interface PruneEntry {
   readonly calls: number;
   /** Outputs that were already missing or changed. */
   readonly damaged_outputs: number;
+  /** Set by retention, which prunes no record: the last one whose output it deleted. */
+  readonly outputs_through?: number;
 }
 
 export type Entry = CallEntry | RolloverEntry | PruneEntry;

@@ -1,7 +1,17 @@
 /** Finds where the chain ends, at a cost that does not grow with the ledger. */
 import type { OpenFile } from "../platform/interface.ts";
-import { follows, type Link, parseLink, type Tail } from "./record.ts";
+import { decode, follows, hashField, type Link, parseLink, type Tail } from "./record.ts";
 import { listSegments, openSegment, readLines } from "./segments.ts";
+
+/** Whether this record ends where it was last seen to end. With `last`, nothing may follow it. */
+export function endsAt(
+  file: OpenFile,
+  { hash, end }: Pick<Tail, "hash" | "end">,
+  last = false,
+): boolean {
+  const ending = `${hashField(hash)}\n`;
+  return decode(file.read(end - ending.length, ending.length + Number(last))) === ending;
+}
 
 /** The records that continue the chain from `tail`. Of rivals for a place, the first has it. */
 export function* successors(file: OpenFile, tail: Tail): Generator<Tail> {

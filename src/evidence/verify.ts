@@ -3,6 +3,7 @@ import { quoted } from "../core/text.ts";
 import { type Chain, earliest, type Fault } from "./chain.ts";
 import { checkOutput, hasOutput } from "./outputs.ts";
 import { signedBytes } from "./read_record.ts";
+import { deletedSince } from "./reader.ts";
 import type { Head, LedgerRecord } from "./record.ts";
 import { ledgerDir, listSegments } from "./segments.ts";
 import type { SignatureCheck } from "./signatures.ts";
@@ -76,15 +77,15 @@ async function readOnce(root: string, pruned: number, options: VerifyOptions): P
   let outputFault: Fault | undefined;
   let signatureFault: Fault | undefined;
 
-  const chain = await walkLedger(root, (record, line) => {
+  const chain = await walkLedger(root, async (record, line) => {
     if (found.has(record.seq)) found.set(record.seq, record.hash);
     if (!outputFault && record.seq > pruned && hasOutput(record)) {
-      outputFault = checkOutput(root, record);
+      outputFault = await checkOutput(root, record);
       if (!outputFault) outputs++;
     }
     if (record.signature !== undefined) signedFrom ??= record.seq;
     if (!checkSignature || signedFrom === undefined || signatureFault) return;
-    return checkSigned(record, line, checkSignature).then((fault) => void (signatureFault = fault));
+    signatureFault = await checkSigned(record, line, checkSignature);
   }, signal);
 
   if (checkSignature && signedFrom === undefined) {
@@ -102,11 +103,12 @@ export async function verifyLedger(root: string, options: VerifyOptions = {}): P
   for (let pruned = 0, round = 1;; round++) {
     const before = listing();
     const verdict = await readOnce(root, pruned, options);
-    const { fault, records, prunedThrough } = verdict;
+    const { fault, records, deletedThrough, head } = verdict;
     // A prune that is under way, or was killed, removes things ahead of the record that says so.
-    const excused = fault && fault.seq > pruned && fault.seq <= prunedThrough;
-    const moved = (fault || records === 0) && listing() !== before;
-    if ((excused || moved) && round < 10) pruned = prunedThrough;
+    const excused = fault && fault.seq > pruned && fault.seq <= deletedThrough;
+    const overtaken = fault?.kind === "output_removed" && fault.seq <= deletedSince(root, head.seq);
+    const moved = overtaken || ((fault || records === 0) && listing() !== before);
+    if ((excused || moved) && round < 10) pruned = deletedThrough;
     else if (fault || records > 0) return verdict;
     else throw noLedger(root);
   }

@@ -1,18 +1,11 @@
 /** Reads a ledger from its oldest record to its newest, in flat memory. */
-import { ToolCladError } from "../core/errors.ts";
 import { basename } from "../platform/path.ts";
 import { type Chain, Follower } from "./chain.ts";
+import { startPace } from "./pace.ts";
 import type { LedgerRecord } from "./record.ts";
 import { ledgerDir, listSegments, openSegment, segmentPath } from "./segments.ts";
 
 export type Visitor = (record: LedgerRecord, line: Uint8Array) => void | Promise<void>;
-
-/** Gives signals their turn during long work, and stops if one came. */
-async function breathe(signal: AbortSignal | undefined): Promise<void> {
-  if (!signal) return;
-  await new Promise((resolve) => setTimeout(resolve, 0));
-  if (signal.aborted) throw new ToolCladError("cancelled", "interrupted");
-}
 
 /** Shows each record to `visit`, and reports on the chain. Stored outputs are not looked at. */
 export async function walkLedger(
@@ -22,6 +15,7 @@ export async function walkLedger(
 ): Promise<Chain> {
   const dir = ledgerDir(root);
   const follower = new Follower();
+  const pace = startPace(signal);
   for (const segment of listSegments(dir)) {
     const file = openSegment(dir, segment);
     if (!file) continue;
@@ -30,7 +24,7 @@ export async function walkLedger(
       for (const [record, line] of follower.records(file, name)) {
         const pending = visit(record, line);
         if (pending) await pending;
-        if (follower.chain.records % 4096 === 0) await breathe(signal);
+        if (follower.chain.records % 256 === 0) await pace();
       }
     } finally {
       file.close();

@@ -11,9 +11,7 @@ import { platform } from "../platform/mod.ts";
 import { dirname } from "../platform/path.ts";
 import {
   closeRecord,
-  decode,
   type Entry,
-  hashField,
   type Head,
   MAX_RECORD_BYTES,
   ORIGIN,
@@ -31,7 +29,7 @@ import {
   syncPath,
 } from "./segments.ts";
 import type { Signer } from "./signatures.ts";
-import { findTail, newestSegment, successors } from "./tail.ts";
+import { endsAt, findTail, newestSegment, successors } from "./tail.ts";
 
 export interface WriteOptions {
   readonly sync: boolean;
@@ -44,8 +42,7 @@ const MAX_ROUNDS = 2000;
 
 /** Whether this record is the very last thing in the file. */
 function endsWith(file: OpenFile, tail: Tail): boolean {
-  const ending = `${hashField(tail.hash)}\n`;
-  return decode(file.read(tail.end - ending.length, ending.length + 1)) === ending;
+  return endsAt(file, tail, true);
 }
 
 /** Appends a line that follows `tail`. Gives the new tail if the line won its place. */

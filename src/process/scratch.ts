@@ -1,6 +1,7 @@
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import { platform } from "../platform/mod.ts";
 import { join } from "../platform/path.ts";
+import { markRunning } from "./running.ts";
 
 /** The private folder in which one program runs. */
 export interface Scratch {
@@ -19,24 +20,19 @@ function unlock(dir: string): void {
   }
 }
 
-async function removeScratch(dir: string): Promise<void> {
+/** Removes a folder that a tool has written in, whatever modes it left there. */
+export async function removeFolder(dir: string): Promise<void> {
   const { files } = platform;
-  const attempts = [
-    // Most tools leave nothing, and this is by far the cheapest.
-    () => files.remove(dir),
-    () => files.removeTree(dir),
-    () => {
-      if (files.lstat(dir)?.kind === "dir") unlock(dir);
-      return files.removeTree(dir);
-    },
-  ];
-  for (const attempt of attempts) {
+  // Most tools leave nothing, and the first way is by far the cheapest.
+  for (const attempt of [files.remove, files.removeTree]) {
     try {
-      return await attempt();
+      return await attempt(dir);
     } catch {
       continue;
     }
   }
+  if (files.lstat(dir)?.kind === "dir") unlock(dir);
+  await files.removeTree(dir);
 }
 
 function reuse(dir: string, path: string): boolean {
@@ -51,14 +47,25 @@ function reuse(dir: string, path: string): boolean {
   }
 }
 
+export function scratchName(id: string): string {
+  return `${id}-work`;
+}
+
 /** Makes `<evidenceRoot>/<id>-work`, with mode 0700. It must not exist yet. */
 export function makeScratch(evidenceRoot: string, id: string): Scratch {
-  const dir = join(evidenceRoot, `${id}-work`);
+  const dir = join(evidenceRoot, scratchName(id));
+  let unmark = (): void => {};
   try {
+    unmark = markRunning(evidenceRoot, scratchName(id));
     platform.files.makeDir(dir);
   } catch (thrown) {
+    unmark();
     const message = `cannot make a scratch folder: ${messageOf(thrown)}`;
     throw new ToolCladError("evidence_unavailable", message);
   }
-  return { dir, remove: () => removeScratch(dir), reuseAs: (path) => reuse(dir, path) };
+  return {
+    dir,
+    remove: () => removeFolder(dir).then(unmark, () => {}),
+    reuseAs: (path) => reuse(dir, path) && (unmark(), true),
+  };
 }

@@ -10,6 +10,7 @@ import type { Endpoint } from "./transport/protocol.ts";
 import { reportLoad } from "./report.ts";
 import { Service } from "./service.ts";
 import type { Settings } from "./settings.ts";
+import { startUpkeep } from "./upkeep.ts";
 
 /** How long a client that is not reading may delay the exit. */
 const LAST_WORDS_MS = 2000;
@@ -69,6 +70,7 @@ export async function serve(
   // The watcher would never see a change between the first load and its own first look.
   if (watcher && await service.reload()) endpoint.announce();
   reportLoad(toolbox, service.catalog, log);
+  const upkeep = await startUpkeep(() => toolbox.project().config, log);
   const { runtime, pid } = platform;
   const tools = service.catalog.tools.size;
   log.info("ready", { version: VERSION, runtime, pid, dir: toolbox.dir, tools, url: endpoint.url });
@@ -76,7 +78,7 @@ export async function serve(
   const failure = await untilAborted(ended.promise, signal).catch(() => {});
   if (failure) log.error("listener_lost", { message: failure.message });
   log.info("stopping");
-  await Promise.all([service.stop(), watcher?.stop()]);
+  await Promise.all([service.stop(), watcher?.stop(), upkeep.stop()]);
   await toolbox.close();
   // The replies of the calls that have just ended are still on their way to the transport.
   await new Promise((resolve) => setTimeout(resolve));

@@ -1,9 +1,15 @@
 /** `evidence list` and `evidence show`. */
 import { ToolCladError } from "../../core/errors.ts";
-import { quoted, visible } from "../../core/text.ts";
-import { CALL_STATUSES, type CallFilter, findCall, listCalls } from "../../evidence/calls.ts";
+import { counted, quoted, visible } from "../../core/text.ts";
+import {
+  type Call,
+  CALL_STATUSES,
+  type CallFilter,
+  findCall,
+  listCalls,
+} from "../../evidence/calls.ts";
 import type { Chain } from "../../evidence/chain.ts";
-import { hasOutput, reach, stepsOf } from "../../evidence/outputs.ts";
+import { hasOutput, reachFile } from "../../evidence/outputs.ts";
 import { noLedger } from "../../evidence/verify.ts";
 import { EXIT, type Input, usageError } from "../command.ts";
 import { print, printJson, printTable, warn } from "../print.ts";
@@ -24,6 +30,7 @@ function filterOf(input: Input): CallFilter {
   return {
     tool: input.text("tool"),
     principal: input.text("principal"),
+    host: input.text("host"),
     status,
     since: timeFlag(input, "since"),
     until: timeFlag(input, "until"),
@@ -35,6 +42,10 @@ function warnOfFault({ fault }: Chain): void {
   if (fault) warn(`the ledger does not verify: ${fault.message}`);
 }
 
+function hostOf({ host, hosts }: Call): string {
+  return host ?? (hosts ? `(${counted(hosts.length, "host")})` : "-");
+}
+
 export async function list(input: Input, [bundle]: readonly string[]): Promise<number> {
   const filter = filterOf(input);
   const root = folderToRead(input, bundle);
@@ -44,11 +55,13 @@ export async function list(input: Input, [bundle]: readonly string[]): Promise<n
   if (input.json) printJson({ calls, total });
   else if (total === 0) print(`no such calls are recorded in ${visible(root)}`);
   else {
+    const onHosts = calls.some((call) => call.host ?? call.hosts);
     printTable([
-      ["TIME", "SCAN_ID", "STATUS", "PRINCIPAL", "TOOL"],
-      ...calls.map((
-        call,
-      ) => [call.time, call.scan_id, call.status, call.principal ?? "-", call.tool]),
+      ["TIME", "SCAN_ID", "STATUS", "PRINCIPAL", "TOOL", ...onHosts ? ["HOST"] : []],
+      ...calls.map((call) => {
+        const row = [call.time, call.scan_id, call.status, call.principal ?? "-", call.tool];
+        return onHosts ? [...row, hostOf(call)] : row;
+      }),
     ]);
     if (total > calls.length) print(`the newest ${calls.length} of ${total}; --limit shows more`);
   }
@@ -76,14 +89,23 @@ export async function show(input: Input, [scanId, bundle]: readonly string[]): P
   }
   requirePrintable(records);
   const stored = records.find(hasOutput);
-  const steps = stored && stepsOf(stored.output_path);
-  const file = steps && reach(root, steps, "file");
+  const file = stored && reachFile(root, stored.output_path);
+  const stderr = stored?.stderr_path && reachFile(root, stored.stderr_path);
   if (input.json) {
-    printJson({ ...call, output_file: file ?? null, records });
+    printJson({
+      ...call,
+      output_file: file ?? null,
+      ...stderr && { stderr_file: stderr },
+      records,
+    });
     return EXIT.ok;
   }
   const rows = [["call", call.scan_id], ["tool", call.tool], ["status", call.status]];
   if (file) rows.push(["output", file]);
+  else if (stored && stored.seq <= chain.deletedThrough) {
+    rows.push(["output", "deleted by retention"]);
+  }
+  if (stderr) rows.push(["stderr", stderr]);
   for (const record of records) {
     rows.push([], [record.kind, `record ${record.seq}, ${record.time}`]);
     for (const [key, value] of Object.entries(record)) {

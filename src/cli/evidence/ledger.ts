@@ -15,10 +15,13 @@ function pruneFacts({ before, through_seq, calls, damaged_outputs }: PruneEntry)
   return { before, through_seq, calls, damaged_outputs };
 }
 
+function describeDamage(outputs: number): string {
+  return outputs > 0 ? `; ${counted(outputs, "output")} had already been changed or removed` : "";
+}
+
 function describePrune({ before, through_seq, calls, damaged_outputs }: PruneEntry): string {
-  const damage = `; ${counted(damaged_outputs, "output")} had already been changed or removed`;
   return `${counted(calls, "call")} from before ${before}, up to record ${through_seq}` +
-    (damaged_outputs > 0 ? damage : "");
+    describeDamage(damaged_outputs);
 }
 
 function describeSignatures({ signedFrom, records, head }: Verdict, checked: boolean): string {
@@ -30,7 +33,7 @@ function describeSignatures({ signedFrom, records, head }: Verdict, checked: boo
 }
 
 function report(input: Input, folder: string, verdict: Verdict): number {
-  const { fault, records, outputs, skipped, prunes, signedFrom } = verdict;
+  const { fault, records, outputs, skipped, prunes, expired, signedFrom } = verdict;
   const checked = input.has("key");
   // The head of a faulty ledger is not worth saving.
   const head = fault ? null : formatHead(verdict.head);
@@ -46,11 +49,17 @@ function report(input: Input, folder: string, verdict: Verdict): number {
       signed_from: signedFrom ?? null,
       signatures_checked: checked,
       prunes: prunes.map((prune) => ({ seq: prune.seq, time: prune.time, ...pruneFacts(prune) })),
+      ...expired && { expired },
     });
   } else {
     const intact = `${counted(records, "record")} and ${counted(outputs, "output")} verify`;
     print(fault ? `FAILED: ${fault.message}` : `OK: ${intact} in ${visible(folder)}`);
     for (const prune of prunes) print(`pruned: at ${prune.time}, ${describePrune(prune)}`);
+    if (expired) {
+      const { before, outputs_through, damaged_outputs } = expired;
+      const which = `the outputs from before ${before}, up to record ${outputs_through}`;
+      print(`expired: ${which}${describeDamage(damaged_outputs)}`);
+    }
     if (!fault) {
       if (skipped > 0) {
         print(`skipped: ${counted(skipped, "line")} of interrupted or overtaken writes`);

@@ -3,10 +3,9 @@ import { evidenceRoot } from "../../evidence/root.ts";
 import { platform } from "../../platform/mod.ts";
 import { resolve } from "../../platform/path.ts";
 import type { Config } from "../../project/config/keys.ts";
+import { ageMs } from "../../project/config/evidence.ts";
 import { type Input, usageError } from "../command.ts";
 import { projectOf } from "../operator.ts";
-
-const UNIT_SECONDS = { s: 1, m: 60, h: 3600, d: 86400, w: 604800 } as const;
 
 /** The project's settings, and its evidence root. */
 export function projectEvidence(input: Input): { root: string; config: Config } {
@@ -21,10 +20,8 @@ export function folderToRead(input: Input, bundle: string | undefined): string {
 
 /** The moment that lies an age such as `90d` back. */
 export function ago(age: string): Date | undefined {
-  const match = /^(\d{1,9})([smhdw])$/.exec(age);
-  if (!match) return undefined;
-  const seconds = Number(match[1]) * UNIT_SECONDS[match[2] as keyof typeof UNIT_SECONDS];
-  return new Date(Math.max(0, Date.now() - seconds * 1000));
+  const ms = ageMs(age);
+  return ms === undefined ? undefined : new Date(Math.max(0, Date.now() - ms));
 }
 
 function utcTime(text: string): string | undefined {

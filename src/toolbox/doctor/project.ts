@@ -7,13 +7,23 @@ import { platform } from "../../platform/mod.ts";
 import { makeScratch } from "../../process/scratch.ts";
 import type { Snapshot } from "../../project/snapshot.ts";
 import type { Project } from "../../project/types.ts";
+import { scarceRoom } from "./disk.ts";
 import type { Findings } from "./findings.ts";
 
 async function checkEvidence({ config }: Project, findings: Findings): Promise<void> {
   await findings.attempt("evidence", async () => {
     const root = evidenceRoot(config);
     ensureEvidenceRoot(root);
-    await makeScratch(root, newScanId()).remove();
+    const scratch = makeScratch(root, newScanId());
+    const room = await scarceRoom(scratch.dir).finally(scratch.remove);
+    if (room !== undefined) {
+      const fix = "run toolclad evidence prune, or set [evidence] max_bytes for a server";
+      findings.add(
+        "evidence",
+        "warning",
+        `the disk of ${root} is nearly full, with ${room} left; ${fix}`,
+      );
+    }
     if (config.evidence?.signing_key) await loadSigner(config.evidence.signing_key);
     findings.pass("evidence", `kept in ${root}`);
   });
