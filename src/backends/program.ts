@@ -2,9 +2,8 @@
 import type { ArgValues } from "../core/args/spec.ts";
 import { mapValues, type Table } from "../core/data.ts";
 import type { DryRun } from "../core/envelope.ts";
-import { buildArgv } from "../core/template/argv.ts";
+import { buildArgv, buildEnvironment } from "../core/template/argv.ts";
 import type { CommandTemplate } from "../core/template/command.ts";
-import { expandSecrets } from "../core/template/placeholders.ts";
 import { joined } from "../core/template/values.ts";
 import type { Redactor } from "../output/redact/redactor.ts";
 import { redactValues } from "../output/redact/values.ts";
@@ -24,9 +23,9 @@ export function programLaunch(
   const { scanId, outputPath, evidenceRoot, root } = planning;
   const builtIn = (name: string): string =>
     name === "_scan_id" ? scanId : name === "_output_file" ? outputPath.file : evidenceRoot;
-  const argv = buildArgv(command, planning.args, { builtIn, root });
-  const env = { ...variables };
-  for (const [name, parts] of command.env) env[name] = expandSecrets(parts, planning.secret);
+  const call = { builtIn, root, secret: planning.secret };
+  const argv = buildArgv(command, planning.args, call);
+  const env = { ...variables, ...buildEnvironment(command, planning.args, call) };
   const { cwd } = command.section;
   return planning.launch(argv, env, cwd === undefined ? undefined : root(cwd));
 }

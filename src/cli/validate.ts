@@ -48,7 +48,10 @@ async function judge(verdict: Verdict, input: Input): Promise<Verdict> {
   const { contract, project } = verdict;
   if (!contract) return verdict;
   const { lint } = await import("../authoring/lint/mod.ts");
-  const warnings = [...verdict.warnings, ...lint({ contract, config: project!.config })];
+  const linted = lint({ contract, config: project!.config });
+  // The loader warns of these keys too, without a rule's name.
+  const named = linted.filter(({ rule }) => rule.startsWith("ignored-")).map(({ key }) => key);
+  const warnings = [...verdict.warnings.filter(({ key }) => !named.includes(key)), ...linted];
   const faults = input.has("portable") ? portabilityProblems(contract) : [];
   if (input.has("strict")) faults.push(...warnings.splice(0));
   return {

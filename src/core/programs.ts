@@ -48,5 +48,9 @@ export const isInterpreter: (path: string) => boolean = isAmong(
 export const isEgressProgram: (path: string) => boolean = isAmong(EGRESS);
 export const readsAtFiles: (path: string) => boolean = isAmong(READS_AT_FILES);
 export const inspectsHost: (path: string) => boolean = isAmong(INSPECTS_HOST);
+/** Whether the program, or one that it launches, may read more into a word than its text. */
+export const rereadsWords: (path: string) => boolean = isAmong(
+  new Set([...READS_AT_FILES, ...REMOTE_SHELLS, ...REMOTE_COPIES, ...LAUNCHERS]),
+);
 export const isRemoteCopy: (path: string) => boolean = isAmong(REMOTE_COPIES);
 export const isRemoteShell: (path: string) => boolean = isAmong(REMOTE_SHELLS);

@@ -78,10 +78,12 @@ export function readConfig({ file, walked }: Found): Config {
       ),
     ),
   });
+  const placed = (root: NonNullable<Config["roots"]>[string]) =>
+    typeof root === "string" ? absolute(root) : withPaths(root, "path");
   const { roots, evidence, signatures, browser } = config;
   return {
     ...config,
-    ...roots && { roots: mapValues(roots, absolute) },
+    ...roots && { roots: mapValues(roots, placed) },
     ...evidence && { evidence: withPaths(evidence, "dir", "signing_key") },
     ...signatures && { signatures: withPaths(signatures, "key", "trust_bundle") },
     ...browser?.executable?.includes("/") && { browser: withPaths(browser, "executable") },

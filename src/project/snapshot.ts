@@ -1,4 +1,5 @@
 /** The operator's files and the manifests, read together. A reload makes a new one. */
+import { rootEntry } from "../core/args/roots.ts";
 import type { Surroundings } from "../core/args/validate.ts";
 import { mapValues, type Table } from "../core/data.ts";
 import type { Problem, ToolCladError } from "../core/errors.ts";
@@ -9,7 +10,7 @@ import { platform } from "../platform/mod.ts";
 import { dirname, join, resolve } from "../platform/path.ts";
 import type { ProgramPlaces } from "../process/launch.ts";
 import { CONFIG_FILE, POLICIES_DIR, SCOPE_FILE } from "./discover.ts";
-import { locatePath } from "./roots.ts";
+import { type Denials, locatePath } from "./roots.ts";
 import type { Project } from "./types.ts";
 
 /** What the operator grants or demands, beyond `toolclad.toml`. */
@@ -55,6 +56,7 @@ export interface Snapshot extends Surroundings {
   readonly project: Project;
   readonly options: SnapshotOptions;
   readonly roots: Table<string>;
+  readonly deny: Denials;
   readonly sandbox: boolean;
   readonly ledger: boolean;
   readonly resolver: Resolver;
@@ -77,7 +79,15 @@ export function snapshotOf(
 ): Snapshot {
   const absolute = (path: string): string => resolve(platform.cwd(), path);
   const { config } = project;
-  const roots = { ...config.roots, ...mapValues(options.roots ?? {}, absolute) };
+  const bound = mapValues(config.roots ?? {}, rootEntry);
+  const roots = {
+    ...mapValues(bound, ({ path }) => path),
+    ...mapValues(options.roots ?? {}, absolute),
+  };
+  // A root that a flag binds anew keeps its globs.
+  const deny = Object.fromEntries(
+    Object.entries(bound).flatMap(([name, { deny }]) => deny.length > 0 ? [[name, deny]] : []),
+  );
   const secretFiles = (): string[] =>
     [project.secretsFile, config.evidence?.signing_key, ...options.secretFiles?.map(absolute) ?? []]
       .filter((file) => file !== undefined);
@@ -89,6 +99,7 @@ export function snapshotOf(
     project,
     options,
     roots,
+    deny,
     sandbox: Boolean(options.sandbox) || config.runtime?.sandbox === "required",
     ledger: Boolean(options.ledger),
     resolver: options.resolver ?? ((host) => platform.resolveHost(host)),
@@ -98,7 +109,7 @@ export function snapshotOf(
     failures: [],
     secretFiles,
     scope: () => project.scope(),
-    locate: (path, spec) => locatePath(path, spec, roots, secretFiles()),
+    locate: (path, spec) => locatePath(path, spec, roots, secretFiles(), deny),
   });
 }
 

@@ -28,7 +28,7 @@ Deno.test("a draft takes its types from names and positions, and has no warning"
     "dig @{server} {domain}": "scope_target scope_target",
     "curl -w %{http_code} https://{a}:{b}/{path}": "scope_target port string",
     "fetcher --url={it} --token={token}": "url string",
-    "ssh {host} logger {message}": "scope_target string",
+    "ssh {host} tail -n {n} x.log": "scope_target integer",
     "grep -m {max-count} {log-file}": "integer path",
     "kubectl get pods -n {ns}": "string",
     "kubectl get pods -n {n}": "string",
@@ -88,4 +88,12 @@ Deno.test("a draft marks each guess, and says what it rests on", () => {
   assert.match(text, /# The type is a guess, from -tf of tar\.\n\[args\.a\]/);
   assert.match(text, /# The type is a guess\. If this names a file.*\n\[args\.b\]/);
   assert.equal(clean(text).manifest.args.a.root, "workspace");
+});
+
+Deno.test("a draft for ssh loads, and lint points to [hosts]", () => {
+  const contract = compileManifest(draftManifest("x", ["ssh", "{host}", "logger", "{message}"]));
+  assert.equal(contract.args.get("message").type, "string");
+  const [warning, ...others] = lint({ contract, config: {} });
+  assert.deepEqual([warning.rule, others], ["far-shell", []]);
+  assert.match(warning.help, /\[hosts\]/);
 });

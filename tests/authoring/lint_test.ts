@@ -152,6 +152,15 @@ const CASES = {
     wrong: [tool("p {a}", { a: { type: "boolean", pattern: "1" } })],
     right: [tool("p {a}", { a: { type: "literal_text", pattern: "1" } })],
   },
+  "far-shell": {
+    wrong: ["ssh web1 cat {a}", "ssh -p 22 web1 -t grep -i {a}"].map((line) =>
+      tool(line, { a: { required: true } })
+    ),
+    right: [
+      tool("ssh -l {a} web1 uptime", { a: { required: true } }),
+      tool("ssh web1 sleep {a}", { a: { type: "integer" } }),
+    ],
+  },
   "second-statement": {
     wrong: [
       session("^SELECT .+;$"),

@@ -31,7 +31,12 @@ function usedArgs({ backend, command, spec, args }: Contract): Iterable<string> 
   if (backend.commands) return [];
   if (spec.used) return spec.used;
   if (!command || command.form === "executor") return args.keys();
-  return [command.stdin?.name ?? "", ...command.tokens.flatMap((token) => namesIn(token, command))];
+  const inEnv = command.env.flatMap(([, parts]) => placeholderNames(parts));
+  return [
+    command.stdin?.name ?? "",
+    ...inEnv,
+    ...command.tokens.flatMap((token) => namesIn(token, command)),
+  ];
 }
 
 export const unusedArgument: Rule = ({ contract }, report) => {

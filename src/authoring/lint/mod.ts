@@ -8,6 +8,7 @@ import {
   unusedArgument,
 } from "./arguments.ts";
 import { danglingFlag, misplacedEndOfOptions } from "./argv.ts";
+import { farShell } from "./far_shell.ts";
 import { secondStatement } from "./second_statement.ts";
 import { impossibleComparison, placeholderInMapping } from "./splices.ts";
 import type { Rule, Subject } from "./subject.ts";
@@ -33,6 +34,7 @@ export const RULES: Readonly<Record<string, Rule>> = {
   "undescribed-argument": undescribedArgument,
   "secret-as-argument": secretAsArgument,
   "ignored-pattern": ignoredPattern,
+  "far-shell": farShell,
   "second-statement": secondStatement,
   "ignored-block-internal": ignoredBlockInternal,
   "impossible-comparison": impossibleComparison,

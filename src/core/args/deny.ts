@@ -48,7 +48,7 @@ export function denier(globs: readonly string[]): (path: string) => string | und
 export function depthOf(globs: readonly string[]): number {
   const depth = (glob: string): number =>
     glob.slice(0, -1).includes("/") && !glob.replace(/\/\*\*$/, "").includes("**")
-      ? glob.split("/").length
+      ? glob.replace(/^\.\/|\/(?:\*\*)?$/g, "").split("/").length
       : Infinity;
   return Math.max(0, ...globs.map(depth));
 }

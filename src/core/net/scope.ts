@@ -16,7 +16,7 @@ import {
   type Range,
 } from "./range.ts";
 
-const RULE_KEYS = {
+export const RULE_KEYS = {
   allowed_domains: { ...STRINGS, help: "Hosts, or *.domain for those beneath one." },
   allowed_cidrs: { ...STRINGS, help: "Address ranges." },
   blocked_domains: { ...STRINGS, help: "Hosts that are refused even if allowed." },

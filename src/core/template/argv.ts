@@ -5,7 +5,10 @@ import { itemsOf, own } from "../data.ts";
 import { refusal } from "../problems.ts";
 import { type CommandTemplate, programPath } from "./command.ts";
 import { holds } from "./condition.ts";
-import { fill, lonePlaceholder, placeholderNames } from "./placeholders.ts";
+import { refuseFarExpansion } from "./far_shell.ts";
+import { refuseFileMarks } from "./file_marks.ts";
+import type { Span } from "./filled.ts";
+import { fill, lonePlaceholder, type Parts, placeholderNames, secretName } from "./placeholders.ts";
 import type { Token } from "./tokens.ts";
 import { absentValue, joined } from "./values.ts";
 
@@ -20,6 +23,8 @@ interface Filling {
   readonly args: ValidArgs;
   readonly call: CallValues;
   readonly argv: string[];
+  /** For a program that reads more into its words: where the caller's values lie in each. */
+  readonly spans: (readonly Span[])[] | undefined;
 }
 
 type Value = string | readonly string[] | undefined;
@@ -57,12 +62,32 @@ function slotValue(name: string, filling: Filling): Value {
   return value === undefined ? undefined : String(value);
 }
 
+function spansIn(
+  parts: Parts,
+  valueOf: (name: string) => string,
+  { slots }: CommandTemplate,
+): Span[] {
+  let end = 0;
+  return parts.flatMap((part) => {
+    const start = end;
+    end += (typeof part === "string" ? part : valueOf(part.name)).length;
+    const slot = typeof part === "string" ? undefined : slots.get(part.name);
+    const arg = (slot?.kind === "arg" || slot?.kind === "relative") && slot.arg;
+    return arg && !arg.definition.allowed && end > start ? [{ arg, start, end }] : [];
+  });
+}
+
+function addWord(parts: Parts, valueOf: (name: string) => string, filling: Filling): void {
+  const { argv, spans, template } = filling;
+  if (spans) spans[argv.length] = spansIn(parts, valueOf, template);
+  argv.push(fill(parts, valueOf));
+}
+
 function addText(token: Token & { kind: "text" }, filling: Filling): void {
   const lone = lonePlaceholder(token.parts);
   if (lone !== undefined) {
     const value = slotValue(lone, filling);
-    if (typeof value === "object") filling.argv.push(...value);
-    else if (value) filling.argv.push(value);
+    for (const item of value ? itemsOf(value) : []) addWord(token.parts, () => item, filling);
     return;
   }
   const names = placeholderNames(token.parts);
@@ -76,10 +101,10 @@ function addText(token: Token & { kind: "text" }, filling: Filling): void {
   }
   const count = values.find((value) => typeof value === "object")?.length ?? 1;
   for (let item = 0; item < count; item++) {
-    filling.argv.push(fill(token.parts, (name) => {
+    addWord(token.parts, (name) => {
       const value = values[names.indexOf(name)]!;
       return typeof value === "string" ? value : value[item] ?? value[0]!;
-    }));
+    }, filling);
   }
 }
 
@@ -119,15 +144,46 @@ export function isWholeArg(token: Token, template: CommandTemplate): boolean {
 
 export function buildArgv(template: CommandTemplate, args: ValidArgs, call: CallValues): string[] {
   const argv = [programPath(template)];
-  const filling = { template, args, call, argv };
+  const spans: Filling["spans"] = template.rereadsWords ? [] : undefined;
+  const filling = { template, args, call, argv, spans };
   let marker = template.section.end_of_options;
   for (const token of template.tokens) {
     const start = argv.length;
     add(token, filling);
     if (marker && argv.length > start && isWholeArg(token, template)) {
       argv.splice(start, 0, marker);
+      spans?.splice(start, 0, []);
       marker = undefined;
     }
   }
+  if (spans) {
+    const words = argv.map((text, index) => ({ text, spans: spans[index] ?? [] }));
+    refuseFileMarks(words);
+    refuseFarExpansion(words);
+  }
   return argv;
+}
+
+/** The manifest's variables. Like a token, one whose placeholders are all absent is left out. */
+export function buildEnvironment(
+  template: CommandTemplate,
+  args: ValidArgs,
+  call: CallValues & { secret(name: string): string },
+): Record<string, string> {
+  const filling = { template, args, call, argv: [], spans: undefined };
+  const env: Record<string, string> = {};
+  for (const [variable, parts] of template.env) {
+    const names = placeholderNames(parts);
+    const values = names.map((name) => {
+      const secret = secretName(name);
+      return secret === undefined ? slotValue(name, filling) : call.secret(secret);
+    });
+    const absent = names.filter((_, index) => values[index] === undefined);
+    if (absent.length === 0) {
+      env[variable] = fill(parts, (name) => `${values[names.indexOf(name)]}`);
+    } else if (absent.length < names.length) {
+      throw absentValue(absent[0]!, `the variable ${variable}`);
+    }
+  }
+  return env;
 }

@@ -1,5 +1,6 @@
 /** Compiles `[command]`, and the start-up command of `[session]`. */
 import type { DeclaredArg } from "../args/spec.ts";
+import { rereadsWords } from "../programs.ts";
 import type { KeyPath, Report } from "../toml/source.ts";
 import { compileEnvironment } from "./environment.ts";
 import type { CommandSection } from "./keys.ts";
@@ -21,7 +22,9 @@ export interface CommandTemplate {
   /** argv[0]; empty if the section is broken. */
   readonly program: string;
   readonly tokens: readonly Token[];
-  /** Every single-value placeholder in the tokens and the conditionals. */
+  /** Whether each argv must be checked for what the program would read into its words. */
+  readonly rereadsWords: boolean;
+  /** Every single-value placeholder in the tokens, the conditionals and `env`. */
   readonly slots: ReadonlyMap<string, Slot>;
   readonly section: CommandSection;
   /** The argument that is fed to the program. */
@@ -33,7 +36,7 @@ function compileArgv(
   texts: readonly string[] | undefined,
   at: KeyPath,
   names: Vocabulary,
-): Pick<CommandTemplate, "at" | "program" | "tokens" | "slots" | "section"> {
+): Pick<CommandTemplate, "at" | "program" | "tokens" | "rereadsWords" | "slots" | "section"> {
   const [first = "", ...rest] = texts ?? [];
   const head = splitPlaceholders(first);
   const literal = head.every((part) => typeof part === "string");
@@ -49,6 +52,7 @@ function compileArgv(
     at,
     program: literal ? head.join("") : "",
     tokens,
+    rereadsWords: rereadsWords(first),
     slots: names.slots,
     section: names.section,
   };
@@ -101,7 +105,7 @@ export function compileCommand(
     form: form ?? "exec",
     ...compileArgv(texts, at, names),
     stdin: stdinArg(names),
-    env: compileEnvironment(section.env ?? {}, ["command", "env"], report),
+    env: compileEnvironment(section.env ?? {}, ["command", "env"], names),
   };
 }
 
@@ -123,7 +127,7 @@ export function compileStartup(
     form: "startup_command",
     ...compileArgv(tokensOf(session.startup_command, at, report), at, names),
     stdin: undefined,
-    env: compileEnvironment(session.env ?? {}, ["session", "env"], report),
+    env: compileEnvironment(session.env ?? {}, ["session", "env"], names),
   };
 }
 

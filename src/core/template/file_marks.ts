@@ -21,6 +21,8 @@ const curlOption = (long: string, letter?: string): RegExp =>
 const FORM = curlOption("form", "F");
 
 const SYNTAXES: readonly Syntax[] = [
+  // Each argument has this rule too, but not where the program is launched by another.
+  { programs: /^/, marks: /^(?:-\w|--[\w-]+=)?(@)/g },
   { programs: CURL, option: FORM, marks: /^[^=]*(=\s*[@<])/g },
   { programs: CURL, option: FORM, marks: /(;(?:\s*headers=\s*[@<])?)/gi },
   // After name=@, a comma starts another file's name.

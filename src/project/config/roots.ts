@@ -1,5 +1,9 @@
-import { STRING_MAP } from "../../core/toml/key_spec.ts";
+import { ROOT } from "../../core/args/roots.ts";
 
 export { checkRoots } from "../../core/args/roots.ts";
 
-export const ROOTS = { ...STRING_MAP, help: "Folders, by the names that manifests use." } as const;
+export const ROOTS = {
+  kind: "map",
+  values: ROOT,
+  help: "Folders, by the names that manifests use.",
+} as const;
