@@ -9,10 +9,9 @@ import { Question } from "./jobs/elicit.ts";
 import type { Job, Reply } from "./jobs/job.ts";
 import { Jobs } from "./jobs/jobs.ts";
 import type { Log } from "./log.ts";
-import { HandleStore } from "./results/handles.ts";
-import { present, type ResultStorage } from "./results/present.ts";
+import { present } from "./results/present.ts";
 import { refusalReply } from "./results/replies.ts";
-import type { StoredResult } from "./results/stored_result.ts";
+import { createResultStore, type ResultStorage } from "./results/stored_result.ts";
 import type { ToolDefinition } from "./sdk.ts";
 import type { Settings } from "./settings.ts";
 import { Shares } from "./shares.ts";
@@ -28,11 +27,7 @@ export class Service {
   stopping = false;
   catalog: Catalog;
   #definitions: ToolDefinition[] | undefined;
-  readonly #results = new HandleStore<StoredResult>({
-    count: 256,
-    bytes: 64 * 1024 * 1024,
-    lifetimeMs: 60 * 60_000,
-  });
+  readonly #results = createResultStore();
   readonly #jobs: Jobs;
   readonly #underWay: Shares;
   readonly #admission: Admission;

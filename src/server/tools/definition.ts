@@ -43,7 +43,7 @@ function admittingImage(results: JsonSchema): JsonSchema {
  * Admits an envelope, an envelope with a handle in place of `results`, and a job. Clients show it
  * to a model once for each tool, so it names only the fields that a model acts on.
  */
-function replySchema(resultsSchema: JsonSchema | undefined): JsonSchema {
+function replySchema(resultsSchema: Parameters<typeof envelopeSchema>[0]): JsonSchema {
   const { scan_id, exit_code, http_status, stderr, error, warnings, results } =
     envelopeSchema(resultsSchema).properties;
   return {
