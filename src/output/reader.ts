@@ -7,6 +7,7 @@ import { knownEncoding } from "./encodings.ts";
 import { FORMATS, type OutputFormat } from "./formats.ts";
 import { DEFAULT_MAX_BYTES, type OutputSection } from "./keys.ts";
 import { checkSchema } from "./schema/check.ts";
+import { asTable } from "./schema/keywords.ts";
 import { compileQuery, type Query, selectsByRecord } from "./select.ts";
 import { resultLimit } from "./size.ts";
 
@@ -55,8 +56,7 @@ function checkEncoding(encoding: string, report: Report): void {
 
 /** Checks `[output]`, and prepares all that does not depend on a call. */
 export function compileOutput(section: OutputSection | undefined, report: Report): OutputReader {
-  const given: JsonSchema | boolean = section?.schema ?? true;
-  const schema = given === true ? {} : given || { not: {} };
+  const schema = asTable(section?.schema ?? true);
   checkSchema(schema, ["output", "schema"], report);
   const parser = section?.parser?.slice("builtin:".length) as OutputFormat | undefined;
   const format = parser ?? section?.format ?? "text";

@@ -70,14 +70,14 @@ Deno.test("a bad schema is a load error at its key", () => {
       a: { type: "int", required: true, minLength: -1 },
       b: { $ref: "https://example.com/s.json" },
       c: { $ref: "#/$defs/none", items: "string" },
-      d: { pattern: "(?=a)", patternProperties: {} },
+      d: { pattern: "(?=a)", patternProperties: { "(": {} } },
       e: { allOf: [{ $ref: "#/properties/e" }] },
       fine: { $ref: "#", format: "anything", "x-note": 1 },
     }),
   });
   assert.equal(
     Object.keys(faults).map((key) => key.replace("output.schema.properties.", "")).join(" "),
-    "a.type a.required a.minLength b.$ref c.$ref c.items d.pattern d.patternProperties e.allOf.0.$ref",
+    "a.type a.required a.minLength b.$ref c.$ref c.items d.pattern d.patternProperties.( e.allOf.0.$ref",
   );
 });
 

@@ -58,6 +58,14 @@ export function checkSchema(root: JsonSchema, base: KeyPath, report: Report): vo
     else check(target, [...base, ...pointerKeys(reference)]);
   }
 
+  function checkPattern(source: string, path: KeyPath): void {
+    try {
+      compilePattern(source);
+    } catch (error) {
+      fault(path, `is not a valid pattern: ${messageOf(error)}`, "patterns use RE2 syntax");
+    }
+  }
+
   function checkKeyword(schema: JsonSchema, kind: KeywordKind, path: KeyPath): void {
     const keyword = path.at(-1)!;
     const value = schema[keyword];
@@ -65,7 +73,10 @@ export function checkSchema(root: JsonSchema, base: KeyPath, report: Report): vo
     if (expected && !expected[1](value)) return fault(path, `must be ${expected[0]}`);
     const isTuple = keyword === "items" && Array.isArray(value);
     if (kind === "schemaList" || kind === "schemaTable" || isTuple) {
-      for (const [key, each] of Object.entries(value as object)) check(each, [...path, key]);
+      for (const [key, each] of Object.entries(value as object)) {
+        if (keyword === "patternProperties") checkPattern(key, [...path, key]);
+        check(each, [...path, key]);
+      }
     } else if (kind === "schema") check(value, path);
     else if (kind === "reference") checkReference(schema, value as string, path);
     else if (kind === "type") {
@@ -74,13 +85,9 @@ export function checkSchema(root: JsonSchema, base: KeyPath, report: Report): vo
         fault(path, `names the unknown type ${quoted(name)}`, help);
       }
     } else if (kind === "pattern") {
-      try {
-        compilePattern(value as string);
-      } catch (error) {
-        fault(path, `is not a valid pattern: ${messageOf(error)}`, "patterns use RE2 syntax");
-      }
+      checkPattern(value as string, path);
     } else if (kind === "unsupported") {
-      const help = "use propertyNames, additionalProperties, dependentRequired or $ref instead";
+      const help = "use dependentRequired, dependentSchemas or $ref instead";
       fault(path, "is not supported", help);
     }
   }

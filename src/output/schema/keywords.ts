@@ -3,11 +3,16 @@ import { isTable, type JsonSchema, mapValues } from "../../core/data.ts";
 /** A schema, or `true` or `false` in its place. */
 export type Subschema = JsonSchema | boolean;
 
+/** `true` and `false` as the tables that mean the same. */
+export function asTable(schema: Subschema): JsonSchema {
+  return schema === true ? {} : schema || { not: {} };
+}
+
 const BY_KIND = {
   schema: "items additionalItems unevaluatedItems contains additionalProperties " +
     "unevaluatedProperties propertyNames not if then else",
   schemaList: "allOf anyOf oneOf prefixItems",
-  schemaTable: "properties dependentSchemas $defs definitions",
+  schemaTable: "properties patternProperties dependentSchemas $defs definitions",
   count: "minLength maxLength minItems maxItems minContains maxContains minProperties " +
     "maxProperties",
   number: "minimum maximum exclusiveMinimum exclusiveMaximum",
@@ -21,7 +26,7 @@ const BY_KIND = {
   pattern: "pattern",
   reference: "$ref",
   anything: "const",
-  unsupported: "patternProperties dependencies $dynamicRef $recursiveRef",
+  unsupported: "dependencies $dynamicRef $recursiveRef",
 };
 
 /** What a keyword's value must be. */

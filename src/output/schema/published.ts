@@ -1,12 +1,13 @@
 import { isTable, type JsonSchema } from "../../core/data.ts";
-import { mapSubschemas, resolveReference, type Subschema, typesOf } from "./keywords.ts";
+import { asTable, mapSubschemas, resolveReference, type Subschema, typesOf } from "./keywords.ts";
 
 const MOST_INLINED = 1000;
 
 // Validators disagree on these, or loosening a schema beneath them would make the whole stricter.
 const LEFT_OUT = (
   "not if then else contains minContains maxContains unevaluatedItems unevaluatedProperties " +
-  "prefixItems additionalItems dependentRequired dependentSchemas $ref oneOf pattern"
+  "prefixItems additionalItems dependentRequired dependentSchemas $ref oneOf pattern " +
+  "patternProperties"
 ).split(" ");
 
 /** The pattern for a JavaScript validator, unless that might refuse text which RE2 accepts. */
@@ -35,7 +36,8 @@ function admitBigIntegers(schema: Record<string, unknown>): void {
  * A manifest's schema for other people's validators: whatever toolclad accepts, it accepts too.
  * References are written out, so that it means the same when nested in a larger schema.
  */
-export function publishedResultsSchema(root: JsonSchema): JsonSchema {
+export function publishedResultsSchema(given: Subschema): JsonSchema {
+  const root = given === true ? { type: "object" } : asTable(given);
   let inlined = 0;
 
   function publish(schema: Subschema, open: readonly Subschema[]): Subschema {
@@ -44,6 +46,7 @@ export function publishedResultsSchema(root: JsonSchema): JsonSchema {
     const all = mapSubschemas(schema, (subschema) => publish(subschema, within));
     const kept = Object.fromEntries(Object.entries(all).filter(([key]) => !LEFT_OUT.includes(key)));
     if (all.prefixItems || Array.isArray(all.items)) delete kept.items;
+    if (all.patternProperties) delete kept.additionalProperties;
     if (!Number.isInteger(all.multipleOf)) delete kept.multipleOf;
     if (all.oneOf) kept.anyOf ??= all.oneOf;
     const pattern = typeof all.pattern === "string" && portablePattern(all.pattern);

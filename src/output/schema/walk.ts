@@ -1,4 +1,5 @@
 import { isTable, type JsonSchema, mapValues } from "../../core/data.ts";
+import { compilePattern } from "../../core/pattern.ts";
 import { branchesOf, typesOf } from "./keywords.ts";
 
 /** Changes a value, given the types that the schema declares for its place. */
@@ -12,6 +13,7 @@ class Place {
   readonly #root: JsonSchema;
   readonly #schemas: JsonSchema[];
   readonly #names: ReadonlySet<string>;
+  readonly #hasPatterns: boolean;
   readonly #tupleLength: number;
   readonly #children = new Map<string | number | null, Place | undefined>();
 
@@ -22,17 +24,18 @@ class Place {
     this.#schemas = [...all];
     this.types = new Set(this.#schemas.flatMap(typesOf));
     this.#names = new Set(this.#schemas.flatMap((schema) => Object.keys(schema.properties ?? {})));
+    this.#hasPatterns = this.#schemas.some((schema) => schema.patternProperties);
     this.#tupleLength = Math.max(...this.#schemas.map((schema) => tupleOf(schema).length));
   }
 
   child(key: string | number): Place | undefined {
     const shared = typeof key === "number"
       ? Math.min(key, this.#tupleLength)
-      : this.#names.has(key)
+      : this.#hasPatterns || this.#names.has(key)
       ? key
       : null;
     if (!this.#children.has(shared)) {
-      const schemas = this.#schemas.map((schema) => childSchema(schema, key)).filter(isTable);
+      const schemas = this.#schemas.flatMap((schema) => childSchemas(schema, key)).filter(isTable);
       this.#children.set(shared, schemas.length > 0 ? new Place(this.#root, schemas) : undefined);
     }
     return this.#children.get(shared);
@@ -44,13 +47,16 @@ function tupleOf(schema: JsonSchema): readonly unknown[] {
   return Array.isArray(tuple) ? tuple : [];
 }
 
-function childSchema(schema: JsonSchema, key: string | number): unknown {
+function childSchemas(schema: JsonSchema, key: string | number): unknown[] {
   if (typeof key === "number") {
-    return tupleOf(schema)[key] ??
-      (Array.isArray(schema.items) ? schema.additionalItems : schema.items);
+    const rest = Array.isArray(schema.items) ? schema.additionalItems : schema.items;
+    return [tupleOf(schema)[key] ?? rest];
   }
   const properties = (schema.properties ?? {}) as JsonSchema;
-  return Object.hasOwn(properties, key) ? properties[key] : schema.additionalProperties;
+  const found = Object.entries(schema.patternProperties ?? {})
+    .filter(([pattern]) => compilePattern(pattern).occursIn(key)).map(([, child]) => child);
+  if (Object.hasOwn(properties, key)) found.push(properties[key]);
+  return found.length > 0 ? found : [schema.additionalProperties];
 }
 
 /** A copy of the value in which `retype` has seen each part that the schema describes. */
