@@ -75,9 +75,12 @@ export function decodeOutput(bytes: Uint8Array, charset?: string): string {
   return bytes.length === 0 ? "" : decodeText({ bytes, charset, truncated: false }).text;
 }
 
-function structuredEncoding({ bytes, charset }: Encoded, xml: boolean): string {
-  const label = markedEncoding(bytes) ?? unmarkedUtf16(bytes) ??
-    (charset || (xml && declaredEncoding(bytes, false)) || "utf-8");
+/** XML may declare its encoding, and verbatim text may hold NUL. */
+type Kind = "xml" | "verbatim" | "other";
+
+function structuredEncoding({ bytes, charset }: Encoded, kind: Kind): string {
+  const label = markedEncoding(bytes) ?? (kind === "verbatim" ? undefined : unmarkedUtf16(bytes)) ??
+    (charset || (kind === "xml" && declaredEncoding(bytes, false)) || "utf-8");
   const encoding = knownEncoding(label);
   if (encoding) return encoding;
   throw new Error(`the encoding ${quoted(label)} is not supported; set encoding in [output]`);
@@ -96,8 +99,8 @@ function notValid(encoding: string, bytes: Uint8Array): never {
 type OnReplaced = ((warning: string) => void) | undefined;
 
 /** Text for a parser. Without `warn`, throws where {@link decodeText} would lose a character. */
-export function decodeStructured(source: Encoded, xml: boolean, warn: OnReplaced): string {
-  const encoding = structuredEncoding(source, xml);
+export function decodeStructured(source: Encoded, kind: Kind, warn: OnReplaced): string {
+  const encoding = structuredEncoding(source, kind);
   const exact = strictly(encoding, source);
   if (exact !== undefined) return exact;
   if (!warn) notValid(encoding, source.bytes);
@@ -112,9 +115,9 @@ export function* decodeChunks(
   warn: OnReplaced,
 ): Generator<string> {
   const { bytes, truncated } = source;
-  if (structuredEncoding(source, false) !== "utf-8") {
+  if (structuredEncoding(source, "other") !== "utf-8") {
     // Cleaned whole, since a secret of several lines could not be found in such bytes.
-    const text = clean(decodeStructured(source, false, warn));
+    const text = clean(decodeStructured(source, "other", warn));
     for (let start = 0, end; start < text.length; start = end) {
       yield text.slice(start, end = text.indexOf("\n", start + CHUNK_BYTES) + 1 || text.length);
     }

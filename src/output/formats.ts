@@ -3,6 +3,7 @@ import type { Report } from "../core/toml/source.ts";
 import type { FormatOptions } from "./format_keys.ts";
 import { checkCsv } from "./parse/csv_options.ts";
 import type { Parser, RecordParser } from "./parse/parser.ts";
+import { checkKeyValue, checkLines, checkTable } from "./parse/text_checks.ts";
 
 export interface Format {
   /** As in "the output cannot be read as …". */
@@ -17,6 +18,8 @@ export interface Format {
   readonly takesTurns?: true;
   /** Reports faults in the format's own keys, when a manifest of this format loads. */
   readonly check?: (options: FormatOptions, report: Report) => void;
+  /** Whether NUL and terminal escapes are data, as they are in a list of file names. */
+  readonly isVerbatim?: (options: FormatOptions) => boolean;
   /** A format has one of these two parsers; plain text has neither. */
   readonly document?: () => Promise<Parser>;
   readonly records?: () => Promise<RecordParser>;
@@ -53,6 +56,38 @@ const ROWS = {
     weight: 32,
     values: "xml",
     document: async (): Promise<Parser> => (await import("./parse/xml.ts")).parseXml,
+  },
+  table: {
+    title: "a table",
+    extension: "txt",
+    weight: 48,
+    values: "text",
+    check: checkTable,
+    records: async (): Promise<RecordParser> => (await import("./parse/table/mod.ts")).parseTable,
+  },
+  keyvalue: {
+    title: "keys and values",
+    extension: "txt",
+    weight: 32,
+    values: "text",
+    check: checkKeyValue,
+    document: async (): Promise<Parser> => (await import("./parse/key_value.ts")).parseKeyValue,
+  },
+  lines: {
+    title: "lines",
+    extension: "txt",
+    weight: 128,
+    values: "text",
+    check: checkLines,
+    isVerbatim: ({ lines }: FormatOptions): boolean => lines?.separator?.includes("\0") ?? false,
+    document: async (): Promise<Parser> => (await import("./parse/lines.ts")).parseLines,
+  },
+  yaml: {
+    title: "YAML",
+    extension: "yaml",
+    weight: 256,
+    values: "text",
+    document: async (): Promise<Parser> => (await import("./parse/yaml.ts")).parseYaml,
   },
 } as const;
 

@@ -98,3 +98,10 @@ Deno.test("a page is read in the encoding that it declares", async () => {
 Deno.test("a database's name for UTF-8 is understood", async () => {
   assert.deepEqual(await results("json", '{"a":"😀"}', { charset: "utf8mb4" }), { a: "😀" });
 });
+
+Deno.test("records that end in NUL are neither taken for UTF-16 nor cleaned of escapes", async () => {
+  const section = { format: "lines", pattern: "(?P<name>.+)", lines: { separator: "\0" } };
+  const names = ["a", "b", "\x1b[1mc"];
+  const [value] = await warned(section, names.map((name) => `${name}\0`).join(""));
+  assert.deepEqual(value, names.map((name) => ({ name })));
+});

@@ -36,14 +36,16 @@ export async function* parseCapture(
   options: ParserOptions & Partial<Pick<OutputSection, "invalid_bytes">>,
   redactor: Redactor,
 ): AsyncGenerator<unknown> {
-  const { document, records, values } = FORMATS[capture.format];
+  const { document, records, values, isVerbatim } = FORMATS[capture.format];
+  const kind = isVerbatim?.(options) ? "verbatim" : values === "xml" ? values : "other";
   // Redacted before parsing too, since a parser's error may quote a piece of the text.
-  const clean = (text: string): string => redactor.text(stripEscapes(text));
+  const clean = (text: string): string =>
+    redactor.text(kind === "verbatim" ? text : stripEscapes(text));
   const onReplaced = options.invalid_bytes === "replace" ? options.warn : undefined;
   const [parseDocument, parseRecords] = [await document?.(), await records?.()];
   try {
     if (parseDocument) {
-      const text = clean(decodeStructured(capture, values === "xml", onReplaced));
+      const text = clean(decodeStructured(capture, kind, onReplaced));
       return yield redactor.value(await parseDocument(text, options));
     }
     let chunks = decodeChunks(capture, clean, onReplaced);
