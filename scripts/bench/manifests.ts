@@ -32,6 +32,6 @@ export function mixedManifest(name: string): string {
 }
 
 /** Prints a file, which is parsed as `format`. */
-export function parsingManifest(file: string, format: string): string {
-  return manifest("parse", ["cat", file], { output: { format, max_bytes: 128 * 2 ** 20 } });
+export function parsingManifest(file: string, format: string, mostMiB = 128): string {
+  return manifest("parse", ["cat", file], { output: { format, max_bytes: mostMiB * 2 ** 20 } });
 }

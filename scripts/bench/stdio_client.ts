@@ -8,6 +8,7 @@ export interface Result {
 }
 
 export interface StdioClient {
+  readonly pid: number;
   request(method: string, params?: object): Promise<Result>;
   /** The text of a call's answer. Throws if the call failed. */
   call(name: string, args?: object): Promise<string>;
@@ -54,6 +55,7 @@ export async function connect(project: Project, argv: string[]): Promise<StdioCl
   await request("initialize", { protocolVersion: "2025-11-25", capabilities: {}, clientInfo });
   await send({ method: "notifications/initialized" });
   return {
+    pid: child.pid,
     request,
     async call(name, args = {}) {
       const { isError, content } = await request("tools/call", { name, arguments: args });

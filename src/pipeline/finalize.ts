@@ -26,13 +26,15 @@ export interface Reading extends Pick<Envelope, "status" | "results"> {
   readonly failedByRule?: boolean | undefined;
   readonly hash: string;
   readonly stderr?: string | undefined;
+  readonly stderrHash?: string | undefined;
 }
 
 const EXCERPT_LENGTH = 500;
 
 export function buildEnvelope(
   { plan, outcome, startedAt, durationMs }: Ran,
-  { status, results, error, hash, stderr, failedByRule, warnings: ofParsing = [] }: Reading,
+  { status, results, error, hash, stderr, stderrHash, failedByRule, warnings: ofParsing = [] }:
+    Reading,
   redactor: Redactor,
 ): Envelope {
   const { exitCode, httpStatus, sessionId, pageState } = outcome;
@@ -68,6 +70,7 @@ export function buildEnvelope(
     ...explained ? { error: explained } : undefined,
     ...warnings.length > 0 && { warnings },
     output_hash: `sha256:${hash}`,
+    ...stderrHash !== undefined && { stderr_hash: `sha256:${stderrHash}` },
     ...(outcome.truncated || outcome.stderrTruncated) && { output_truncated: true },
     ...(redactor.hit || outcome.redacted) && { redacted: true },
     confinement: shownConfinement(plan, held),
@@ -101,7 +104,7 @@ export async function finalize(ran: Ran, { signal, keepEncoded }: CallContext): 
   }));
   let stored = false;
   try {
-    stored = await storeOutput(plan, bytes);
+    stored = await storeOutput(plan, bytes, stderr);
   } catch (thrown) {
     const error = `the tool ran (${reading.status}), but its output could not be stored: ${
       messageOf(thrown)
@@ -109,5 +112,7 @@ export async function finalize(ran: Ran, { signal, keepEncoded }: CallContext): 
     reading = { ...reading, status: "error", error };
   }
   const text = stderr && await readStderr(reader, outcome, stderr, redactor);
-  return { envelope: buildEnvelope(ran, { ...reading, hash, stderr: text }, redactor), stored };
+  const stderrHash = stderr?.length ? await platform.sha256Async(stderr) : undefined;
+  const whole = { ...reading, hash, stderr: text, stderrHash };
+  return { envelope: buildEnvelope(ran, whole, redactor), stored };
 }

@@ -68,7 +68,8 @@ async function readCapture(
     const reading = await runStages({ ...reader, limit: SMALL_RESULT }, capture, work);
     if (reading.fault?.kind !== "too_large") return reading;
   }
-  const bytes = length * (records && worksByRecord(reader) ? STREAM_WEIGHT : Math.max(weight, 8));
+  const bytes = length *
+    (records && takesTurns && worksByRecord(reader) ? STREAM_WEIGHT : Math.max(weight, 8));
   const { readLarge } = await import("./worker/read_large.ts");
   const toDisk = keepEncoded && !isText;
   return await readLarge(reader, capture, redactor, { bytes, toDisk, signal });

@@ -2,9 +2,11 @@
 import assert from "node:assert/strict";
 import { document, type Format, FORMATS } from "../documents.ts";
 import { manifest, parsingManifest } from "../manifests.ts";
+import { watchMemory } from "../memory.ts";
 import type { OneCall } from "../probes/one_call.ts";
 import { interleave, median, medians } from "../rounds.ts";
 import type { Row } from "../row.ts";
+import { command } from "../workspace.ts";
 
 const FILE = "tools/large.clad.toml";
 
@@ -19,14 +21,17 @@ export const parse = (format: Format): Row => async ({ workspace, probe }) => {
   return [{ work, baseline: "the parsing library alone", unit: "ms", target: 1.3, measured, base }];
 };
 
-export const scale = (format: Format): Row => async ({ workspace, probe }) => {
+export const scale = (format: Format): Row => async ({ workspace, program }) => {
   const callAt = (mebibytes: number) => async (): Promise<OneCall> => {
     const { file, records } = document(workspace, format, mebibytes);
     const project = workspace.project({ [FILE]: parsingManifest(file, format) });
-    const call = await probe<OneCall>("one_call", project, FILE);
+    const child = command(project, [...await program("one_call"), FILE], { stdout: "piped" })
+      .spawn();
+    const peak = watchMemory(child.pid);
+    const call: OneCall = await new Response(child.stdout).json().finally(peak);
     Deno.removeSync(project.dir, { recursive: true });
     assert.equal(call.records, records);
-    return call;
+    return { ...call, MiB: Math.max(call.MiB, peak()) };
   };
   // More rounds of the slow formats would take longer than all the other rows together.
   const rounds = format.startsWith("json") ? 3 : 1;
