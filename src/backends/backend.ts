@@ -16,7 +16,7 @@ import type { BackendRequest, Callable, Plan, Runner, RunnerOptions } from "./ru
 export interface Compiled {
   /** The argv of the program that the manifest names, if it names one. */
   readonly command?: CommandTemplate | undefined;
-  /** The placeholders that the section uses, where that is not an argv. */
+  /** The names that the section uses. Without it, the tool gets every argument. */
   readonly used?: ReadonlySet<string> | undefined;
   /** The cap on output, unless `[output]` is there to set one. */
   readonly maxBytes?: number | undefined;
@@ -67,7 +67,7 @@ export interface View {
 /** A request in an envelope, a dry run and the ledger. */
 export type Description = Pick<
   Envelope,
-  "command" | "argv" | "mcp_server" | "mcp_tool" | "mapped_args"
+  "command" | "argv" | "pipe" | "mcp_server" | "mcp_tool" | "mapped_args"
 >;
 
 /** What every call of a tool needs of the host, beyond the program and secrets of its argv. */
@@ -98,6 +98,8 @@ export interface Backend<
   readonly mode: "oneshot" | "session" | "browser";
   /** Set if it uses the network: to the manifest's one host, or within a scope of its own. */
   readonly network?: "fixed_host" | "own_scope";
+  /** Set if its calls can run on another host. */
+  readonly runsOnHosts?: true;
   /** Set if its output is JSON that it writes itself. */
   readonly writesJson?: true;
   compile(section: TableOf<Keys>, args: ReadonlyMap<string, DeclaredArg>, findings: Findings): Spec;

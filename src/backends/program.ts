@@ -3,7 +3,7 @@ import type { ArgValues } from "../core/args/spec.ts";
 import { mapValues, type Table } from "../core/data.ts";
 import type { DryRun } from "../core/envelope.ts";
 import { buildArgv, buildEnvironment } from "../core/template/argv.ts";
-import type { CommandTemplate } from "../core/template/command.ts";
+import { type CommandTemplate, stagesOf } from "../core/template/command.ts";
 import { joined } from "../core/template/values.ts";
 import type { Redactor } from "../output/redact/redactor.ts";
 import { redactValues } from "../output/redact/values.ts";
@@ -24,10 +24,11 @@ export function programLaunch(
   const builtIn = (name: string): string =>
     name === "_scan_id" ? scanId : name === "_output_file" ? outputPath.file : evidenceRoot;
   const call = { builtIn, root, secret: planning.secret };
-  const argv = buildArgv(command, planning.args, call);
+  const [argv, ...pipe] = stagesOf(command).map((stage) => buildArgv(stage, planning.args, call));
   const env = { ...variables, ...buildEnvironment(command, planning.args, call) };
   const { cwd } = command.section;
-  return planning.launch(argv, env, cwd === undefined ? undefined : root(cwd));
+  const launch = planning.launch(argv!, env, cwd === undefined ? undefined : root(cwd));
+  return pipe.length === 0 ? launch : { ...launch, pipe };
 }
 
 export function previewLaunch({ argv, cwd, env }: Launch, redactor: Redactor): Partial<DryRun> {

@@ -118,6 +118,11 @@ export interface Runner<Sent extends BackendRequest = BackendRequest> {
   run(plan: Plan<Sent>, context: RunContext): Promise<Outcome>;
   /** Refuses a call that could not be carried out, before anyone is asked to approve it. */
   check?(plan: Plan<Sent>): void;
+  /** What it makes of an exit code or an HTTP status, or of its usual one, for a recorded case. */
+  judge?(
+    plan: Plan<Sent>,
+    code: Pick<Outcome, "exitCode" | "httpStatus">,
+  ): Pick<Outcome, "status" | "error" | "exitCode" | "httpStatus">;
   /** The state of the caller's page before this call, for Cedar's context. */
   pageState?(plan: Plan<Sent>): Table<unknown> | undefined;
   /** Ends what it keeps for any other tool, once the calls in flight are over. */

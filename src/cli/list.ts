@@ -1,4 +1,4 @@
-import { programPath } from "../core/template/command.ts";
+import { programPath, stagesOf } from "../core/template/command.ts";
 import type { Operation } from "../manifest/contract.ts";
 import { findProgram } from "../process/program.ts";
 import { programPlaces } from "../project/snapshot.ts";
@@ -28,7 +28,9 @@ function rowOf({ name, riskTier, contract }: Operation, project: Project): Row {
     mode: tool.mode,
     backend: backend.name,
     binary,
-    installed: command ? findProgram(programPath(command), place) !== undefined : null,
+    installed: command
+      ? stagesOf(command).every((stage) => findProgram(programPath(stage), place))
+      : null,
     risk_tier: riskTier,
     cedar_resource: tool.cedar?.resource ?? null,
   };

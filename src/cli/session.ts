@@ -18,10 +18,11 @@ const printLine = (value: unknown): void => platform.writeStdout(`${terminalJson
 
 function requireStateful({ contract, command }: Target): void {
   const tool = quoted(contract.manifest.tool.name);
-  if (command) throw usageError(`name the whole tool, ${tool}; its commands are read from stdin`);
+
   if (contract.backend.mode === "oneshot") {
     throw usageError(`${tool} is not a session or a browser; use 'toolclad run'`);
   }
+  if (command) throw usageError(`name the whole tool, ${tool}; its commands are read from stdin`);
 }
 
 async function* inputLines(): AsyncGenerator<string, undefined> {

@@ -1,3 +1,4 @@
+import { quoted } from "../core/text.ts";
 import type { Contract, Operation } from "../manifest/contract.ts";
 import { findOperation } from "../pipeline/admit.ts";
 import { newContext, workplaceOf } from "../pipeline/context.ts";
@@ -12,7 +13,7 @@ import { warn } from "./print.ts";
 /** The tool that a command line names. */
 export interface Target {
   readonly contract: Contract;
-  /** Set when one command of a session or a browser was named. */
+  /** Set when one of a tool's commands was named. */
   readonly command: Operation | undefined;
   readonly snapshot: Snapshot;
 }
@@ -32,14 +33,24 @@ async function recorded<Found>(
   }
 }
 
+const ONE_TOOL = "name one tool; each argument needs its own --arg NAME=VALUE";
+
+function commandIn({ operations }: Contract, word: string): Operation {
+  const commands = operations.filter(({ subCommand }) => subCommand !== undefined);
+  const found = commands.find(({ name, subCommand }) => word === subCommand || word === name);
+  if (found) return found;
+  if (commands.length === 0) throw usageError(ONE_TOOL);
+  const names = commands.map(({ subCommand }) => subCommand).join(", ");
+  throw usageError(`that manifest has no command ${quoted(word)}; it has ${names}`);
+}
+
 /** Loads the one tool named on the command line: by its file, or by its name in the tools folder. */
 export async function loadTarget(input: Input, extra: SnapshotOptions = {}): Promise<Target> {
-  const [word, surplus] = [...input.positionals, ...input.rest];
+  const [word, ...more] = [...input.positionals, ...input.rest];
   if (word === undefined) throw usageError("name a manifest's file or a tool");
-  if (surplus !== undefined) {
-    throw usageError("name one tool; each argument needs its own --arg NAME=VALUE");
-  }
-  if (/[/\\]|\.toml$/.test(word)) {
+  const isFile = /[/\\]|\.toml$/.test(word);
+  if (more.length > Number(isFile) || more[0]?.includes("=")) throw usageError(ONE_TOOL);
+  if (isFile) {
     const options = { ...operatorOptions(input), ...extra };
     const loaded = readManifest(word, options);
     const { contract, project } = loaded;
@@ -49,7 +60,8 @@ export async function loadTarget(input: Input, extra: SnapshotOptions = {}): Pro
     (await recorded(input, snapshot, tool, () => verified(loaded, verifier))).warnings.forEach(
       warn,
     );
-    return { contract, command: undefined, snapshot };
+    const command = more[0] === undefined ? undefined : commandIn(contract, more[0]);
+    return { contract: command?.contract ?? contract, command, snapshot };
   }
   const snapshot = (await openCliToolbox(input, extra)).snapshot();
   const { manifests } = snapshot;
@@ -61,5 +73,5 @@ export async function loadTarget(input: Input, extra: SnapshotOptions = {}): Pro
     : await recorded(input, snapshot, word, () => findOperation(word, snapshot));
   const { contract, warnings } = whole ?? manifests.get(command!.contract.source.file!)!;
   warnings.forEach(warn);
-  return { contract, command, snapshot };
+  return { contract: command?.contract ?? contract, command, snapshot };
 }

@@ -30,6 +30,8 @@ export interface Envelope {
   /** The argv, quoted for pasting; for HTTP, the method and the URL as the manifest wrote it. */
   command: string;
   argv?: string[];
+  /** The argv of each further stage of a pipe. */
+  pipe?: string[][];
   /** When the call began, in UTC. */
   timestamp: string;
   duration_ms: number;
@@ -74,6 +76,7 @@ export interface DryRun {
   tool: string;
   command: string;
   argv?: string[];
+  pipe?: string[][];
   /** The root that the program runs in, where it is not a scratch folder. */
   cwd?: string;
   stdin?: string;

@@ -13,6 +13,8 @@ export const LIMITS = {
   maxItems: 10_000,
   /** The most that a cap on output may say. */
   outputBytes: 1_073_741_824,
+  /** Programs in one pipe. */
+  stages: 16,
   /** A pattern's own text. */
   patternLength: 8192,
   /** Any timeout: timers cannot count much further. */

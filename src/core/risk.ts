@@ -12,3 +12,7 @@ export const RISK_TIER_KEY = {
   default: "low",
   help: "high and critical need approval.",
 } as const;
+
+export function higherTier(one: RiskTier, other: RiskTier): RiskTier {
+  return RISK_TIERS.indexOf(one) > RISK_TIERS.indexOf(other) ? one : other;
+}

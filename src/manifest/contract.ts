@@ -4,7 +4,7 @@ import type { ArgDefinition, CustomTypes } from "../core/args/keys.ts";
 import type { ArgSpec } from "../core/args/spec.ts";
 import type { Table } from "../core/data.ts";
 import type { Problem } from "../core/errors.ts";
-import type { CommandTemplate } from "../core/template/command.ts";
+import { type CommandTemplate, stagesOf } from "../core/template/command.ts";
 import type { KeyPath, Source } from "../core/toml/source.ts";
 import type { OutputReader } from "../output/reader.ts";
 import type { Manifest } from "./keys.ts";
@@ -30,6 +30,10 @@ export interface Contract {
   readonly customTypes: CustomTypes;
   /** Whether the tool is known or declared to reach the network. */
   readonly egress: boolean;
+  /** Each of `[commands]`, compiled as a manifest of its own. This one then runs nothing itself. */
+  readonly commands?: readonly Contract[] | undefined;
+  /** Set on such a command: its manifest, and where a key of its own was written there. */
+  readonly parent?: { readonly contract: Contract; place(path: KeyPath): KeyPath } | undefined;
 }
 
 /** One thing that can be called, with all that a call needs of its manifest. */
@@ -54,4 +58,14 @@ export function writtenArgsOf(
   return [...(line?.groups ?? args).values()]
     .filter(({ name }) => Object.hasOwn(written.args, name))
     .map((arg) => [arg, [...written.at, arg.name]]);
+}
+
+/** The contracts that run something: a manifest's commands, or else the manifest itself. */
+export function partsOf(contract: Contract): readonly Contract[] {
+  return contract.commands ?? [contract];
+}
+
+/** Every program that a manifest names, in any command and any stage. */
+export function programsIn(contract: Contract): CommandTemplate[] {
+  return partsOf(contract).flatMap(({ command }) => stagesOf(command));
 }

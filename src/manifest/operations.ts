@@ -4,7 +4,7 @@ import { AS_DATA, declareArgs, specifyArgs } from "../core/args/declare_all.ts";
 import type { CustomTypes } from "../core/args/keys.ts";
 import { own } from "../core/data.ts";
 import { checkName } from "../core/names.ts";
-import { RISK_TIERS } from "../core/risk.ts";
+import { higherTier } from "../core/risk.ts";
 import type { Findings } from "../core/toml/findings.ts";
 import type { KeyPath } from "../core/toml/source.ts";
 import type { Operation } from "./contract.ts";
@@ -36,16 +36,14 @@ export function operationsOf(
     ({ name, section, ...own }) => {
       checkName("command", name, placeOf(name), findings.error);
       // A command can only raise the tier and the approval of its tool.
-      const tier = Math.max(
-        ...[tool, section].map(({ risk_tier }) => RISK_TIERS.indexOf(risk_tier)),
-      );
+      const riskTier = higherTier(tool.risk_tier, section.risk_tier);
       return {
         ...whole,
         ...own,
         name: `${tool.name}.${name}`,
         subCommand: name,
         description: section.description,
-        riskTier: RISK_TIERS[tier]!,
+        riskTier,
         humanApproval: tool.human_approval || section.human_approval === true,
         written: { at: [...placeOf(name), "args"], args: section.args ?? {} },
       };

@@ -4,9 +4,8 @@ import { BACKEND_KEYS, backendOf, backendsIn } from "../backends/table.ts";
 import type { DeclaredArg } from "../core/args/spec.ts";
 import { isNetworkType } from "../core/args/types.ts";
 import { lazy } from "../core/data.ts";
-import { checkName } from "../core/names.ts";
 import { isInterpreter, programName } from "../core/programs.ts";
-import type { CommandTemplate } from "../core/template/command.ts";
+import { type CommandTemplate, stagesOf } from "../core/template/command.ts";
 import { quoted } from "../core/text.ts";
 import type { Findings } from "../core/toml/findings.ts";
 import type { KeyPath, Report } from "../core/toml/source.ts";
@@ -18,7 +17,7 @@ export function checkSections(
   { error, warn }: Findings,
 ): AnyBackend | undefined {
   const { tool, output } = manifest;
-  checkName("tool", tool.name, ["tool", "name"], error);
+
   const backend = backendOf(manifest, tool.dispatch);
   if (tool.dispatch !== "exec") return backend;
   if (!backend) {
@@ -48,14 +47,18 @@ export function checkNamesInUse(args: Iterable<string>, section: unknown, report
   }
 }
 
-export function checkProgram({ tool }: Manifest, command: CommandTemplate, report: Report): void {
-  const { program, form, at } = command;
-  if (program === "") return;
-  if (isInterpreter(program) && !tool.allow_interpreter) {
+export function checkProgramNames(
+  { tool }: Manifest,
+  command: CommandTemplate,
+  report: Report,
+): void {
+  for (const { program, at } of tool.allow_interpreter ? [] : stagesOf(command)) {
+    if (!isInterpreter(program)) continue;
     const message = `${quoted(program)} is an interpreter; set allow_interpreter = true to run it`;
     report(at, message, "it can run any code; prefer naming the real program");
   }
-  if (form !== "exec" && form !== "template") return;
+  const { program, form, at } = command;
+  if (program === "" || (form !== "exec" && form !== "template")) return;
   if (tool.binary === undefined) {
     const message = "a tool that runs a program must specify tool.binary";
     report(["tool", "binary"], message, `add binary = ${JSON.stringify(programName(program))}`);

@@ -7,7 +7,14 @@ import type { Snapshot } from "../project/snapshot.ts";
 import type { CallContext } from "./context.ts";
 
 /** The operation of a manifest that is called once, with nothing kept open afterwards. */
-export function oneShot({ backend: { mode }, operations, manifest }: Contract): Operation {
+export function oneShot(
+  { backend: { mode }, operations, manifest, commands }: Contract,
+): Operation {
+  if (commands) {
+    const names = operations.map(({ name }) => name).join(", ");
+    const message = `'${manifest.tool.name}' has several commands; call one by its name: ${names}`;
+    throw new ToolCladError("unknown_tool", message);
+  }
   if (mode === "oneshot") return operations[0]!;
   throw new ToolCladError(
     "not_executable",

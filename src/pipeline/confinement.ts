@@ -5,6 +5,7 @@ import { isNetworkType, isPathType } from "../core/args/types.ts";
 import { itemsOf, own } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { inspectsHost } from "../core/programs.ts";
+import { stagesOf } from "../core/template/command.ts";
 import type { Contract, Operation } from "../manifest/contract.ts";
 import { resolve } from "../platform/path.ts";
 import type { Confinement, LaunchGuards } from "../process/sandbox/confinement.ts";
@@ -54,7 +55,7 @@ export function confinementFor(
   if (!isConfined(contract, snapshot)) return undefined;
   const { manifest: { tool }, command } = contract;
   const { project, roots, policyFolder } = snapshot;
-  if (tool.inspects_host ?? inspectsHost(command?.program ?? "")) {
+  if (tool.inspects_host ?? stagesOf(command).some(({ program }) => inspectsHost(program))) {
     const why = "in a sandbox it would describe the sandbox, not the host";
     throw new ToolCladError(
       "guard_unavailable",

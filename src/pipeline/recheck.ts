@@ -99,7 +99,9 @@ export async function recheck(
   if (operation.source.text !== contract.source.text) throw changed("its manifest changed");
   let after: Ruling;
   try {
-    const snapshot = fromDisk ? await reread(latest, operation.contract) : latest;
+    const snapshot = fromDisk
+      ? await reread(latest, operation.contract.parent?.contract ?? operation.contract)
+      : latest;
     after = await check(operation, preferring(plan, snapshot));
   } catch (thrown) {
     if (!(thrown instanceof ToolCladError) || thrown instanceof PolicyGateError) throw thrown;

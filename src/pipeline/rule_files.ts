@@ -1,7 +1,7 @@
 /** A tool that can write must not be able to change the rules that the next call is held to. */
 import { programPath } from "../core/template/command.ts";
 import { compileManifest } from "../manifest/compile.ts";
-import type { Contract } from "../manifest/contract.ts";
+import { type Contract, programsIn } from "../manifest/contract.ts";
 import { asRefusal } from "../platform/as_refusal.ts";
 import { platform } from "../platform/mod.ts";
 import { basename, dirname, isInside, join, resolve } from "../platform/path.ts";
@@ -60,7 +60,7 @@ function neighbours(folders: readonly string[], { project, manifests }: Snapshot
 /** The project's own programs, which a later call may run unconfined. */
 function programsOf({ root, config }: Project, contracts: Iterable<Contract>): string[] {
   const named = [
-    ...Array.from(contracts, ({ command }) => command && programPath(command)),
+    ...[...contracts].flatMap(programsIn).map(programPath),
     ...Object.values(config.mcp?.servers ?? {}).map(({ exec }) => exec?.[0]),
     ...config.runtime?.path ?? [],
     ...Object.values(config.runtime?.programs ?? {}),
@@ -88,7 +88,10 @@ export function ruleFilesWithin(
     ...searchedFor(POLICIES_DIR, policyFolder?.dir, project.dir),
     ...[key, trust_bundle, file].filter((path) => path !== undefined),
   ].filter(isWritable);
-  const programs = programsOf(project, [contract, ...neighbours(folders, snapshot)]).map(realForm)
+  const programs = programsOf(project, [
+    contract.parent?.contract ?? contract,
+    ...neighbours(folders, snapshot),
+  ]).map(realForm)
     .filter((path) => !write.includes(path) && isWritable(path) && platform.files.stat(path));
   // The folders of manifests too, unless one is itself the root that was granted.
   const tools = folders.map(realForm).filter((dir) => isWritable(dir) && !write.includes(dir));

@@ -37,6 +37,8 @@ export interface ProgramPlaces {
 export interface Launch extends ProgramPlaces, LaunchGuards {
   /** As the manifest gives it: argv[0] has not been looked up. */
   readonly argv: readonly string[];
+  /** The argv of each further stage, which reads the output of the one before it. */
+  readonly pipe?: readonly (readonly string[])[] | undefined;
   /** Added to the fixed environment. Secrets have been expanded. */
   readonly env: Table<string>;
   /** A root to run in. Without one, the program gets a scratch folder. */

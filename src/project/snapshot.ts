@@ -5,7 +5,7 @@ import { mapValues, type Table } from "../core/data.ts";
 import type { Problem, ToolCladError } from "../core/errors.ts";
 import type { Resolver } from "../core/net/destination.ts";
 import type { CompileOptions } from "../manifest/compile.ts";
-import type { Contract, Operation } from "../manifest/contract.ts";
+import { type Contract, type Operation, programsIn } from "../manifest/contract.ts";
 import { platform } from "../platform/mod.ts";
 import { dirname, join, resolve } from "../platform/path.ts";
 import type { ProgramPlaces } from "../process/launch.ts";
@@ -136,9 +136,8 @@ export function rulePaths(
   const { key, trust_bundle } = project.config.signatures ?? {};
   const expected = [dirname(project.dir), project.root]
     .flatMap((dir) => [CONFIG_FILE, SCOPE_FILE, POLICIES_DIR].map((name) => join(dir, name)));
-  const executors = contracts.map(({ command }) =>
-    command?.form === "executor" ? resolve(project.root, command.program) : undefined
-  );
+  const executors = contracts.flatMap(programsIn).filter(({ form }) => form === "executor")
+    .map(({ program }) => resolve(project.root, program));
   const found = [project.configFile, project.scopeFile, policyFolder?.dir, key, trust_bundle];
   return [...new Set([...found, ...expected, ...executors].filter((path) => path !== undefined))];
 }

@@ -1,22 +1,22 @@
 /** What decides a manifest's behaviour from outside its own file. */
 import { mapValues, own } from "../core/data.ts";
 import type { Problem } from "../core/errors.ts";
-import type { Contract } from "../manifest/contract.ts";
+import type { CommandTemplate } from "../core/template/command.ts";
 import { quoted } from "../core/text.ts";
+import { type Contract, programsIn } from "../manifest/contract.ts";
 import { platform } from "../platform/mod.ts";
 import { resolve } from "../platform/path.ts";
 import { hashOf } from "./digest.ts";
 import { signatureError } from "./failure.ts";
 import { canonicalJson } from "./json.ts";
 
-/** Hashes of a manifest's custom types, by name, and of its executor. */
+/** Hashes of a manifest's custom types, by name, and of its executors together. */
 export interface Dependencies {
   readonly types: Readonly<Record<string, string>>;
   readonly executor?: string | undefined;
 }
 
-function executorHash({ command, source }: Contract, root: string): string | undefined {
-  if (command?.form !== "executor") return undefined;
+function executorHash(command: CommandTemplate, { source }: Contract, root: string): string {
   const file = resolve(root, command.program);
   if (platform.files.stat(file)?.kind === "file") return hashOf(platform.files.read(file));
   throw signatureError({
@@ -29,7 +29,10 @@ function executorHash({ command, source }: Contract, root: string): string | und
 /** `undefined` for a manifest that stands alone. `root` is the project's. */
 export function dependenciesOf(contract: Contract, root: string): Dependencies | undefined {
   const types = mapValues(contract.customTypes, (type) => hashOf(canonicalJson(type)));
-  const executor = executorHash(contract, root);
+  const hashes = programsIn(contract).filter(({ form }) => form === "executor").map((command) =>
+    executorHash(command, contract, root)
+  );
+  const executor = hashes.length > 1 ? hashOf(hashes.join()) : hashes[0];
   return executor || Object.keys(types).length > 0 ? { types, executor } : undefined;
 }
 

@@ -10,12 +10,15 @@ export const command: Backend<typeof COMMAND_KEYS, CommandSpec, CommandRequest> 
   help: "Runs a program.",
   keys: COMMAND_KEYS,
   mode: "oneshot",
+  runsOnHosts: true,
   compile: compileCommandSection,
   plan: planCommand,
   describe({ launch, template }, { redactor }) {
     const argv = launch.argv.map((entry) => redactor.text(entry));
     const note = template.form === "executor" ? " (custom executor)" : "";
-    return { command: quoteArgv(argv) + note, argv };
+    if (!launch.pipe) return { command: quoteArgv(argv) + note, argv };
+    const pipe = launch.pipe.map((stage) => stage.map((entry) => redactor.text(entry)));
+    return { command: [argv, ...pipe].map(quoteArgv).join(" | ") + note, argv, pipe };
   },
   preview: ({ launch, stdin }, { redactor }) => ({
     ...previewLaunch(launch, redactor),

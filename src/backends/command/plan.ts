@@ -40,7 +40,7 @@ export function planCommand({ command }: CommandSpec, planning: Planning): Comma
   const launch = programLaunch(command, planning, isExecutor ? executorVariables(planning) : {});
   // It may sit in a conditional that does not hold.
   const writesFile = command.slots.has("_output_file") &&
-    launch.argv.some((entry) => entry.includes(file));
+    [launch.argv, ...launch.pipe ?? []].flat().some((entry) => entry.includes(file));
   const writesThere = writesFile || isExecutor;
   return {
     launch,

@@ -3,21 +3,28 @@ import { messageOf } from "../../core/errors.ts";
 import { refusing } from "../../platform/as_refusal.ts";
 import { platform } from "../../platform/mod.ts";
 import { Capture } from "../../process/capture.ts";
+import { REPORT_BYTES } from "../../process/pipe.ts";
 import { type ProcessResult, runProcess } from "../../process/run.ts";
 import { makeScratch } from "../../process/scratch.ts";
 import { CANCELLED, timedOutAfter } from "../failure.ts";
 import type { Outcome, Plan, RunContext, Runner } from "../runner.ts";
+import { endOfPipe, pipeLaunch } from "./pipe.ts";
 import type { CommandRequest } from "./plan.ts";
 
 type Verdict = Pick<Outcome, "status" | "error">;
 
-function verdictOn(result: ProcessResult, plan: Plan<CommandRequest>): Verdict {
-  if (result.ended === "timeout") return timedOutAfter(plan.timeoutMs);
+/** `fault` says why the exit code is a failure, if it is one. */
+function verdictOn(result: ProcessResult, fault: string | undefined, { timeoutMs }: Plan): Verdict {
+  if (result.ended === "timeout") return timedOutAfter(timeoutMs);
   if (result.ended === "cancelled") return CANCELLED;
   if (result.signal) return { status: "error", error: `Process was ended by ${result.signal}` };
-  const successes = plan.request.template.section.success_exit_codes ?? [0];
-  if (successes.includes(result.exitCode)) return { status: "success" };
-  return { status: "error", error: `Process exited with code ${result.exitCode}` };
+  return fault === undefined ? { status: "success" } : { status: "error", error: fault };
+}
+
+/** Why the exit code of a program, or of a pipe's last stage, is a failure. */
+function exitFault({ request }: Plan<CommandRequest>, code: number): string | undefined {
+  const successes = stagesOf(request.template).at(-1)!.section.success_exit_codes ?? [0];
+  return successes.includes(code) ? undefined : `Process exited with code ${code}`;
 }
 
 /** `undefined` if the tool removed the file, or put a link or anything else in its place. */
@@ -38,10 +45,13 @@ function readOutputFile(
   }
 }
 
-function outcomeOf(result: ProcessResult, plan: Plan<CommandRequest>): Outcome {
+function outcomeOf(ran: ProcessResult, plan: Plan<CommandRequest>): Outcome {
+  const [result, fault] = plan.request.launch.pipe
+    ? endOfPipe(ran, plan)
+    : [ran, exitFault(plan, ran.exitCode)];
   const { request: { outputFile }, maxBytes } = plan;
   const outcome: Outcome = {
-    ...verdictOn(result, plan),
+    ...verdictOn(result, fault, plan),
     output: result.stdout,
     truncated: result.stdoutTruncated,
     exitCode: result.ended === "exit" ? result.exitCode : -1,
@@ -51,26 +61,27 @@ function outcomeOf(result: ProcessResult, plan: Plan<CommandRequest>): Outcome {
   };
   if (outputFile === undefined) return outcome;
   let written: ReturnType<typeof readOutputFile>;
-  let fault = "the tool left no regular file at {_output_file}";
+  let unread = "the tool left no regular file at {_output_file}";
   try {
     written = readOutputFile(outputFile, maxBytes);
   } catch (thrown) {
-    fault = `the tool ran, but its {_output_file} cannot be read: ${messageOf(thrown)}`;
+    unread = `the tool ran, but its {_output_file} cannot be read: ${messageOf(thrown)}`;
   }
   // A tool that failed before it wrote anything has often said why on stdout.
   if (outcome.status !== "success") {
     return written?.output.length ? { ...outcome, ...written } : outcome;
   }
   if (written) return { ...outcome, ...written };
-  return { ...outcome, status: "error", error: fault };
+  return { ...outcome, status: "error", error: unread };
 }
 
 async function run(plan: Plan<CommandRequest>, { signal }: RunContext): Promise<Outcome> {
   const { request, evidenceRoot, scanId, timeoutMs, maxBytes } = plan;
   const { outputFile } = request;
-  const launch = request.launch.floors
+  const checked = request.launch.floors
     ? await (await import("../../process/version.ts")).withCheckedPrograms(request.launch, signal)
     : request.launch;
+  const launch = checked.pipe ? pipeLaunch({ ...request, launch: checked }) : checked;
   if (outputFile !== undefined) refusing(() => platform.files.create(outputFile, ""));
   const scratch = makeScratch(evidenceRoot, scanId);
   let reused = false;
@@ -80,7 +91,7 @@ async function run(plan: Plan<CommandRequest>, { signal }: RunContext): Promise<
       writable: request.outputDir === undefined ? [] : [request.outputDir],
       stdin: request.stdin === undefined ? undefined : utf8(request.stdin),
       timeoutMs,
-      maxBytes,
+      maxBytes: launch.pipe ? maxBytes + REPORT_BYTES : maxBytes,
       signal,
     });
     reused = request.unmadeOutputDir !== undefined && scratch.reuseAs(request.unmadeOutputDir);
@@ -90,4 +101,10 @@ async function run(plan: Plan<CommandRequest>, { signal }: RunContext): Promise<
   }
 }
 
-export const createRunner = (): Runner<CommandRequest> => ({ run });
+export const createRunner = (): Runner<CommandRequest> => ({
+  run,
+  judge(plan, { exitCode = 0 }) {
+    const error = exitFault(plan, exitCode);
+    return { status: error ? "error" : "success", error, exitCode };
+  },
+});

@@ -1,6 +1,7 @@
 import type { DeclaredArg } from "../../core/args/spec.ts";
 import { type CommandTemplate, compileCommand } from "../../core/template/command.ts";
 import type { CommandSection } from "../../core/template/keys.ts";
+import { namesUsedBy } from "../../core/template/usage.ts";
 import { quoted } from "../../core/text.ts";
 import type { Findings } from "../../core/toml/findings.ts";
 import type { Report } from "../../core/toml/source.ts";
@@ -41,5 +42,5 @@ export function compileCommandSection(
     const help = "toolclad migrate rewrites it as exec";
     findings.warn(command.at, "[command] template is deprecated", help);
   }
-  return { command };
+  return { command, used: namesUsedBy(command) };
 }

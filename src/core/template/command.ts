@@ -1,5 +1,6 @@
 /** Compiles `[command]`, and the start-up command of `[session]`. */
 import type { DeclaredArg } from "../args/spec.ts";
+import { LIMITS } from "../limits.ts";
 import { rereadsWords } from "../programs.ts";
 import type { KeyPath, Report } from "../toml/source.ts";
 import { compileEnvironment } from "./environment.ts";
@@ -30,6 +31,13 @@ export interface CommandTemplate {
   /** The argument that is fed to the program. */
   readonly stdin: DeclaredArg | undefined;
   readonly env: readonly (readonly [name: string, value: Parts])[];
+  /** The further stages of a pipe. They share this one's slots, folder and variables. */
+  readonly pipe?: readonly CommandTemplate[];
+}
+
+/** Every program of a command, in order. */
+export function stagesOf(command: CommandTemplate | undefined): CommandTemplate[] {
+  return command ? [command, ...command.pipe ?? []] : [];
 }
 
 function compileArgv(
@@ -71,6 +79,18 @@ function stdinArg({ section, args, report }: Vocabulary): DeclaredArg | undefine
   return arg;
 }
 
+function compilePipe(names: Vocabulary): CommandTemplate[] {
+  const { pipe = [], end_of_options: _, success_exit_codes: __, ...shared } = names.section;
+  if (pipe.length >= LIMITS.stages) {
+    names.report(["command", "pipe"], `a pipe is limited to ${LIMITS.stages} programs`);
+  }
+  return pipe.map((stage, index) => {
+    const own = { ...names, section: { ...shared, ...stage } };
+    const argv = compileArgv(stage.exec || undefined, ["command", "pipe", `${index}`, "exec"], own);
+    return { form: "exec", ...argv, stdin: undefined, env: [] };
+  });
+}
+
 export function compileCommand(
   section: CommandSection,
   args: ReadonlyMap<string, DeclaredArg>,
@@ -105,6 +125,7 @@ export function compileCommand(
     form: form ?? "exec",
     ...compileArgv(texts, at, names),
     stdin: stdinArg(names),
+    pipe: compilePipe(names),
     env: compileEnvironment(section.env ?? {}, ["command", "env"], names),
   };
 }

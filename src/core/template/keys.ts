@@ -15,16 +15,28 @@ export const PLACE_KEYS = {
   env: { ...STRING_MAP, ...OWN, help: "Variables for the program: literals and {_secret:name}." },
 } as const;
 
-export const COMMAND_KEYS = {
+/** What each stage of a pipe has for itself. */
+const STAGE_KEYS = {
   exec: { ...STRINGS, nonEmpty: true, help: "The argv: each item is one entry." },
-  template: { ...STRING, help: "Deprecated: a command line, split into exec at load." },
-  executor: { ...STRING, help: "A script that gets its arguments as TOOLCLAD_ARG_* variables." },
   end_of_options: {
     ...STRING,
     values: ["--"],
     rule: 'end_of_options must be exactly "--"',
     help: "Puts -- before the first argument that is a whole token.",
   },
+  success_exit_codes: {
+    kind: "list",
+    ...OWN,
+    items: { ...INTEGER, min: 0, max: 255 },
+    nonEmpty: true,
+    help: "Exit codes that are success.",
+  },
+} as const;
+
+export const COMMAND_KEYS = {
+  ...STAGE_KEYS,
+  template: { ...STRING, help: "Deprecated: a command line, split into exec at load." },
+  executor: { ...STRING, help: "A script that gets its arguments as TOOLCLAD_ARG_* variables." },
   defaults: { kind: "map", values: SCALAR, help: "Values for placeholders with no argument." },
   mappings: {
     kind: "map",
@@ -45,12 +57,15 @@ export const COMMAND_KEYS = {
   },
   ...PLACE_KEYS,
   stdin: { ...STRING, ...OWN, help: 'The argument that is fed to the program, as "{name}".' },
-  success_exit_codes: {
+  pipe: {
     kind: "list",
     ...OWN,
-    items: { ...INTEGER, min: 0, max: 255 },
-    nonEmpty: true,
-    help: "Exit codes that are success.",
+    help: "Further stages, each of which reads the output of the one before it.",
+    items: {
+      kind: "table",
+      help: "One stage.",
+      keys: { ...STAGE_KEYS, exec: { ...STAGE_KEYS.exec, required: true } },
+    },
   },
 } as const;
 

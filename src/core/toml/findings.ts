@@ -2,7 +2,7 @@ import { lazy } from "../data.ts";
 import type { ErrorCode, Problem } from "../errors.ts";
 import { refusal } from "../problems.ts";
 import { keyLocator } from "./locate.ts";
-import type { Report, Source } from "./source.ts";
+import type { KeyPath, Report, Source } from "./source.ts";
 
 /** Makes problems that point at keys of one document. */
 export function problemMaker(
@@ -51,11 +51,23 @@ export function collectFindings(source: Source): Findings {
       error(path, ...rest);
       rejected.add(path.join("\0"));
     },
-    warn: (...fault) => void warnings.push(problem(...fault)),
+    warn(path, message, help, kind) {
+      const isKnown = warnings.some((known) =>
+        known.message === message && known.key === path.join(".")
+      );
+      if (!isKnown) warnings.push(problem(path, message, help, kind));
+    },
     warnings,
     settle(code) {
       if (errors.size === 0) return;
       throw refusal(code, [...errors.values()].sort((a, b) => (a.line ?? 0) - (b.line ?? 0)));
     },
   };
+}
+
+/** The same findings, for a part of the document that names its keys by other paths. */
+export function relocated(findings: Findings, place: (path: KeyPath) => KeyPath): Findings {
+  const moved = (report: Report): Report => (path, ...rest) => report(place(path), ...rest);
+  const { error, reject, warn } = findings;
+  return { ...findings, error: moved(error), reject: moved(reject), warn: moved(warn) };
 }

@@ -69,3 +69,9 @@ export const VERSION_KEY = {
   max: 1,
   help: "The version of this file's format.",
 } as const;
+
+/** What a table with these keys holds when it is empty. */
+export function defaultsOf(keys: Table<KeySpec>): Table<unknown> {
+  const defaults = Object.entries(keys).map(([key, spec]) => [key, spec.default]);
+  return Object.fromEntries(defaults.filter(([, value]) => value !== undefined));
+}

@@ -4,7 +4,7 @@ import { allArgs } from "../../core/args/spec.ts";
 import { programPath } from "../../core/template/command.ts";
 import { secretsIn } from "../../core/template/placeholders.ts";
 import { evidenceRoot } from "../../evidence/root.ts";
-import type { Contract } from "../../manifest/contract.ts";
+import { type Contract, partsOf } from "../../manifest/contract.ts";
 import { confinementFor, rootsOf } from "../../pipeline/confinement.ts";
 import { limitPrefix } from "../../process/limits.ts";
 import { findProgram, resolveProgram } from "../../process/program.ts";
@@ -29,7 +29,8 @@ function needsOf({ backend, spec, command }: Contract, { project }: Snapshot): T
     findProgram(name, programPlaces(project)) !== undefined;
   const needs = backend.needs?.(spec, Reflect.get(project.config, backend.name), isInstalled);
   const secrets = command?.env.flatMap(([, parts]) => secretsIn(parts)) ?? [];
-  return { program: command && programPath(command), secrets, ...needs };
+  const helpers = command?.pipe?.map(programPath) ?? [];
+  return { program: command && programPath(command), helpers, secrets, ...needs };
 }
 
 async function trySandbox(
@@ -50,8 +51,17 @@ export async function checkTool(
   snapshot: Snapshot,
   findings: Findings,
 ): Promise<void> {
+  for (const part of partsOf(contract)) await checkPart(part, snapshot, findings);
+}
+
+async function checkPart(
+  contract: Contract,
+  snapshot: Snapshot,
+  findings: Findings,
+): Promise<void> {
   const { project } = snapshot;
-  const { name, limits, programs: floors } = contract.manifest.tool;
+  const { limits, programs: floors } = contract.manifest.tool;
+  const { name } = contract.parent ? contract.operations[0]! : contract.manifest.tool;
   const places = programPlaces(project);
   const isScoped = contract.operations.flatMap(allArgs).some((arg) => arg.definition.scope_check);
   if (isScoped && !project.scopeFile) {

@@ -37,6 +37,8 @@ export interface BuiltCommand {
   /** The argv, quoted for pasting, with sensitive values redacted. */
   command: string;
   argv: string[];
+  /** The argv of each further stage, if the command is a pipe. */
+  pipe?: string[][];
   resolvedArgs: ArgValues;
   isExecutor: boolean;
   scanId: string;
@@ -146,6 +148,7 @@ export function buildCommand(
   return {
     command: shownCommand(plan, redactorFor(plan)).command,
     argv: [...plan.request.launch!.argv],
+    ...plan.request.launch!.pipe && { pipe: plan.request.launch!.pipe.map((argv) => [...argv]) },
     resolvedArgs: plan.args.values,
     isExecutor: contract.command!.form === "executor",
     scanId: plan.scanId,
