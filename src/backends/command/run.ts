@@ -1,5 +1,6 @@
 import { utf8 } from "../../core/encoding.ts";
 import { messageOf } from "../../core/errors.ts";
+import { stagesOf } from "../../core/template/command.ts";
 import { refusing } from "../../platform/as_refusal.ts";
 import { platform } from "../../platform/mod.ts";
 import { Capture } from "../../process/capture.ts";

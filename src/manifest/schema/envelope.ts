@@ -9,7 +9,7 @@ const INTEGER = { type: "integer" };
 const UNPARSED = { type: "object", properties: { raw_output: STRING }, required: ["raw_output"] };
 
 /** The schema of an envelope of any status, given the manifest's `[output.schema]`. */
-export function envelopeSchema(resultsSchema: JsonSchema = { type: "object" }): {
+export function envelopeSchema(resultsSchema: JsonSchema | boolean = { type: "object" }): {
   type: "object";
   properties: Record<string, JsonSchema>;
   required: string[];
