@@ -10,6 +10,7 @@ import { cold } from "./rows/cold.ts";
 import { append, verify } from "./rows/ledger.ts";
 import { burst, confined, plan, warm } from "./rows/library.ts";
 import { flood, parse, scale } from "./rows/output.ts";
+import { pipe } from "./rows/pipe.ts";
 import { mcp, ready, stall } from "./rows/server.ts";
 import { run, Workspace } from "./workspace.ts";
 
@@ -22,7 +23,7 @@ const ROWS: Record<string, Row> = {
   ...{ cold, warm, plan, burst, mcp, confined, ready },
   ...byFormat("parse", parse),
   ...byFormat("scale", scale),
-  ...{ verify, flood, append, stall },
+  ...{ pipe, verify, flood, append, stall },
 };
 const RUNTIMES = ["deno", "node", "binary"] as const;
 const USAGE = `usage: deno task bench [--json] [--only ROW]... [--runtime ${RUNTIMES.join("|")}]...
