@@ -113,7 +113,12 @@ Deno.test("only a backend's folder and the table know one kind from another", ()
     !/^backends\/(\w+\/|table)|catalogue_data/.test(name)
   )
     .flatMap(({ name, code }) => code.match(branch)?.map((text) => `${name}: ${text}`) ?? []);
-  assert.deepEqual(branches, []);
+  // These words are an OpenAPI security scheme, a source to import from and a schema's format.
+  assert.deepEqual(branches.sort(), [
+    'authoring/import/openapi/security.ts: === "http"',
+    'cli/import.ts: === "mcp"',
+    'cli/schema.ts: !== "mcp"',
+  ]);
   const folders = new Set(
     SOURCES.map(({ name }) => /^backends\/(\w+)\//.exec(name)?.[1]).filter(Boolean),
   );

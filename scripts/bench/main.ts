@@ -10,19 +10,24 @@ import { cold } from "./rows/cold.ts";
 import { append, verify } from "./rows/ledger.ts";
 import { burst, confined, plan, warm } from "./rows/library.ts";
 import { flood, parse, scale } from "./rows/output.ts";
+import { crowd, served, sparse } from "./rows/served_output.ts";
 import { pipe } from "./rows/pipe.ts";
 import { mcp, ready, stall } from "./rows/server.ts";
 import { run, Workspace } from "./workspace.ts";
 
-function byFormat(name: string, row: (format: Format) => Row): Record<string, Row> {
+function byFormat<Each>(name: string, row: (format: Format) => Each): Record<string, Each> {
   const formats = Object.keys(FORMATS) as Format[];
   return Object.fromEntries(formats.map((format) => [`${name}-${format}`, row(format)]));
 }
+
+/** The rows that need only the command, and so run on the binary too. */
+const COMMAND_ROWS = { cold, ...byFormat("crowd", crowd), ...byFormat("served", served), sparse };
 
 const ROWS: Record<string, Row> = {
   ...{ cold, warm, plan, burst, mcp, confined, ready },
   ...byFormat("parse", parse),
   ...byFormat("scale", scale),
+  ...COMMAND_ROWS,
   ...{ pipe, verify, flood, append, stall },
 };
 const RUNTIMES = ["deno", "node", "binary"] as const;
@@ -76,9 +81,9 @@ async function measure<Subject extends Startable>(
 try {
   for (const runtime of runtimes) {
     if (runtime !== "binary") await measure(runtime, await bundled(runtime, workspace), ROWS);
-    else if (rows.includes("cold")) {
+    else if (rows.some((row) => row in COMMAND_ROWS)) {
       await compiled(workspace).then(
-        (binary) => measure(runtime, binary, { cold }),
+        (binary) => measure(runtime, binary, COMMAND_ROWS),
         (error) => versions.binary = `not measured: ${messageOf(error)}`,
       );
     }

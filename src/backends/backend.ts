@@ -100,6 +100,8 @@ export interface Backend<
   readonly network?: "fixed_host" | "own_scope";
   /** Set if its calls can run on another host. */
   readonly runsOnHosts?: true;
+  /** Set if only a program that imports toolclad can carry out its calls. */
+  readonly needsHandler?: true;
   /** Set if its output is JSON that it writes itself. */
   readonly writesJson?: true;
   compile(section: TableOf<Keys>, args: ReadonlyMap<string, DeclaredArg>, findings: Findings): Spec;

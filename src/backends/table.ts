@@ -35,6 +35,8 @@ export function backendsIn(manifest: BackendSections): AnyBackend[] {
 }
 
 /** The one that carries out a manifest's calls, unless it names none. */
-export function backendOf(manifest: BackendSections, dispatch: string): AnyBackend | undefined {
-  return dispatch === "callback" ? callback : backendsIn(manifest)[0];
+export function backendOf(
+  manifest: BackendSections & { tool?: { dispatch?: string } },
+): AnyBackend | undefined {
+  return manifest.tool?.dispatch === "callback" ? callback : backendsIn(manifest)[0];
 }

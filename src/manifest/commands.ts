@@ -1,5 +1,5 @@
 /** `[commands.NAME]`: each is laid over the rest of its manifest, and then compiled as one of its own. */
-import { BACKEND_KEYS, BACKENDS, type BackendSections } from "../backends/table.ts";
+import { BACKEND_KEYS, type BackendSections } from "../backends/table.ts";
 import { type ArgDefinition, ARGS } from "../core/args/keys.ts";
 import { isTable, mapValues, own, type Table } from "../core/data.ts";
 import { checkName } from "../core/names.ts";
@@ -15,6 +15,9 @@ import { TOOL_KEYS, type ToolSection } from "./tool_keys.ts";
 
 /** The sections that a command can stand for, and so inherit from. */
 export const COMMAND_BACKENDS: readonly string[] = ["command", "http"];
+
+/** The sections whose keys stand directly in a command's table. */
+const FLAT_SECTIONS = ["tool", "command"];
 
 /** What a command cannot have for itself. */
 const WHOLE_TOOL = ["name", "version", "dispatch", "mode", "evidence"] as const;
@@ -142,7 +145,7 @@ export function commandManifest(
   };
   const place = (path: KeyPath): KeyPath => {
     const [section = "", ...rest] = path;
-    const flat = section === "tool" || section === BACKENDS.command.name;
+    const flat = FLAT_SECTIONS.includes(section);
     const table = flat ? entry : own<unknown>(entry, section);
     const isInherited =
       own(own<unknown>(whole, section) as Table<unknown>, rest[0] ?? "") !== undefined &&

@@ -18,7 +18,7 @@ export function checkSections(
 ): AnyBackend | undefined {
   const { tool, output } = manifest;
 
-  const backend = backendOf(manifest, tool.dispatch);
+  const backend = backendOf(manifest);
   if (tool.dispatch !== "exec") return backend;
   if (!backend) {
     const others = Object.keys(BACKEND_KEYS).map((name) => `[${name}]`).sort().join(", ");

@@ -1,7 +1,9 @@
 /** The authorize stage: the only maker of a `Permit`. */
 import { PolicyGateError } from "../core/errors.ts";
+import type { Operation } from "../manifest/contract.ts";
 import { policiesOf } from "../policy/cedar/load.ts";
 import { approverOf, judge, type Verdict } from "../policy/verdict.ts";
+import type { Snapshot } from "../project/snapshot.ts";
 import type { CallContext } from "./context.ts";
 import type { CallPlan } from "./plan.ts";
 
@@ -57,3 +59,6 @@ export async function authorize(
   };
   return { ...verdict, plan, permit };
 }
+
+/** Validates, plans and authorizes the same call again. */
+export type Check = (operation: Operation, snapshot: Snapshot) => Promise<Ruling>;

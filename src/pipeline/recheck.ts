@@ -11,10 +11,9 @@ import { projectOfFolder } from "../project/manifest_files.ts";
 import { rulePaths, type Snapshot, snapshotOf, withManifests } from "../project/snapshot.ts";
 import { stampOf } from "../project/watch.ts";
 import { verifierFor } from "../signing/required.ts";
-import type { Ruling } from "./authorize.ts";
+import type { Check, Ruling } from "./authorize.ts";
 import { dryRunOf } from "./describe.ts";
 import type { CallPlan } from "./plan.ts";
-import type { Check } from "./wait.ts";
 
 /** The parts of a dry run, by what an approver would call them. */
 const PARTS: Table<string> = {

@@ -9,7 +9,6 @@ import { sep } from "../platform/path.ts";
 import type { Snapshot } from "../project/snapshot.ts";
 import type { Grant } from "./authorize.ts";
 import { manifestHash, shownArgs, shownCommand, shownConfinement } from "./describe.ts";
-import type { Finalized } from "./finalize.ts";
 import type { CallPlan } from "./plan.ts";
 
 function append({ project }: Snapshot, root: string, entry: CallEntry): Promise<void> {
@@ -38,7 +37,7 @@ export function recordIntent({ plan, approver, policies }: Grant): Promise<void>
 /** The tool has run, so a ledger that fails now is reported in the envelope, which is not lost. */
 export async function recordResult(
   plan: CallPlan,
-  { envelope, stored }: Finalized,
+  { envelope, stored }: { envelope: Envelope; stored: boolean },
 ): Promise<Envelope> {
   if (!plan.snapshot.ledger) return envelope;
   const { scan_id, tool, status, exit_code, http_status, duration_ms, output_hash } = envelope;

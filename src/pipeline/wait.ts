@@ -2,16 +2,11 @@
 import { untilAborted } from "../core/async.ts";
 import type { DryRun } from "../core/envelope.ts";
 import { messageOf, PolicyGateError, ToolCladError } from "../core/errors.ts";
-import type { Operation } from "../manifest/contract.ts";
 import { approveGate, defaultGate, type Gate, GateDecision } from "../policy/gate.ts";
 import { refuseIfDenied } from "../policy/verdict.ts";
-import type { Snapshot } from "../project/snapshot.ts";
-import type { Permit, Ruling } from "./authorize.ts";
+import type { Check, Permit, Ruling } from "./authorize.ts";
 import type { CallContext } from "./context.ts";
 import { dryRunOf } from "./describe.ts";
-
-/** Validates, plans and authorizes the same call again. */
-export type Check = (operation: Operation, snapshot: Snapshot) => Promise<Ruling>;
 
 /** Thrown by a gate that asks its question by ending the call. The answer comes with a new call. */
 export class Postponement {}

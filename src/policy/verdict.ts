@@ -2,7 +2,7 @@
 import type { Authorization } from "../core/envelope.ts";
 import { PolicyGateError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
-import type { Policies, PolicyQuestion } from "./cedar/policies.ts";
+import type { Policies, PolicyQuestion } from "./cedar/types.ts";
 import { approvalDemand, type GateDecision } from "./gate.ts";
 
 export interface Verdict {

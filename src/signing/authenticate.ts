@@ -3,10 +3,9 @@ import type { Problem } from "../core/errors.ts";
 import { quoted, visible } from "../core/text.ts";
 import { readTextFile } from "../project/files.ts";
 import { rootMessage } from "./digest.ts";
-import type { TrustedKey } from "./documents.ts";
+import type { Trust, TrustedKey } from "./documents.ts";
 import { signatureError, warnUnlessStrict } from "./failure.ts";
 import { parseSignatureFile, type SignatureFile } from "./signature_file.ts";
-import type { Trust } from "./trust.ts";
 
 export interface Authentic extends SignatureFile {
   readonly trusted: TrustedKey;

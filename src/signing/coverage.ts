@@ -11,8 +11,8 @@ import { isFileLike, upwardFrom } from "../project/discover.ts";
 import { type Authentic, authenticate } from "./authenticate.ts";
 import { changedDependencies, dependenciesOf } from "./dependencies.ts";
 import { entryName, fileHash, FOLDER_SIGNATURE } from "./digest.ts";
+import type { Trust } from "./documents.ts";
 import { signatureError } from "./failure.ts";
-import type { Trust } from "./trust.ts";
 
 /** A manifest as it was read, and the root from which its executor is found. */
 export interface Subject {

@@ -4,13 +4,18 @@ import { messageOf, type Problem } from "../core/errors.ts";
 import { quoted, visible } from "../core/text.ts";
 import { failedWith } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
-import { keyIn, readRevocationDocument, type Revocation, revocationsIn } from "./documents.ts";
+import {
+  keyIn,
+  readRevocationDocument,
+  type Revocation,
+  revocationsIn,
+  type Trust,
+} from "./documents.ts";
 import { download, inTime, type Network } from "./download.ts";
 import type { PublicKey } from "./ecdsa.ts";
 import { signatureError, warnUnlessStrict } from "./failure.ts";
 import { type Fields, parseFields } from "./json.ts";
-import { type Pin, readPin, writePin } from "./pins.ts";
-import { pinnedTrust, type Trust } from "./trust.ts";
+import { type Pin, pinnedTrust, readPin, writePin } from "./pins.ts";
 
 async function endpointRevocations(document: Fields, network: Network): Promise<Revocation[]> {
   const url = document.optional("text", "revocation_endpoint");

@@ -1,5 +1,6 @@
 /** SchemaPin's discovery documents, revocation documents and trust bundles. */
 import { utf8 } from "../core/encoding.ts";
+import type { Problem } from "../core/errors.ts";
 import { parsePublicKey, type PublicKey } from "./ecdsa.ts";
 import { canonicalJson, Fields, HASH } from "./json.ts";
 
@@ -62,4 +63,14 @@ export function readBundle(bundle: Fields): { keys: TrustedKey[]; revocations: R
     })),
     revocations: [...documents, ...bundle.tables("revocations")].flatMap(revocationsIn),
   };
+}
+
+export interface Trust {
+  readonly keys: readonly TrustedKey[];
+  readonly revocations: readonly Revocation[];
+  /** The one domain that may have signed, if the operator named it. */
+  readonly domain: string | undefined;
+  readonly warnings: readonly Problem[];
+  /** Pins a key that is new. Called once a signature has verified. */
+  readonly confirm?: (() => void) | undefined;
 }

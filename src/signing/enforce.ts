@@ -4,7 +4,8 @@ import { asRefusal } from "../platform/as_refusal.ts";
 import type { Project } from "../project/types.ts";
 import { followChain } from "./chain.ts";
 import { attempt, Signatures } from "./coverage.ts";
-import { offlineTrust, openTrust, type Trust } from "./trust.ts";
+import type { Trust } from "./documents.ts";
+import { offlineTrust, openTrust } from "./trust.ts";
 
 /** Holds manifests to the project's `[signatures]`, for the length of one load or reload. */
 export interface Verifier {

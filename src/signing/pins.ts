@@ -1,5 +1,6 @@
 /** The key that each domain had when one of its signatures first verified. */
-import { keyIn, type Revocation, revocationsIn } from "./documents.ts";
+import type { Problem } from "../core/errors.ts";
+import { keyIn, type Revocation, revocationsIn, type Trust } from "./documents.ts";
 import type { PublicKey } from "./ecdsa.ts";
 import { timeText } from "./json.ts";
 import { readState, stateFile, writeState } from "./state.ts";
@@ -34,4 +35,9 @@ export function writePin(
     pinned_at: pinnedAt,
     revoked_keys: revocations.map(({ fingerprint, reason }) => ({ fingerprint, reason })),
   });
+}
+
+export function pinnedTrust(domain: string, pin: Pin, warnings: Problem[] = []): Trust {
+  const { key, revocations } = pin;
+  return { keys: [{ key, domain, source: "pin" }], revocations, domain, warnings };
 }

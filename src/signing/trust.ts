@@ -1,24 +1,13 @@
 /** Whose signatures count. All of it comes from the operator, and none from a signature file. */
-import type { Problem } from "../core/errors.ts";
 import { parseHost } from "../core/net/host.ts";
 import { quoted } from "../core/text.ts";
 import type { SignatureConfig } from "../project/config/keys.ts";
 import { readOperatorFile } from "../project/files.ts";
-import { readBundle, type Revocation, type TrustedKey } from "./documents.ts";
+import { readBundle, type Trust } from "./documents.ts";
 import { parsePublicKey, prepareEcdsa } from "./ecdsa.ts";
 import { signatureError } from "./failure.ts";
 import { parseFields } from "./json.ts";
-import { type Pin, readPin } from "./pins.ts";
-
-export interface Trust {
-  readonly keys: readonly TrustedKey[];
-  readonly revocations: readonly Revocation[];
-  /** The one domain that may have signed, if the operator named it. */
-  readonly domain: string | undefined;
-  readonly warnings: readonly Problem[];
-  /** Pins a key that is new. Called once a signature has verified. */
-  readonly confirm?: (() => void) | undefined;
-}
+import { pinnedTrust, readPin } from "./pins.ts";
 
 /** A host name with an optional port, in lower case; `undefined` for anything else. */
 export function parseDomain(text: string): string | undefined {
@@ -34,11 +23,6 @@ function domainOf({ domain }: SignatureConfig): string | undefined {
     message: `the signer's domain ${quoted(domain)} is not a host name`,
     help,
   });
-}
-
-export function pinnedTrust(domain: string, pin: Pin, warnings: Problem[] = []): Trust {
-  const { key, revocations } = pin;
-  return { keys: [{ key, domain, source: "pin" }], revocations, domain, warnings };
 }
 
 function fileTrust({ key, trust_bundle }: SignatureConfig, domain: string | undefined): Trust {

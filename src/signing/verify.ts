@@ -7,8 +7,8 @@ import type { Authentic } from "./authenticate.ts";
 import { checkLink, followChain } from "./chain.ts";
 import { attempt, checkCovered, Signatures, type Subject } from "./coverage.ts";
 import { FOLDER_SIGNATURE, hashFolder } from "./digest.ts";
+import type { Trust } from "./documents.ts";
 import { isFolder, noManifests, subjectsAt } from "./subjects.ts";
-import type { Trust } from "./trust.ts";
 
 export interface VerifyOptions {
   readonly strict?: boolean | undefined;

@@ -1,5 +1,7 @@
 /** The steps that bring `[command]` up to date. */
+import { backendOf } from "../../backends/table.ts";
 import { ToolCladError } from "../../core/errors.ts";
+import { COMMAND_KEYS } from "../../core/template/keys.ts";
 import { ESCAPED_OR_QUOTED, tokenizeTemplate } from "../../core/template/tokenize.ts";
 import { BUILT_INS } from "../../core/template/tokens.ts";
 import type { KeyPath } from "../../core/toml/source.ts";
@@ -95,8 +97,8 @@ export const renameAliases: Step = (migration) => {
 
 /** `exec` honours `allow_whitespace` and `template` does not, so the key would start to count. */
 function keepWhitespaceOut({ document, changed }: Migration): void {
-  const otherBackend = document.get(["tool", "dispatch"]) === "callback" ||
-    ["session", "browser", "http", "mcp"].some((table) => document.get([table]) !== undefined);
+  const sections = Object.fromEntries(document.keys([]).map((key) => [key, document.get([key])]));
+  const otherBackend = backendOf(sections)?.keys !== COMMAND_KEYS;
   for (const name of otherBackend ? [] : document.keys(["args"])) {
     const path = ["args", name, "allow_whitespace"];
     if (document.get(path) !== true) continue;

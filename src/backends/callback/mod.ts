@@ -9,6 +9,7 @@ export const callback: Backend<undefined, Compiled, BackendRequest> = {
   keys: undefined,
   mode: "oneshot",
   writesJson: true,
+  needsHandler: true,
   compile: () => ({}),
   plan: () => ({}),
   describe: (_, { operation }) => ({ command: `callback:${operation.name}` }),

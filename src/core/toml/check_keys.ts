@@ -138,7 +138,7 @@ export function checkValue(spec: KeySpec, value: unknown, path: KeyPath, check: 
     return Object.fromEntries(entries.filter(([, inner]) => inner !== undefined));
   }
   const scalar = (item: unknown): unknown => {
-    if (typeof item === "string" && item.includes("\0")) {
+    if (typeof item === "string" && item.includes("\0") && !("mayHoldNul" in spec)) {
       check.findings.error(path, `${visible(path.join("."))} must not contain NUL bytes`);
     }
     return typeof item === "bigint" ? String(item) : item;

@@ -18,7 +18,7 @@ export interface KeyFacts {
 }
 
 export type KeyShape =
-  | { readonly kind: "string"; readonly values?: readonly string[] }
+  | { readonly kind: "string"; readonly values?: readonly string[]; readonly mayHoldNul?: true }
   | { readonly kind: "integer"; readonly min?: number; readonly max?: number }
   | { readonly kind: "boolean" | "number" | "scalar" }
   | { readonly kind: "list"; readonly items: KeySpec; readonly nonEmpty?: true }

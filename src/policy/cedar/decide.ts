@@ -5,8 +5,8 @@ import { type Cedar, loadCedar } from "./engine.ts";
 import type { PolicyFile } from "./files.ts";
 import { entityText } from "./names.ts";
 import { parsePolicies, type Policy, policySet, whereIs } from "./parse.ts";
-import type { Policies, PolicyDecision, PolicyQuestion } from "./policies.ts";
 import { buildRequest } from "./request.ts";
+import type { Policies, PolicyDecision, PolicyQuestion } from "./types.ts";
 
 /** Policies that the engine holds, parsed, under the name `slot`. */
 interface Prepared {

@@ -1,6 +1,6 @@
 import type { Snapshot } from "../../project/snapshot.ts";
 import type { Project } from "../../project/types.ts";
-import type { Policies } from "./policies.ts";
+import type { Policies } from "./types.ts";
 
 const loaded = new WeakMap<Project, Map<string, Promise<Policies | undefined>>>();
 

@@ -1,34 +1,6 @@
-import type { ArgValues } from "../../core/args/spec.ts";
-import type { Table } from "../../core/data.ts";
 import { messageOf, ToolCladError } from "../../core/errors.ts";
-import type { Operation } from "../../manifest/contract.ts";
 import { type PolicyFolder, readPolicyFiles } from "./files.ts";
-
-/** A call, as the policies are asked about it. */
-export interface PolicyQuestion {
-  readonly principal: string;
-  readonly operation: Operation;
-  readonly args: ArgValues;
-  readonly approved: boolean;
-  readonly pageState?: Table<unknown> | undefined;
-}
-
-export interface PolicyDecision {
-  readonly allowed: boolean;
-  /** The policies that decided: the permits, the forbids, or those that could not be evaluated. */
-  readonly policies: string[];
-  /** Why it is denied. */
-  readonly reason?: string;
-  /** A policy could not be evaluated, which no approval mends. */
-  readonly failed?: true;
-}
-
-/** A project's policies, as they were when they were loaded. */
-export interface Policies {
-  /** Set when they could not be loaded. Every call is then denied. */
-  readonly error?: ToolCladError;
-  decide(question: PolicyQuestion): PolicyDecision;
-}
+import type { Policies } from "./types.ts";
 
 function brokenPolicies(thrown: unknown): Policies {
   const error = thrown instanceof ToolCladError

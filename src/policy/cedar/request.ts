@@ -3,7 +3,7 @@ import type { ArgSpec, TypeName } from "../../core/args/spec.ts";
 import type { Table } from "../../core/data.ts";
 import type { Operation } from "../../manifest/contract.ts";
 import { actionOf, type EntityName, PRINCIPAL_TYPE, resourceOf } from "./names.ts";
-import type { PolicyQuestion } from "./policies.ts";
+import type { PolicyQuestion } from "./types.ts";
 import { type CedarValue, FORMS, isCedarText } from "./values.ts";
 
 /** A member of `context.args` or `context.page`. */

@@ -1,8 +1,9 @@
+import { backendOf } from "../../backends/table.ts";
 import { nameFault, servedName } from "../../core/mcp_names.ts";
 import { quoted } from "../../core/text.ts";
 import type { Tool } from "../../toolbox/types.ts";
-import { globPattern } from "./names.ts";
 import type { Settings } from "../settings.ts";
+import { globPattern } from "./names.ts";
 
 /** The tools that are served, by the names that clients see, and what was left out. */
 export interface Catalog {
@@ -35,7 +36,7 @@ export function buildCatalog(
   for (const tool of all) {
     if (only.length > 0 && !named(only, tool) || named(except, tool)) continue;
     const name = servedName(tool.name);
-    if (tool.manifest.tool.dispatch === "callback") callbacks.push(tool.name);
+    if (backendOf(tool.manifest)?.needsHandler) callbacks.push(tool.name);
     else claims.set(name, [...claims.get(name) ?? [], tool]);
   }
 
