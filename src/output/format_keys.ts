@@ -27,7 +27,11 @@ const KEY_VALUE_KEYS = {
 
 const LINES_KEYS = {
   skip: { ...STRING, help: "A pattern for lines to leave out when pattern does not match them." },
-  separator: { ...STRING, help: "What ends each record, in place of a line end." },
+  separator: {
+    ...STRING,
+    mayHoldNul: true,
+    help: "What ends each record, in place of a line end.",
+  },
 } as const;
 
 export const FORMAT_KEYS = {
