@@ -28,16 +28,20 @@ function leftShare(
   left: readonly Word[],
   between: readonly Word[],
   right: readonly Word[],
-  heading: Span,
+  [before, heading]: readonly [Span, Span],
 ): number | undefined {
   if (right.length === 0) return between.length;
   if (left.length === 0) return 0;
+  if (left.at(-1)!.end === before.end && left[0]!.start !== before.start) return 0;
   const { start, end } = spanOf(right);
   if (start === heading.start && end !== heading.end) return between.length;
   const gaps = gapsIn([left.at(-1)!, ...between, right[0]!]);
   const widest = gaps.reduce((a, b) => Math.max(a, b));
   if (start === heading.start && gaps.at(-1) === widest) return between.length;
-  return gaps.indexOf(widest) === gaps.lastIndexOf(widest) ? gaps.indexOf(widest) : undefined;
+  const at = gaps.indexOf(widest);
+  // The left cell may be whole already, and the widest gap lie inside the right one: `Dec  5`.
+  const isWhole = left.at(-1)!.end === before.end && at > 0 && at < between.length && widest === 2;
+  return at === gaps.lastIndexOf(widest) && !isWhole ? at : undefined;
 }
 
 /** The cells, if each is flush with its own heading and touches no other. */
@@ -55,7 +59,8 @@ export function alignedCells(words: readonly Word[], headings: readonly Span[]):
   for (let right = 1; right < between.length; right++) {
     const loose = between[right];
     if (!loose) continue;
-    const share = leftShare(cells[right - 1]!, loose, cells[right]!, headings[right]!);
+    const pair = [headings[right - 1]!, headings[right]!] as const;
+    const share = leftShare(cells[right - 1]!, loose, cells[right]!, pair);
     if (share === undefined) return undefined;
     cells[right - 1] = cells[right - 1]!.concat(loose.slice(0, share));
     cells[right] = loose.slice(share).concat(cells[right]!);

@@ -45,17 +45,19 @@ function readings(
       fill(index + 1, { ...at, from, open: false });
     }
     const first = words[at.word];
-    if (!first || first.start < Math.max(at.from, columns[index - 1]?.end ?? 0)) return;
+    if (!first || first.start < at.from) return;
+    // Only a number may reach back beneath the heading before its own, as SZ does in `ps -l`.
+    if (first.start < (columns[index - 1]?.end ?? 0) && first.end < column.end) return;
     const follows = index > 0 && first.start === at.from;
-    if (follows && first.end <= column.start) return;
-    const widest = Math.max(column.innerGap, asSeen ? 0 : 1);
+    const widest = column.innerGap + (asSeen ? 0 : 1);
     for (let last = next ? at.word : words.length - 1; last < words.length; last++) {
       const cell = { start: first.start, end: words[last]!.end };
       const open = last > at.word;
       if (next && open) {
         if (words[last]!.start - words[last - 1]!.end > widest) return;
-        if (cell.end >= next.start + at.push || steps-- < 0) return;
+        if (cell.end > next.start + at.push || steps-- < 0) return;
       }
+      if (follows && first.end <= column.start && cell.end !== column.end) continue;
       if (follows && at.open && at.push === 0 && !isFlush(cell, column)) continue;
       const indented = next ? index === 0 && cell.start < column.end : cell.start >= column.start;
       if (!indented && !mayStand(cell, column, at)) continue;
@@ -105,18 +107,21 @@ export function displacedCells(
   return best?.length === 1 ? best[0] : undefined;
 }
 
-/** Whether an aligned row's empty cell may instead be a number that overflow has pushed along. */
+/** Whether an aligned row's empty cell may instead be one that overflow has pushed along. */
 export function mayBePushed(cells: Cells, columns: readonly Column[]): boolean {
   const empty = cells.findIndex((cell, index) =>
-    cell.length === 0 && index > 0 && columns[index]!.side !== "left" &&
+    cell.length === 0 && index > 0 &&
     (cells[index - 1]!.at(-1)?.end ?? 0) > columns[index - 1]!.edge
   );
   if (empty < 0 || empty === cells.length - 1) return false;
   const rest = cells.slice(empty).flat();
   const wanted = cells.length - empty;
   if (rest.length < wanted) return false;
-  const shift = rest[0]!.end - columns[empty]!.end;
-  if (shift > spanOf(cells[empty - 1]!).end - columns[empty - 1]!.edge) return false;
+  const [first, column] = [rest[0]!, columns[empty]!];
+  const overflow = spanOf(cells[empty - 1]!).end - columns[empty - 1]!.edge;
+  const shifts = [first.end - column.end];
+  if (first.start < columns[empty + 1]!.start) shifts.push(first.start - column.start);
   const pushed = [...rest.slice(0, wanted - 1).map((word) => [word]), rest.slice(wanted - 1)];
-  return keepsStep([...cells.slice(0, empty), ...pushed], columns, empty, shift);
+  const instead = [...cells.slice(0, empty), ...pushed];
+  return shifts.some((shift) => shift <= overflow && keepsStep(instead, columns, empty, shift));
 }

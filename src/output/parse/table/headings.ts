@@ -16,21 +16,25 @@ interface Evidence {
   crossed: number;
   /** Those of them in which no word follows at once, as a cell pushed aside by it would. */
   crossedAlone: number;
+  /** Whether one of those words starts with the first and reaches past the second. */
+  covered: boolean;
 }
 
 /** No heading is one of these alone. */
 const LINKING_WORD = /^(?:at|by|of|on|to)$/;
 export const COLUMNS_HELP = "name the columns in [output.table], as the header spells them";
 
-function evidenceFor(left: Word, right: Word, rows: Rows): Evidence {
-  const evidence: Evidence = { gaps: [], crossed: 0, crossedAlone: 0 };
+function evidenceFor(left: Word, right: Word, next: Word | undefined, rows: Rows): Evidence {
+  const evidence: Evidence = { gaps: [], crossed: 0, crossedAlone: 0, covered: false };
   for (const words of rows) {
     const at = words.findIndex(({ end }) => end > right.start);
     const [before, word, after] = [words[at - 1], words[at], words[at + 1]];
     if (!word || word.start >= right.end) continue;
     if (word.start < left.end) {
       evidence.crossed++;
-      const pushes = after !== undefined && after.start - word.end === 1;
+      evidence.covered ||= word.start === left.start && word.end >= right.end;
+      const pushes = after !== undefined && after.start - word.end === 1 &&
+        after.start !== next?.start;
       if (!pushes && isFlush(word, { start: left.start, end: right.end })) evidence.crossedAlone++;
     } else if (before && overlaps(before, left) && isFlush(word, right)) {
       evidence.gaps.push(word.start - before.end);
@@ -43,22 +47,24 @@ function evidenceFor(left: Word, right: Word, rows: Rows): Evidence {
 function joins(header: readonly Word[], rows: Rows): boolean[] {
   const pairs = header.slice(1).map((right, index) => {
     const left = header[index]!;
-    return { left, right, close: right.start - left.end === 1, ...evidenceFor(left, right, rows) };
+    const evidence = evidenceFor(left, right, header[index + 2], rows);
+    return { left, right, close: right.start - left.end === 1, ...evidence };
   });
   // Where a single space is seen to part two columns, it is no sign that two words go together.
   const tight = pairs.some(({ close, gaps, crossed }) =>
     close ? gaps.length > crossed : gaps.includes(1) && crossed === 0
   );
   const roomy = !tight && pairs.some(({ close }) => !close);
+  const wordForWord = tight && rows.every((words) => words.length === header.length);
   const repeats = (word: Word): boolean =>
     header.some((other) => other !== word && other.text === word.text);
-  const decided = pairs.map(({ left, right, close, gaps, crossed, crossedAlone }) => {
+  const decided = pairs.map(({ left, right, close, gaps, crossed, crossedAlone, covered }) => {
     if (!close) return false;
     if (LINKING_WORD.test(right.text)) return true;
     if (gaps.length === rows.length) return false;
     if (/^[A-Z]/.test(left.text) && /^[a-z]+$/.test(right.text)) return true;
     if (repeats(right) && !repeats(left) && gaps.length === 0) return true;
-    if (gaps.some((gap) => gap > 1)) return false;
+    if (wordForWord && !covered || gaps.some((gap) => gap > 1)) return false;
     if (crossed === 0) return gaps.length === 0 && roomy;
     if (gaps.length === 0 && (crossedAlone > 0 || roomy)) return true;
     if (crossedAlone === 0 && tight && gaps.length > 0) return false;

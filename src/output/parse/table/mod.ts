@@ -101,7 +101,8 @@ function* headedRows(lines: Generator<Line>, options: ParserOptions): Generator<
   function cellsOf({ text, number, afterBlank }: Line): Cells {
     const words = wordsOf(text, measure);
     const inPlace = alignedCells(words, headings);
-    if (afterBlank && !inPlace?.slice(1).some((cell) => cell.length > 0) && keys.length > 1) {
+    const resumes = afterBlank && number !== sample[0]!.number;
+    if (resumes && !inPlace?.slice(1).some((cell) => cell.length > 0) && keys.length > 1) {
       throw new Error(`line ${number} follows a blank line and is not a row; ${LINES_HELP}`);
     }
     if (inPlace && !mayBePushed(inPlace, columns)) return inPlace;
