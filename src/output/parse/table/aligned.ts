@@ -1,5 +1,5 @@
 /** Reads the rows whose cells all stand where their headings do, and learns the layout from them. */
-import { isFlush, overlaps, type Span, type Word } from "./words.ts";
+import { gapBetween, isFlush, overlaps, type Span, type Word } from "./words.ts";
 
 /** A row's words, by column. An empty cell has none. */
 export type Cells = (readonly Word[])[];
@@ -21,7 +21,7 @@ export const spanOf = (cell: readonly Word[]): Span => ({
 });
 
 const gapsIn = (words: readonly Word[]): number[] =>
-  words.slice(1).map((word, index) => word.start - words[index]!.end);
+  words.slice(1).map((word, index) => gapBetween(words[index]!, word));
 
 /** How many of the words between two headings belong to the left one, if that is clear. */
 function leftShare(
@@ -38,10 +38,7 @@ function leftShare(
   const gaps = gapsIn([left.at(-1)!, ...between, right[0]!]);
   const widest = gaps.reduce((a, b) => Math.max(a, b));
   if (start === heading.start && gaps.at(-1) === widest) return between.length;
-  const at = gaps.indexOf(widest);
-  // The left cell may be whole already, and the widest gap lie inside the right one: `Dec  5`.
-  const isWhole = left.at(-1)!.end === before.end && at > 0 && at < between.length && widest === 2;
-  return at === gaps.lastIndexOf(widest) && !isWhole ? at : undefined;
+  return gaps.indexOf(widest) === gaps.lastIndexOf(widest) ? gaps.indexOf(widest) : undefined;
 }
 
 /** The cells, if each is flush with its own heading and touches no other. */

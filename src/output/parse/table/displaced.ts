@@ -1,6 +1,6 @@
 /** Reads a row in which a cell overflows and pushes others aside, or stands off its heading. */
 import { type Cells, type Column, spanOf } from "./aligned.ts";
-import { isFlush, overlaps, type Span, type Word } from "./words.ts";
+import { gapBetween, isFlush, overlaps, type Span, type Word } from "./words.ts";
 
 /** The search gives up after this many steps for each word and column, and calls the row unclear. */
 const STEPS = 40;
@@ -49,12 +49,12 @@ function readings(
     // Only a number may reach back beneath the heading before its own, as SZ does in `ps -l`.
     if (first.start < (columns[index - 1]?.end ?? 0) && first.end < column.end) return;
     const follows = index > 0 && first.start === at.from;
-    const widest = column.innerGap + (asSeen ? 0 : 1);
+    const widest = Math.max(column.innerGap, asSeen ? 0 : 1);
     for (let last = next ? at.word : words.length - 1; last < words.length; last++) {
       const cell = { start: first.start, end: words[last]!.end };
       const open = last > at.word;
       if (next && open) {
-        if (words[last]!.start - words[last - 1]!.end > widest) return;
+        if (gapBetween(words[last - 1]!, words[last]!) > widest) return;
         if (cell.end > next.start + at.push || steps-- < 0) return;
       }
       if (follows && first.end <= column.start && cell.end !== column.end) continue;

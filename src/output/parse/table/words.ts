@@ -48,6 +48,12 @@ export function wordsOf(line: string, measure: Measure = screenWidth): Word[] {
   return words;
 }
 
+/** The spaces between two words. The one that pads the day of `Dec  5` does not count. */
+export function gapBetween(left: Word, right: Word): number {
+  const gap = right.start - left.end;
+  return gap === 2 && /^[A-Z][a-z]{2} \d$/.test(`${left.text} ${right.text}`) ? 1 : gap;
+}
+
 export const overlaps = (a: Span, b: Span): boolean => a.start < b.end && b.start < a.end;
 
 /** Whether a cell is flush with its heading, on the left or on the right. */
