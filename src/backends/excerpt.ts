@@ -11,3 +11,10 @@ export function lastLines(text: string, lead: string): string {
     : 0;
   return start < whole.length ? lead + whole.slice(start) : "";
 }
+
+/** The warning for text that a backend has decoded itself, if any of it may have been replaced. */
+export function replacedBytes(text: string): string[] {
+  return text.includes("\ufffd")
+    ? ["The output holds U+FFFD, which may stand for bytes that were not UTF-8."]
+    : [];
+}

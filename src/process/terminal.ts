@@ -1,14 +1,14 @@
 /** A program on a real terminal, under the same guards as any other. */
 import { startDeadline, untilAborted } from "../core/async.ts";
 import { utf8 } from "../core/encoding.ts";
-import { ToolCladError } from "../core/errors.ts";
 import { platform } from "../platform/mod.ts";
 import { join } from "../platform/path.ts";
 import type { Launch } from "./launch.ts";
-import { findSystemProgram } from "./program.ts";
+import { descendantsOf, readProc } from "./proc.ts";
 import { startProcess } from "./start.ts";
 import { onTerminal } from "./terminal_script.ts";
 import { graceMs } from "./terminate.ts";
+import { terminalProgram, withCheckedPrograms } from "./version.ts";
 
 /** How long the keeper has, past the grace period, before it is stopped too. */
 const KEEPER_MARGIN_MS = 3000;
@@ -33,16 +33,15 @@ export interface Terminal {
   /** The exit code (128 + n after a signal), once all output has been delivered. */
   readonly ended: Promise<number>;
   type(keys: string): void;
+  /** Whether a signal has stopped the program, which then reads no keys. */
+  stopped(): boolean;
   /** Hangs up, and after the grace period kills whatever is left on the terminal. */
   close(): Promise<void>;
 }
 
-export async function openTerminal(launch: Launch, options: TerminalOptions): Promise<Terminal> {
-  const script = platform.os === "linux" ? findSystemProgram("script") : undefined;
-  if (!script) {
-    const message = "a session needs Linux and util-linux's 'script' (Debian: bsdutils)";
-    throw new ToolCladError("guard_unavailable", message);
-  }
+export async function openTerminal(given: Launch, options: TerminalOptions): Promise<Terminal> {
+  const script = await terminalProgram();
+  const launch = given.floors ? await withCheckedPrograms(given) : given;
   const { scratchDir, echo, onOutput } = options;
   const inputrc = join(scratchDir, ".inputrc");
   platform.files.create(inputrc, INPUTRC);
@@ -58,6 +57,9 @@ export async function openTerminal(launch: Launch, options: TerminalOptions): Pr
   return {
     ended: child.drained.then(() => child.exited).then(({ code }) => code ?? -1),
     type: (keys) => void child.write(utf8(keys)),
+    // `script` stops itself when its own child is stopped, and not for that child's jobs.
+    stopped: () =>
+      descendantsOf(child.pid).some((pid) => readProc(`${pid}/stat`)?.includes(" (script) T ")),
     async close() {
       child.closeStdin();
       const patience = startDeadline(graceMs() + KEEPER_MARGIN_MS);

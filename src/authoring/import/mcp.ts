@@ -15,8 +15,12 @@ import { type Candidate, Draft, subtable } from "./draft.ts";
 import { mapInput } from "./fields.ts";
 import { formReader } from "./forms.ts";
 import { claimToolName } from "./names.ts";
+import { Inexpressible } from "./source.ts";
 
 function manifestText(server: string, tool: ServerTool, name: string, draft: Draft): string {
+  if (tool.execution?.taskSupport === "required") {
+    throw new Inexpressible("it can only be called as a task, which the proxy does not do");
+  }
   const { inputSchema, annotations: hints } = tool;
   const args = draft.declare(mapInput(inputSchema, formReader(inputSchema), 1), "arg");
   const renamed = args.flatMap(([arg, [key]]): [string, string][] =>

@@ -1,16 +1,10 @@
 /** The commands that change the page. */
 import type { Table } from "../../core/data.ts";
-import { quoted } from "../../core/text.ts";
-import { type Call, type Command, text } from "./command.ts";
+import { click } from "./click.ts";
+import { type Call, type Command, fail, target, text } from "./command.ts";
 import { explainSelector } from "./elements.ts";
-import type { ElementHandle } from "./puppeteer.ts";
-
-const target = (call: Call): Promise<ElementHandle> =>
-  call.elements.find(call.page, text(call, "selector"));
-
-function fail(call: Call, why: string): never {
-  throw new Error(`${quoted(text(call, "selector"))} ${why}`);
-}
+import { executeJs } from "./evaluate.ts";
+import { scroll } from "./scroll.ts";
 
 async function navigate(call: Call): Promise<void> {
   await call.page.goto(text(call, "url"), { waitUntil: "domcontentloaded" }).catch((thrown) => {
@@ -27,43 +21,6 @@ async function goBack({ page, tabs }: Call): Promise<void> {
     if (tabs.all.length === 1) throw new Error("there is no earlier page to go back to");
     await tabs.close(page);
   }
-}
-
-/** Names what lies over the element's middle in its own frame, if a click would go there instead. */
-function coverOf(element: ElementHandle): Promise<string | undefined> {
-  return element.evaluate((element) => {
-    const box = [...element.getClientRects()].find(({ width, height }) => width && height);
-    if (!box) return undefined;
-    const { innerWidth, innerHeight } = element.ownerDocument.defaultView;
-    const x = (Math.max(box.left, 0) + Math.min(box.right, innerWidth)) / 2;
-    const y = (Math.max(box.top, 0) + Math.min(box.bottom, innerHeight)) / 2;
-    const top = element.getRootNode().elementFromPoint(x, y);
-    // What holds an element is not over it, and a label passes its click on.
-    const own = !top || element.contains(top) || top.contains(element) ||
-      top.closest("label")?.control === element;
-    return own ? undefined : top.localName + (top.id ? ` id=${top.id}` : "");
-  });
-}
-
-async function click(call: Call): Promise<void> {
-  const element = await target(call);
-  const kind = await element.evaluate((element) => {
-    if (element.matches(":disabled")) return "disabled";
-    const list = element.matches("option") && element.closest("select");
-    if (!list) return "plain";
-    // A closed list has no options on the screen to click.
-    element.selected = !list.multiple || !element.selected;
-    for (const type of ["input", "change"]) list.dispatchEvent(new Event(type, { bubbles: true }));
-    return "option";
-  });
-  if (kind === "disabled") fail(call, "is disabled");
-  if (kind === "option") return;
-  if (!await element.isVisible()) fail(call, "is not visible");
-  if (!await element.isIntersectingViewport({ threshold: 1 })) await element.scrollIntoView();
-  const cover = await coverOf(element);
-  if (cover) fail(call, `is covered by <${cover.slice(0, 100)}>, which would get the click`);
-  call.signal.throwIfAborted();
-  await element.click();
 }
 
 async function typeText(call: Call): Promise<void> {
@@ -116,19 +73,6 @@ async function submitForm(call: Call): Promise<void> {
   if (why) fail(call, String(why).slice(0, 300));
 }
 
-async function scroll(call: Call): Promise<Table<unknown>> {
-  if (text(call, "selector")) await (await target(call)).scrollIntoView();
-  const direction = text(call, "selector") ? "" : text(call, "direction") || "down";
-  return await call.page.$eval(":root", (root, direction) => {
-    const view = root.ownerDocument.defaultView;
-    const [screen, height] = [view.innerHeight, root.scrollHeight];
-    const steps: Table<number> = { down: screen, up: -screen, top: -height, bottom: height };
-    view.scrollBy({ top: steps[direction] ?? 0, behavior: "instant" });
-    const y = Math.round(view.scrollY);
-    return { scroll_y: y, page_height: height, at_bottom: y + screen >= height - 1 };
-  }, direction);
-}
-
 async function waitFor(call: Call): Promise<void> {
   const [selector, hidden] = [text(call, "selector"), text(call, "state") === "hidden"];
   // Waiting would take a malformed selector for one that does not match yet.
@@ -144,8 +88,5 @@ export const ACTIONS: Table<Command> = {
   submit_form: submitForm,
   scroll,
   wait_for: waitFor,
-  async execute_js(call) {
-    const value = await call.page.evaluate(text(call, "expression"));
-    return { value: typeof value === "bigint" ? String(value) : value ?? null };
-  },
+  execute_js: executeJs,
 };

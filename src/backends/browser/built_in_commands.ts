@@ -38,12 +38,15 @@ export const BROWSER_COMMANDS: Table<Table<ArgDefinition>> = {
   },
   submit_form: { selector: selector("The form, or a field or submit button in it", true) },
   scroll: {
-    selector: selector("An element to bring into view, instead of scrolling the page", false),
+    selector: selector(
+      "An element to bring into view, or a box with its own scroll bar to scroll",
+      false,
+    ),
     direction: {
       type: "enum",
       allowed: ["down", "up", "top", "bottom"],
       default: "down",
-      description: "Where to scroll the page; down and up move by one screen",
+      description: "Where to scroll; down and up move by one screen",
     },
   },
   wait_for: {

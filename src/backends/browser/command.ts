@@ -1,8 +1,9 @@
 import type { ArgValues } from "../../core/args/spec.ts";
 import type { Table } from "../../core/data.ts";
+import { quoted } from "../../core/text.ts";
 import type { Elements } from "./elements.ts";
 import type { ExtractMode } from "./keys.ts";
-import type { Page } from "./puppeteer.ts";
+import type { ElementHandle, Page } from "./puppeteer.ts";
 import type { Tabs } from "./tabs.ts";
 
 /** What one command works with. */
@@ -15,6 +16,8 @@ export interface Call {
   readonly extractMode: ExtractMode;
   readonly maxBytes: number;
   readonly signal: AbortSignal;
+  /** Says that the result may be incomplete. */
+  warn(sentence: string): void;
 }
 
 /**
@@ -26,4 +29,14 @@ export type Command = (call: Call) => Promise<Table<unknown> | void>;
 /** A manifest may give an argument another type, or make it optional. */
 export function text({ args }: Call, name: string): string {
   return String(args[name] ?? "");
+}
+
+/** The element that the `selector` argument names. */
+export function target(call: Call): Promise<ElementHandle> {
+  return call.elements.find(call.page, text(call, "selector"));
+}
+
+/** Fails the command for what is wrong with its target. */
+export function fail(call: Call, why: string): never {
+  throw new Error(`${quoted(text(call, "selector"))} ${why}`);
 }

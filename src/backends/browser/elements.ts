@@ -1,10 +1,8 @@
 /** Finds the element that a `selector` argument means. */
 import { quoted } from "../../core/text.ts";
-import type { ElementHandle, Node, Page } from "./puppeteer.ts";
+import { documentOf, type ElementHandle, type Node, type Page } from "./puppeteer.ts";
 
 const ADDRESS = /^\s*ref=\d+\s*$/;
-
-const documentOf = (frame: object): unknown => (frame as { _loaderId?: string })._loaderId;
 
 /** Numbers are never used twice, so an old address cannot come to mean another element. */
 export class Elements {

@@ -18,12 +18,14 @@ export interface JournalEntries {
   /** How many more were blocked than are listed. */
   readonly blocked_omitted?: number;
   readonly dialogs?: Dialog[];
+  readonly dialogs_omitted?: number;
 }
 
 export class Journal {
   readonly #blocked = new Map<string, Blocked>();
   #dialogs: Dialog[] = [];
   #omitted = 0;
+  #dialogsOmitted = 0;
 
   block(target: string, reason: string): void {
     if (this.#blocked.has(target)) return;
@@ -32,8 +34,8 @@ export class Journal {
   }
 
   dialog(dialog: Dialog): void {
-    if (this.#dialogs.length >= MOST_ENTRIES) return;
-    this.#dialogs.push({ ...dialog, message: dialog.message.slice(0, LONGEST_TEXT) });
+    if (this.#dialogs.length >= MOST_ENTRIES) this.#dialogsOmitted++;
+    else this.#dialogs.push({ ...dialog, message: dialog.message.slice(0, LONGEST_TEXT) });
   }
 
   /** Everything since the last time. */
@@ -42,10 +44,11 @@ export class Journal {
       blocked: [...this.#blocked.values()],
       ...(this.#omitted > 0 && { blocked_omitted: this.#omitted }),
       ...(this.#dialogs.length > 0 && { dialogs: this.#dialogs }),
+      ...(this.#dialogsOmitted > 0 && { dialogs_omitted: this.#dialogsOmitted }),
     };
     this.#blocked.clear();
     this.#dialogs = [];
-    this.#omitted = 0;
+    this.#omitted = this.#dialogsOmitted = 0;
     return entries;
   }
 }

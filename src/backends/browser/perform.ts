@@ -8,6 +8,7 @@ import type { Failure } from "../failure.ts";
 import type { Turn } from "../live_pool.ts";
 import type { Outcome, Plan } from "../runner.ts";
 import { ACTIONS } from "./actions.ts";
+import type { Call } from "./command.ts";
 import { fit } from "./fit.ts";
 import type { LiveBrowser } from "./live_browser.ts";
 import {
@@ -42,7 +43,7 @@ async function command(
   plan: Plan<BrowserRequest>,
   live: LiveBrowser,
   judgedOn: string | undefined,
-  signal: AbortSignal,
+  { signal, warn }: Pick<Call, "signal" | "warn">,
 ): Promise<Table<unknown> | void> {
   const { tabs, watcher, elements } = live;
   const section = plan.request.section;
@@ -57,14 +58,17 @@ async function command(
         "seen it, so nothing was done; call again",
     );
   }
-  const call = { args, page, tabs, elements, extractMode, maxBytes: plan.maxBytes, signal };
+  const call = { args, page, tabs, elements, extractMode, maxBytes: plan.maxBytes, signal, warn };
   if (READERS[name]) return await READERS[name](call);
 
   tabs.loads.clear();
   watcher.forget();
   watcher.confirming = String(args.confirm) === "true";
   const [acted] = await Promise.allSettled([ACTIONS[name]!(call)]);
-  await watcher.settle(signal).finally(() => watcher.confirming = false);
+  const pending = await watcher.settle(signal).finally(() => watcher.confirming = false);
+  if (pending > 0) {
+    warn("The page is still waiting for a request, so its content may yet change.");
+  }
   const own = tabs.loads.get(page);
   if (own?.failure) throw explain(live, own);
   if (acted.status === "rejected" && !page.isClosed()) throw acted.reason;
@@ -91,13 +95,14 @@ async function attempt(
   plan: Plan<BrowserRequest>,
   turn: Turn<LiveBrowser>,
   judgedOn: string | undefined,
+  warn: Call["warn"],
 ): Promise<Done> {
   const { live } = turn;
   const stop = anySignal(turn.signal, live.death.signal);
   const failed = (thrown: unknown): Done => ({
     failure: { status: "error", error: visible(messageOf(thrown).split("\n")[0]!.slice(0, 1000)) },
   });
-  const work = command(plan, live, judgedOn, stop.signal).then(
+  const work = command(plan, live, judgedOn, { signal: stop.signal, warn }).then(
     (result): Done => ({ result }),
     failed,
   )
@@ -120,7 +125,8 @@ export async function perform(
 ): Promise<Outcome> {
   const { live, lost } = turn;
   for (const secret of plan.secrets) live.secrets.add(secret);
-  const { result, failure } = await attempt(plan, turn, judgedOn);
+  const warnings: string[] = [];
+  const { result, failure } = await attempt(plan, turn, judgedOn, (text) => warnings.push(text));
   const redactor = createRedactor([...live.secrets]);
   // Our own keys and counts hold no secret, and a short one must not make them unreadable.
   const clean = (value: unknown): unknown =>
@@ -148,5 +154,6 @@ export async function perform(
     ...fit({ ...image !== undefined && { image }, ...shown }, plan.maxBytes),
     pageState: declaredState(plan.request.section, state),
     redacted: redactor.hit,
+    warnings,
   };
 }

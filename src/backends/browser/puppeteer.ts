@@ -11,10 +11,14 @@ export type {
   ElementHandle,
   HTTPRequest,
   Page,
+  Protocol,
 } from "puppeteer-core";
 
 /** A node of the accessibility tree. The library's own type leaves out what identifies it. */
 export type Node = SerializedAXNode & { loaderId?: string; backendNodeId?: number };
+
+/** Identifies the document that a frame shows now. */
+export const documentOf = (frame: object): unknown => (frame as { _loaderId?: string })._loaderId;
 
 let silenced: Promise<void> | undefined;
 

@@ -3,11 +3,13 @@ import type { Table } from "../../core/data.ts";
 import { type Call, type Command, text } from "./command.ts";
 import type { ExtractMode } from "./keys.ts";
 import type { ElementHandle, Node, Page } from "./puppeteer.ts";
-import { outline } from "./snapshot.ts";
+import { markControls, outline } from "./snapshot.ts";
+import { findUnmarked } from "./unmarked.ts";
 
 /** Text is cut in the page only well past the limit, so that no secret is cut before redaction. */
 const MARGIN = 65536;
 const MOST_MATCHES = 10_000;
+const TIMINGS_KEPT = 250;
 /** Each is tried until the image fits. */
 const ENCODINGS = [
   { type: "png" },
@@ -33,6 +35,7 @@ async function outlines(call: Call, roots: readonly ElementHandle[]): Promise<st
   const { page, elements } = call;
   const { accessibility } = roots[0]?.frame as unknown as Page ?? page;
   const whole = await accessibility.snapshot({ interestingOnly: false, includeIframes: true });
+  if (whole) markControls(whole, await findUnmarked(page));
   const describe = (root: Node | undefined): string =>
     outline(root, (node) => elements.addressOf(page, node));
   if (!whole || roots.length === 0) return [describe(whole ?? undefined)];
@@ -74,6 +77,9 @@ async function extract(call: Call, mode: ExtractMode): Promise<Table<unknown>> {
   const selector = text(call, "selector");
   const matches = await call.elements.findAll(call.page, selector || ":root");
   const read = matches.slice(0, MOST_MATCHES);
+  if (read.length < matches.length) {
+    call.warn(`Only the first ${MOST_MATCHES} of ${matches.length} matches were read.`);
+  }
   const items = mode === "accessibility_tree"
     ? await outlines(call, selector ? read : [])
     : await texts(call, read, mode === "html");
@@ -108,7 +114,7 @@ async function listTabs({ page, tabs }: Call): Promise<Table<unknown>> {
   return { tabs: await Promise.all(described) };
 }
 
-async function networkTiming({ page }: Call): Promise<Table<unknown>> {
+async function networkTiming({ page, warn }: Call): Promise<Table<unknown>> {
   const requests = await page.$eval(":root", (root) => {
     const clock = root.ownerDocument.defaultView.performance;
     return [...clock.getEntriesByType("navigation"), ...clock.getEntriesByType("resource")]
@@ -121,6 +127,9 @@ async function networkTiming({ page }: Call): Promise<Table<unknown>> {
         bytes: entry.transferSize,
       }));
   });
+  if (requests.length === TIMINGS_KEPT + 1) {
+    warn(`A page keeps the timings of ${TIMINGS_KEPT} resources, so later ones may be missing.`);
+  }
   return { requests };
 }
 

@@ -50,15 +50,15 @@ export class Watcher {
     for (const session of this.#tops.values()) session.send("Page.stopLoading").catch(ignore);
   }
 
-  /** Waits for documents that are loading, and then briefly for the requests that they make. */
-  async settle(signal: AbortSignal): Promise<void> {
+  /** Waits for documents that are loading, then briefly for requests. Returns how many are left. */
+  async settle(signal: AbortSignal): Promise<number> {
     let since = this.#lastActivity = performance.now();
     while (true) {
       await untilAborted(new Promise((resolve) => setTimeout(resolve, 20)), signal);
       const now = performance.now();
       if ([...this.#loading, ...this.#opening].some((frame) => this.#tops.has(frame))) since = now;
-      else if (now - since > LONGEST_WAIT_FOR_QUIET_MS) return;
-      else if (this.#requests.size === 0 && now - this.#lastActivity > QUIET_MS) return;
+      else if (now - since > LONGEST_WAIT_FOR_QUIET_MS) return this.#requests.size;
+      else if (this.#requests.size === 0 && now - this.#lastActivity > QUIET_MS) return 0;
     }
   }
 

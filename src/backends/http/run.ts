@@ -3,6 +3,7 @@ import { messageOf, ToolCladError } from "../../core/errors.ts";
 import { platform } from "../../platform/mod.ts";
 import { Capture } from "../../process/capture.ts";
 import { CANCELLED, timedOutAfter } from "../failure.ts";
+import { readBody } from "../read_body.ts";
 import type { Outcome, Plan, RunContext, Runner } from "../runner.ts";
 import type { HttpSection } from "./keys.ts";
 import type { HttpRequest } from "./plan.ts";
@@ -18,18 +19,6 @@ function verdictOn(status: number, http: HttpSection): Pick<Outcome, "status" | 
     status: status >= 500 ? "server_error" : status >= 400 ? "client_error" : "error",
     error,
   };
-}
-
-/** Stops at the cap, so that an endless body costs neither memory nor the whole deadline. */
-async function readBody(response: Response, capture: Capture): Promise<void> {
-  const reader = response.body?.getReader();
-  if (!reader) return;
-  while (!capture.truncated) {
-    const { done, value } = await reader.read();
-    if (done) return;
-    capture.add(value);
-  }
-  await reader.cancel().catch(() => {});
 }
 
 async function run(plan: Plan<HttpRequest>, context: RunContext): Promise<Outcome> {

@@ -1,7 +1,9 @@
 import { startDeadline, untilAborted } from "../../core/async.ts";
+import type { Progress } from "../runner.ts";
+import type { Table } from "../../core/data.ts";
 import { messageOf, ToolCladError } from "../../core/errors.ts";
 import { VERSION } from "../../version.ts";
-import type { Progress } from "../runner.ts";
+import { lastLines } from "../excerpt.ts";
 import { HttpTransport } from "./http_transport.ts";
 import type { McpRequest } from "./plan.ts";
 import { type CallToolResult, Client, ProtocolError, type Tool } from "./sdk.ts";
@@ -41,34 +43,40 @@ export class Connection {
 
   /** Sends the call once, whatever happens. */
   async call(
-    { tool, args }: Pick<McpRequest, "tool" | "args">,
+    { tool, args }: { readonly tool: string; readonly args: Table<unknown> },
     signal: AbortSignal,
     onprogress?: (progress: Progress) => void,
   ): Promise<CallToolResult> {
     await untilAborted(this.#ready, signal);
     // `callTool` would add the client's own checks and retries.
-    return await this.#client.request(
+    const answer = this.#client.request(
       { method: "tools/call", params: { name: tool, arguments: args } },
       { signal, timeout: NO_TIMEOUT, ...(onprogress && { onprogress }) },
-    ) as CallToolResult;
+    );
+    return await untilAborted(answer, signal) as CallToolResult;
   }
 
   /** Every page of the server's tools. */
   async tools(signal: AbortSignal): Promise<Tool[]> {
     await untilAborted(this.#ready, signal);
     if (!this.#client.getServerCapabilities()?.tools) return [];
-    return (await this.#client.listTools(undefined, { signal, timeout: NO_TIMEOUT })).tools;
+    const listing = this.#client.listTools(undefined, { signal, timeout: NO_TIMEOUT });
+    return (await untilAborted(listing, signal)).tools;
   }
 
   /** Whether the server still answers, if only to say that it does not know `ping`. */
   responds(): Promise<boolean> {
-    return this.#client.ping({ timeout: PING_MS })
-      .then(() => true, (thrown) => thrown instanceof ProtocolError);
+    const { signal, dispose } = startDeadline(PING_MS);
+    return untilAborted(this.#client.ping({ signal, timeout: NO_TIMEOUT }), signal)
+      .then(() => true, (thrown) => thrown instanceof ProtocolError).finally(dispose);
   }
 
   /** Why a request failed, in the best words to be had. */
   explain(thrown: unknown): string {
-    if (thrown instanceof ProtocolError) return `error ${thrown.code}: ${thrown.message}`;
+    if (thrown instanceof ProtocolError) {
+      const data = thrown.data === undefined ? "" : JSON.stringify(thrown.data);
+      return `error ${thrown.code}: ${thrown.message}${lastLines(data, " ")}`;
+    }
     const transport = this.#transport;
     return transport instanceof StdioTransport && transport.failure || messageOf(thrown);
   }

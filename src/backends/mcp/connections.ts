@@ -1,6 +1,7 @@
 import { untilAborted } from "../../core/async.ts";
 import { Connection } from "./connection.ts";
 import type { McpRequest } from "./plan.ts";
+import { HttpStatusError } from "./http_fetch.ts";
 
 /** A remote server can restart or forget us without a sign, so after a pause it is pinged. */
 const REMOTE_TRUST_MS = 5000;
@@ -10,18 +11,40 @@ interface Entry {
   readonly settings: string;
   readonly connection: Connection;
   calls: number;
+  /** The server has forgotten its session. It is closed once its calls have had their answers. */
+  forgotten?: boolean;
   /** When it must next be pinged before use. */
   trustedUntil: number;
   check?: Promise<void> | undefined;
 }
+
+const isForgotten = (thrown: unknown): boolean =>
+  thrown instanceof HttpStatusError && thrown.sessionForgotten;
 
 /** One connection for each server's settings and confinement, replaced when it has died. */
 export class Connections {
   readonly #entries = new Map<string, Entry>();
   readonly #closing = new Set<Promise<void>>();
 
-  /** Runs `work` once on a connection that is believed to be sound. */
-  async use<T>(
+  /**
+   * Runs `work` on a connection that is believed to be sound. Only if the server turns it away for
+   * a session that it has forgotten is it run again, once, with `renewed` set.
+   */
+  use<T>(
+    request: McpRequest,
+    evidenceRoot: string,
+    signal: AbortSignal,
+    work: (connection: Connection, renewed: boolean) => Promise<T>,
+  ): Promise<T> {
+    const attempt = (renewed: boolean): Promise<T> =>
+      this.#attempt(request, evidenceRoot, signal, (connection) => work(connection, renewed));
+    return attempt(false).catch((thrown) => {
+      if (!isForgotten(thrown)) throw thrown;
+      return attempt(true);
+    });
+  }
+
+  async #attempt<T>(
     request: McpRequest,
     evidenceRoot: string,
     signal: AbortSignal,
@@ -38,10 +61,12 @@ export class Connections {
       return result;
     } catch (thrown) {
       entry.trustedUntil = 0;
+      entry.forgotten ||= isForgotten(thrown);
       throw thrown;
     } finally {
       // A start that no one is waiting for any more may never end.
-      if (--entry.calls === 0 && entry.connection.state !== "open") this.#drop(key, entry);
+      const useless = entry.forgotten || entry.connection.state !== "open";
+      if (--entry.calls === 0 && useless) this.#drop(key, entry);
     }
   }
 
@@ -63,8 +88,8 @@ export class Connections {
 
   #entryFor(key: string, request: McpRequest, evidenceRoot: string): Entry {
     const known = this.#entries.get(key);
-    if (known && known.connection.state !== "closed") return known;
-    if (known) this.#drop(key, known);
+    if (known?.connection.state === "closed") this.#drop(key, known);
+    else if (known && !known.forgotten) return known;
     const { server, launch, remote } = request;
     const settings = JSON.stringify([launch?.argv, launch?.env, remote]);
     for (const [otherKey, other] of this.#entries) {

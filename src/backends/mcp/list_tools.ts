@@ -1,7 +1,9 @@
 import { startDeadline } from "../../core/async.ts";
 import { ToolCladError } from "../../core/errors.ts";
+import { lastLines } from "../excerpt.ts";
 import { timedOutAfter } from "../failure.ts";
 import { Connection, type ServerAddress } from "./connection.ts";
+import { HttpStatusError } from "./http_fetch.ts";
 import type { Tool } from "./sdk.ts";
 
 /** A tool as its server describes it. Nothing in it has been checked. */
@@ -25,7 +27,10 @@ export async function listServerTools(
     if (thrown instanceof ToolCladError) throw thrown;
     if (signal?.aborted) throw new ToolCladError("cancelled", "cancelled");
     const reason = deadline.expired() ? timedOutAfter(timeoutMs).error : connection.explain(thrown);
-    throw new ToolCladError("io_error", `cannot list the MCP server's tools: ${reason}`);
+    const body = thrown instanceof HttpStatusError && !thrown.body.truncated
+      ? lastLines(new TextDecoder().decode(thrown.body.bytes()), ": ")
+      : "";
+    throw new ToolCladError("io_error", `cannot list the MCP server's tools: ${reason}${body}`);
   } finally {
     deadline.dispose();
     await connection.close();

@@ -13,6 +13,8 @@ export interface McpRequest extends BackendRequest {
   readonly server: string;
   readonly tool: string;
   readonly args: ArgValues;
+  /** The keys of `args` that hold numbers, of which one past 2^53 is a string of digits. */
+  readonly numeric: readonly string[];
   /** In place of `launch`, for a server with a URL. */
   readonly remote?: Required<Pick<McpServerConfig, "url" | "headers">> | undefined;
 }
@@ -39,11 +41,15 @@ export function serverAccess(
 /** A call to a server that the operator has not declared is only previewed. */
 export function planMcp({ section }: McpSpec, planning: Planning<McpConfig>): McpRequest {
   const { server, tool, field_map } = section;
-  const mapped = Object.entries(outgoing(planning)).map((
-    [name, value],
-  ) => [own(field_map, name) ?? name, value]);
+  const keyOf = (name: string): string => own(field_map, name) ?? name;
+  const mapped = Object.entries(outgoing(planning)).map(([name, value]) => [keyOf(name), value]);
+  const numeric = [...planning.operation.args.values()]
+    .filter(({ type, definition }) =>
+      /^(integer|number)$/.test(type) && definition.join === undefined
+    )
+    .map(({ name }) => keyOf(name));
   const declared = own(planning.config?.servers, server);
   const outcome = { status: "delegation_preview", output: new Uint8Array() } as const;
   const access = declared ? serverAccess(declared, planning) : { outcome };
-  return { server, tool, args: Object.fromEntries(mapped), ...access };
+  return { server, tool, args: Object.fromEntries(mapped), numeric, ...access };
 }

@@ -1,12 +1,14 @@
 import { utf8 } from "../../core/encoding.ts";
 import { Capture } from "../../process/capture.ts";
 import type { Outcome } from "../runner.ts";
+import { replacedBytes } from "../excerpt.ts";
+import { warningsOn } from "./exact_json.ts";
 import type { CallToolResult } from "./sdk.ts";
 
 type Block = CallToolResult["content"][number];
 
 const LONGEST_QUOTED_ERROR = 1000;
-const MOST_NOTES = 50;
+const MOST_ATTACHMENTS = 50;
 
 function textOf(block: Block): string | undefined {
   if (block.type === "text") return block.text;
@@ -19,12 +21,20 @@ function describe(block: Block): string {
   return [block.type, ...details].filter((part) => part && part.length < 500).join(" ");
 }
 
-/** Names the content that the output leaves out, so that none vanishes without a word. */
-function notes(blocks: readonly Block[]): Uint8Array | undefined {
-  if (blocks.length === 0) return undefined;
-  const lines = blocks.slice(0, MOST_NOTES).map(describe);
-  if (blocks.length > MOST_NOTES) lines.push(`${blocks.length - MOST_NOTES} more`);
-  return utf8(lines.map((line) => `content left out, as it is not text: ${line}\n`).join(""));
+/** The blocks that fit in `room` bytes, and a warning for the rest. */
+function attach(blocks: readonly Block[], room: number): { kept: Block[]; warnings: string[] } {
+  const kept: Block[] = [];
+  const lost: string[] = [];
+  for (const block of blocks) {
+    const size = utf8(JSON.stringify(block)).length;
+    if (size <= room && kept.length < MOST_ATTACHMENTS) {
+      kept.push(block);
+      room -= size;
+    } else lost.push(describe(block));
+  }
+  const names = lost.slice(0, 5).join(", ") + (lost.length > 5 ? `, ${lost.length - 5} more` : "");
+  const limits = `[output] max_bytes or the limit of ${MOST_ATTACHMENTS} attachments`;
+  return { kept, warnings: names ? [`Content past ${limits} was left out: ${names}.`] : [] };
 }
 
 /**
@@ -41,7 +51,9 @@ export function outcomeOf(result: CallToolResult, maxBytes: number): Outcome {
   const json = structured ? structuredContent : blocksOnly ? { content } : undefined;
 
   const output = new Capture(maxBytes);
-  output.add(utf8(json === undefined ? text : JSON.stringify(json)));
+  const written = json === undefined ? text : JSON.stringify(json);
+  output.add(utf8(written));
+  const { kept, warnings } = attach(others, maxBytes - (blocksOnly ? 0 : output.bytes().length));
   const said = text !== "" && text.length <= LONGEST_QUOTED_ERROR ? `: ${text}` : "";
   return {
     status: isError ? "error" : "success",
@@ -49,6 +61,7 @@ export function outcomeOf(result: CallToolResult, maxBytes: number): Outcome {
     output: output.bytes(),
     truncated: output.truncated,
     format: json === undefined ? undefined : "json",
-    stderr: blocksOnly ? undefined : notes(others),
+    attachments: kept.length > 0 ? kept : undefined,
+    warnings: [...warningsOn(result), ...warnings, ...replacedBytes(written)],
   };
 }

@@ -1,11 +1,14 @@
+import { startDeadline, untilAborted } from "../../core/async.ts";
 import { utf8 } from "../../core/encoding.ts";
 import { messageOf } from "../../core/errors.ts";
 import { platform } from "../../platform/mod.ts";
 import type { Launch } from "../../process/launch.ts";
 import { makeScratch } from "../../process/scratch.ts";
 import { type RunningProcess, startProcess } from "../../process/start.ts";
+import { graceMs } from "../../process/terminate.ts";
 import { lastLines } from "../excerpt.ts";
-import { messageLines, withExactIntegers } from "./messages.ts";
+import { withBareIntegers, withExactValues } from "./exact_json.ts";
+import { messageLines } from "./messages.ts";
 import { deserializeMessage, type JSONRPCMessage, type Transport } from "./sdk.ts";
 
 const KEPT_STDERR = 4096;
@@ -32,14 +35,19 @@ export class StdioTransport implements Transport {
 
   async send(message: JSONRPCMessage): Promise<void> {
     const started = await this.#starting;
-    await started?.server.write(utf8(`${JSON.stringify(message)}\n`));
+    await started?.server.write(utf8(`${withBareIntegers(JSON.stringify(message))}\n`));
   }
 
+  /** The end of stdin is the protocol's way to ask a server to exit. Signals come after that. */
   async close(): Promise<void> {
     const started = await this.#starting?.catch(() => undefined);
-    started?.server.closeStdin();
-    await started?.server.stop();
-    await started?.gone;
+    if (!started) return;
+    started.server.closeStdin();
+    const patience = startDeadline(this.failure ? 0 : graceMs());
+    await untilAborted(started.server.exited, patience.signal).catch(() => {});
+    patience.dispose();
+    await started.server.stop();
+    await started.gone;
   }
 
   async #spawn(): Promise<{ server: RunningProcess; gone: Promise<void> }> {
@@ -83,7 +91,7 @@ export class StdioTransport implements Transport {
 /** Many servers also print banners and logs on stdout. */
 function parse(line: string): JSONRPCMessage | undefined {
   try {
-    return deserializeMessage(withExactIntegers(line));
+    return deserializeMessage(withExactValues(line));
   } catch {
     return undefined;
   }

@@ -30,6 +30,7 @@ export class Conversation implements Live {
   readonly #ready: Pattern;
   readonly #sentinel: string | undefined;
   readonly #scratch: Scratch;
+  readonly #text = new PlainText();
   #terminal: Terminal | undefined;
   #ending: Promise<void> | undefined;
   #transcript = new Transcript(0);
@@ -50,12 +51,11 @@ export class Conversation implements Live {
 
   /** Starts the program and reads to its first prompt. */
   async open(launch: Launch, signal: AbortSignal): Promise<Answer> {
-    const text = new PlainText();
     this.#terminal = await openTerminal(launch, {
       scratchDir: this.#scratch.dir,
       echo: this.#echoes,
       onOutput: (chunk) => {
-        this.#transcript.add(text.decode(chunk));
+        this.#transcript.add(this.#text.decode(chunk), this.#text.open);
         this.#onChange();
       },
     });
@@ -68,6 +68,7 @@ export class Conversation implements Live {
 
   /** Sends one line. Whatever the program printed since the last answer is dropped. */
   async ask(line: string, maxBytes: number, signal: AbortSignal): Promise<Answer> {
+    this.#text.settle();
     this.#transcript = new Transcript(maxBytes);
     this.#terminal?.type(`${line}\n`);
     const { output, prompt } = await this.#read(line, signal);
@@ -78,7 +79,8 @@ export class Conversation implements Live {
 
   /** Interrupts the program and returns its prompt, if a sentinel proves that it is back in step. */
   async resynchronise(signal: AbortSignal): Promise<string | undefined> {
-    if (this.#sentinel === undefined) return undefined;
+    if (this.#sentinel === undefined || this.#terminal?.stopped()) return undefined;
+    this.#text.settle();
     this.#transcript = new Transcript(0);
     this.#terminal?.type(INTERRUPT);
     return (await this.#read("", signal)).prompt;
@@ -123,6 +125,7 @@ export class Conversation implements Live {
         : seen.window.replaceAll(command, "\0".repeat(command.length));
     const marked = (): boolean =>
       this.#atPrompt() && withoutEcho().slice(0, -seen.lastLine.length).includes(marker);
+    seen.add(this.#text.settle());
     this.#terminal?.type(`${command}\n`);
     if (!await this.#until(marked, signal, 0)) {
       return { output: seen.upTo(seen.length).replaceAll(`${command}\n`, "") };

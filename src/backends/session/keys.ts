@@ -20,6 +20,7 @@ const INTERACTION_KEYS = {
 
 const LINE_KEYS = {
   pattern: { ...REQUIRED, help: "An RE2 pattern that the whole line must match." },
+  pattern_description: { ...STRING, ...OWN, help: "Says in words what the pattern admits." },
   extract_target: { ...FLAG, help: "Checks the pattern's group named target against the scope." },
   ...SUB_COMMAND_KEYS,
 } as const;

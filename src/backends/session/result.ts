@@ -2,6 +2,7 @@ import { utf8 } from "../../core/encoding.ts";
 import { createRedactor } from "../../output/redact/redactor.ts";
 import { secretSpans } from "../../output/redact/secret_spans.ts";
 import type { Outcome } from "../runner.ts";
+import { replacedBytes } from "../excerpt.ts";
 
 /** The `results` of a session command. */
 export interface SessionResult {
@@ -35,7 +36,7 @@ export function encodeResult(
   result: SessionResult,
   caps: { readonly output: number; readonly total: number },
   secrets: readonly string[],
-): Pick<Outcome, "output" | "truncated" | "format" | "redacted"> {
+): Pick<Outcome, "output" | "truncated" | "format" | "redacted" | "warnings"> {
   const redactor = createRedactor(secrets);
   const prompt = redactor.text(result.prompt);
   let output = cut(result.output, caps.output);
@@ -50,6 +51,7 @@ export function encodeResult(
         truncated: truncated || !whole,
         format: "json",
         redacted: redactor.hit,
+        warnings: replacedBytes(output),
       };
     }
     // Escaping makes a byte at most six.

@@ -58,6 +58,7 @@ function compileLine(
     required: true,
     description: "The whole line to send.",
     pattern: section.pattern,
+    ...section.pattern_description && { pattern_description: section.pattern_description },
     max_length: MAX_LINE_BYTES,
   };
   const line = specFor({ name: LINE_ARG, type: "literal_text", definition, pattern }, AS_DATA);

@@ -5,19 +5,30 @@ const WINDOW = 16_384;
 export class Transcript {
   readonly #capacity: number;
   #head = "";
-  /** The latest text. */
-  window = "";
-  length = 0;
+  #tail = "";
+  #settled = 0;
+  #open = "";
 
   /** `capacity` counts UTF-16 units, of which no text has more than it has bytes. */
   constructor(capacity: number) {
     this.#capacity = capacity + WINDOW;
   }
 
-  add(text: string): void {
+  /** `open` follows `text` until the next call, since the program may yet write over it. */
+  add(text: string, open = ""): void {
     this.#head += text.slice(0, this.#capacity - this.#head.length);
-    this.window = this.window.slice(-WINDOW) + text;
-    this.length += text.length;
+    this.#tail = this.#tail.slice(-WINDOW) + text;
+    this.#settled += text.length;
+    this.#open = open;
+  }
+
+  /** The latest text. */
+  get window(): string {
+    return this.#tail + this.#open;
+  }
+
+  get length(): number {
+    return this.#settled + this.#open.length;
   }
 
   /** Where `window` starts in the whole text. */
@@ -32,6 +43,6 @@ export class Transcript {
 
   /** The text before `end`. If not all of it was kept, what is returned exceeds the capacity. */
   upTo(end: number): string {
-    return this.#head.slice(0, end);
+    return (this.#head + this.#open).slice(0, Math.min(end, this.#capacity));
   }
 }

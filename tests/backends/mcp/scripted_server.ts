@@ -35,10 +35,18 @@ export function respond({ id, method, params }, send: (json: string) => void) {
       return send(
         `{"jsonrpc":"2.0","id":${id},"result":{"content":[],"structuredContent":{"n":9007199254740993}}}`,
       );
+    case "twice":
+      return send(
+        `{"jsonrpc":"2.0","id":${id},"result":{"content":[],"structuredContent":{"id":1,"id":2}}}`,
+      );
+    case "nothing":
+      return answer({ content: [] });
+    case "replaced":
+      return answer({ content: [text("caf\ufffd")] });
     case "fail":
       return answer({ content: [text("no such row")], isError: true });
     case "reject":
-      return emit({ id, error: { code: -32602, message: "bad act" } });
+      return emit({ id, error: { code: -32602, message: "bad act", data: { try: "echo" } } });
     case "hang": {
       const progress = { progressToken: params._meta?.progressToken, progress: 1, total: 2 };
       return emit({ method: "notifications/progress", params: progress });

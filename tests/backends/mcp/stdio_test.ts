@@ -21,7 +21,7 @@ Deno.test("each kind of answer becomes an envelope", async () => {
 
   const csv = await proxy.call("csv");
   assert.deepEqual(csv.results, { parsed_output: [{ a: "1", b: "2" }] });
-  assert.match(csv.stderr, /left out.*image\/png/);
+  assert.deepEqual(csv.attachments, [{ type: "image", mimeType: "image/png", data: "AAAA" }]);
   assert.equal((await proxy.call("image")).results.content[0].data, "AAAA");
 
   const failed = await proxy.call("fail");

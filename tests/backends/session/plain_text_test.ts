@@ -9,17 +9,23 @@ function decode(text: string, size = Infinity) {
   for (let at = 0; at < bytes.length; at += size) {
     result += plain.decode(bytes.slice(at, at + size));
   }
-  return result;
+  return result + plain.open;
 }
 
 Deno.test("terminal output becomes plain lines", () => {
-  assert.equal(decode("\x1b[?2004l\ra\r\r\n\r\n10%\r20%\n\x1b]0;title\x07> "), "a\n\n10%\n20%\n> ");
+  assert.equal(decode("\x1b[?2004l\ra\r\r\n\r\n10%\r20%\n\x1b]0;title\x07> "), "a\n\n20%\n> ");
+  assert.equal(decode("100%\rok\n100%\rok\x1b[K\n"), "ok0%\nok\n");
+  assert.equal(decode("😀é|\b/\b-\rx\n"), "xé-\n");
+  assert.equal(decode("old text\x1b[2K\x1b[1Gnew\x1b[2Cx\x1b[3Dy\n"), "newy x\n");
+  assert.equal(decode("a long progress bar\r> "), "> ");
+  assert.equal(decode(`${"a".repeat(8192)}bb\rc\n`, 100), `${"a".repeat(8192)}cb\n`);
   assert.match(decode("\x1b]0;never closed\n> "), /\n> $/);
 });
 
 Deno.test("chunk boundaries change nothing", () => {
   const piece = fc.constantFrom(
     ...["a", "€", "😀", "\r", "\n", "\x1b[1;31m", "\x1b]0;t\x07", "\x1b]8;;u\x1b\\", "\x1b(B"],
+    ...["\b", "\x1b[K", "\x1b[2K", "\x1b[3G", "\x1b[2D"],
   );
   fc.assert(
     fc.property(fc.array(piece), fc.integer({ min: 1, max: 7 }), (pieces, size) => {
