@@ -47,7 +47,8 @@ async function mainBox(frame: ElementHandle["frame"]): Promise<ElementHandle> {
     return best;
   }) as ElementHandle;
   const inner = await found.contentFrame();
-  return inner ? await mainBox(inner) : found;
+  // The root element answers with its own frame.
+  return inner && inner !== frame ? await mainBox(inner) : found;
 }
 
 export async function scroll(call: Call): Promise<Table<unknown>> {

@@ -21,8 +21,8 @@ for (const startup of ["sh", "bash --norc"]) {
 testWith(["script"], "odd output is exact, or is warned of", async () => {
   using _ = withEnv({ TZ: "Asia/Tokyo", LC_ALL: "de_DE.UTF-8" });
   await using shell = await openShell();
-  const exact = await shell.call(`echo "é 'q' 9007199254740993 [::1] $TZ$LC_ALL"`);
-  assert.equal(exact.results.output, "é 'q' 9007199254740993 [::1] C.UTF-8\n");
+  const exact = await shell.call(`echo "é 'q' 9007199254740993 [::1] $TZ $LC_ALL"`);
+  assert.equal(exact.results.output, "é 'q' 9007199254740993 [::1] Asia/Tokyo C.UTF-8\n");
   assert.equal(exact.warnings, undefined);
   assert.equal(await shell.output("true"), "");
   const latin = await shell.call(String.raw`printf 'caf\351\n'`);

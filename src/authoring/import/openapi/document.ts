@@ -15,7 +15,7 @@ function withLine(cause: string, text: string): string {
 
 async function parse(text: string): Promise<unknown> {
   if (text.trimStart().startsWith("{")) return JSON.parse(text);
-  return (await import("./yaml.ts")).parseYaml(text);
+  return (await import("../../../output/parse/yaml_library.ts")).parseYamlFile(text);
 }
 
 export async function readDocument(file: string): Promise<Node> {
