@@ -53,4 +53,10 @@ async function run(plan: Plan<HttpRequest>, context: RunContext): Promise<Outcom
   };
 }
 
-export const createRunner = (): Runner<HttpRequest> => ({ run });
+export const createRunner = (): Runner<HttpRequest> => ({
+  run,
+  judge: ({ request }, { httpStatus = 200 }) => ({
+    ...verdictOn(httpStatus, request.section),
+    httpStatus,
+  }),
+});
