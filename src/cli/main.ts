@@ -77,6 +77,11 @@ function report(thrown: unknown, json: boolean): number {
 /** Runs the command line, and ends the process. */
 export async function main(): Promise<never> {
   const args = [...platform.args];
+  // The compiled toolclad has no other runtime at hand, so it starts itself as a network's relay.
+  Reflect.set(globalThis, Symbol.for("toolclad.cli"), true);
+  if (args[0] === "--network-relay") {
+    return (await import("../platform/relay_process.ts")).becomeRelay();
+  }
   const json = args.slice(0, args.includes("--") ? args.indexOf("--") : undefined).includes(
     "--json",
   );

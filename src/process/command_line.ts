@@ -5,17 +5,9 @@ import { platform } from "../platform/mod.ts";
 import type { Launch } from "./launch.ts";
 import { limitPrefix } from "./limits.ts";
 import { resolveProgram, searchPath } from "./program.ts";
+import type { CommandLine } from "./sandbox/confine.ts";
 
 const INHERITED = ["HOME", "LANG", "LC_ALL", "TZ", "TERM"];
-
-export interface CommandLine {
-  /** argv[0] is absolute. */
-  readonly argv: string[];
-  readonly env: Record<string, string>;
-  readonly cwd: string;
-  /** Call it once the program has ended, or has failed to start. */
-  release(): void;
-}
 
 export interface GuardOptions {
   readonly scratchDir: string;

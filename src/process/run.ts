@@ -1,7 +1,7 @@
 import { onAbort } from "../core/async.ts";
+import type { HeldReport } from "../egress/reach.ts";
 import { Capture } from "./capture.ts";
 import type { Launch } from "./launch.ts";
-import type { HeldReport } from "./sandbox/confinement.ts";
 import { startProcess } from "./start.ts";
 
 export interface RunOptions {
@@ -24,6 +24,7 @@ export interface ProcessResult {
   readonly stderr: Uint8Array;
   readonly stdoutTruncated: boolean;
   readonly stderrTruncated: boolean;
+  /** Set if it was held to its targets. */
   readonly held?: HeldReport | undefined;
 }
 
@@ -61,5 +62,11 @@ export async function runProcess(launch: Launch, options: RunOptions): Promise<P
   clearTimeout(timer);
   stopListening();
   await running.drained;
-  return { ended, exitCode: exit.code ?? -1, signal: exit.signal ?? undefined, ...captured() };
+  return {
+    ended,
+    exitCode: exit.code ?? -1,
+    signal: exit.signal ?? undefined,
+    ...captured(),
+    ...running.network && { held: await running.network.report() },
+  };
 }

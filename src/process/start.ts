@@ -1,9 +1,11 @@
 import { ToolCladError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
+import type { HeldNetwork } from "../egress/hold.ts";
 import type { Child, SpawnOptions } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
-import { type CommandLine, guardedCommandLine, type GuardOptions } from "./command_line.ts";
+import { guardedCommandLine, type GuardOptions } from "./command_line.ts";
 import type { Launch } from "./launch.ts";
+import type { CommandLine } from "./sandbox/confine.ts";
 import { spawnError } from "./spawn_error.ts";
 import { askToEnd, drain } from "./terminate.ts";
 
@@ -14,6 +16,8 @@ export interface StartOptions
 export interface RunningProcess extends Pick<Child, "pid" | "exited" | "write" | "closeStdin"> {
   /** Settles once it has exited, its group has been killed and all its output has been read. */
   readonly drained: Promise<void>;
+  /** Set if it is held to its targets. */
+  readonly network?: Pick<HeldNetwork, "allow" | "report"> | undefined;
   /** SIGTERM, the grace period, SIGKILL. Settles as `drained` does; safe to call again. */
   stop(): Promise<void>;
 }
@@ -36,7 +40,7 @@ async function spawn(launch: Launch, options: StartOptions): Promise<[Child, Com
       line,
     ];
   } catch (thrown) {
-    line?.release();
+    await line?.release();
     throw spawnError(name, thrown);
   }
 }
@@ -53,12 +57,13 @@ export async function startProcess(launch: Launch, options: StartOptions): Promi
     else killGroup();
     await drain(child);
     child.release();
-    line.release();
+    await line.release();
   });
   return {
     pid: child.pid,
     exited: child.exited,
     drained,
+    network: line.network,
     write: (bytes) => child.write(bytes),
     closeStdin: () => child.closeStdin(),
     stop() {

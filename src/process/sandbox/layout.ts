@@ -5,6 +5,7 @@ import { failedWith } from "../../platform/interface.ts";
 import { platform } from "../../platform/mod.ts";
 import { dirname, isInside } from "../../platform/path.ts";
 import type { Confinement } from "./confinement.ts";
+import { FIRST_DESCRIPTOR } from "./descriptors.ts";
 import { type Access, Mounts } from "./mounts.ts";
 import { holdPlaceholder, placeholderState } from "./placeholders.ts";
 import { privatePaths, systemPaths } from "./system.ts";
@@ -14,7 +15,7 @@ import { type Trace, trace } from "./trace.ts";
 export interface Needs {
   readonly program: string;
   readonly extraPath: readonly string[];
-  /** Its scratch and output folders, which may lie inside a hidden folder. */
+  /** Its scratch folder and then its output folders, which may lie inside a hidden folder. */
   readonly own: readonly string[];
 }
 
@@ -84,11 +85,20 @@ function hide(mounts: Mounts, found: Trace, granted: string[], releases: (() => 
   else if (found.kind && mounts.shows(found.path)) mask(mounts, found);
 }
 
-/** Lays out the sandbox's file system. Refuses if something cannot be shown or hidden. */
-export function layOut(confinement: Confinement, needs: Needs): Layout {
+/** Where the host's /etc is in sight, its file may be a link, and the link's end is replaced. */
+function supply(mounts: Mounts, path: string, descriptor: number): void {
+  const found = mounts.shows(path) ? trace(path) : { path, kind: undefined };
+  if (found && (found.kind || !mounts.shows(found.path))) mounts.supply(found.path, descriptor);
+}
+
+/**
+ * Lays out the sandbox's file system. Refuses if something cannot be shown or hidden. The files
+ * named in `supplied` are read from descriptors, in that order.
+ */
+export function layOut(confinement: Confinement, needs: Needs, supplied: string[] = []): Layout {
   const mounts = new Mounts();
   const system = confinement.system.flatMap((path) => trace(path) ?? []).filter(({ kind }) => kind);
-  for (const { path, links } of [...systemPaths(needs.program, confinement.network), ...system]) {
+  for (const { path, links } of [...systemPaths(needs.program, confinement), ...system]) {
     mounts.set(path, "read", links);
   }
   for (const path of [...needs.extraPath, needs.program]) show(mounts, path, "read");
@@ -109,6 +119,7 @@ export function layOut(confinement: Confinement, needs: Needs): Layout {
       if (found) hide(mounts, found, granted, releases);
     }
     for (const path of needs.own) show(mounts, path, "write");
+    supplied.forEach((path, at) => supply(mounts, path, FIRST_DESCRIPTOR + at));
     return { args: mounts.toArguments(), release };
   } catch (thrown) {
     release();

@@ -10,11 +10,17 @@ const FRESH: Record<string, string> = { "/proc": "--proc", "/dev": "--dev", "/tm
 export class Mounts {
   readonly #table = new Map<string, Access>(Object.keys(FRESH).map((path) => [path, "fresh"]));
   readonly #links = new Map<string, string>();
+  readonly #supplied = new Map<string, number>();
 
   /** A later entry for the same path replaces an earlier one. */
   set(path: string, access: Access, links: readonly Link[] = []): void {
     this.#table.set(path, access);
     for (const link of links) this.#links.set(link.path, link.target);
+  }
+
+  /** Puts what a descriptor holds at this path, read-only. */
+  supply(path: string, descriptor: number): void {
+    this.#supplied.set(path, descriptor);
   }
 
   /** The access that a path gets from the nearest mount above it. */
@@ -67,6 +73,10 @@ export class Mounts {
     }
     for (const [path, target] of this.#links) {
       if (!this.shows(path)) args.push("--symlink", target, path);
+    }
+    for (const [path, descriptor] of this.#supplied) {
+      // A copy is cheaper than a mount, and will do where there is nothing to cover.
+      args.push(this.accessTo(path) ? "--ro-bind-data" : "--file", `${descriptor}`, path);
     }
     return [...args, ...last];
   }

@@ -1,6 +1,7 @@
 /** Which parts of the host every confined program sees, and which none does. */
 import { platform } from "../../platform/mod.ts";
 import { basename } from "../../platform/path.ts";
+import type { Confinement } from "./confinement.ts";
 import { type Trace, trace } from "./trace.ts";
 
 // Each entry that exists is a mount, and adds about 3% to the cost of starting a sandbox.
@@ -17,7 +18,8 @@ const TLS_ETC = [
   "pki/tls/certs",
   "pki/tls/openssl.cnf",
 ];
-const NETWORK_ETC = ["resolv.conf", "hosts", "nsswitch.conf", "services", "protocols", ...TLS_ETC];
+const RESOLVER_ETC = ["resolv.conf", "hosts", "nsswitch.conf"];
+const NETWORK_ETC = ["services", "protocols", ...TLS_ETC];
 const BROWSER_ETC = ["fonts", "chromium", "chromium.d"];
 
 const CREDENTIALS = [
@@ -44,11 +46,12 @@ function once(key: string, paths: () => string[]): Trace[] {
 const inEtc = (names: string[]): string[] => names.map((name) => `/etc/${name}`);
 
 /** The system's programs and libraries, and as much of /etc as this program needs. */
-export function systemPaths(program: string, network: boolean): Trace[] {
+export function systemPaths(program: string, { network, reach }: Confinement): Trace[] {
   const name = basename(program);
   return [
     ...once("basic", () => [...PROGRAMS, ...inEtc(BASIC_ETC)]),
     ...(network ? once("network", () => inEtc(NETWORK_ETC)) : []),
+    ...(network && !reach ? once("resolver", () => inEtc(RESOLVER_ETC)) : []),
     ...(name === "openssl" ? once("tls", () => inEtc(TLS_ETC)) : []),
     ...(name.includes("chrom") ? once("browser", () => inEtc(BROWSER_ETC)) : []),
   ];

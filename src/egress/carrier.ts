@@ -1,0 +1,27 @@
+import type { NameServer } from "./name_server.ts";
+import type { Find, Namespace } from "./namespace.ts";
+import type { Endpoint, Way } from "./reach.ts";
+
+/** A namespace's connection to the host's network. */
+export interface Link {
+  /** Whether nftables records what it stops. */
+  readonly records: boolean;
+  allow(endpoints: readonly Endpoint[]): Promise<void>;
+}
+
+export interface LinkOptions {
+  readonly endpoints: readonly Endpoint[];
+  readonly nameServer: NameServer;
+  /** A folder that may be made, out of every tool's sight. */
+  readonly dir: string;
+}
+
+/** One way to carry a held program's traffic. */
+export interface Carrier {
+  readonly way: Way;
+  /** What this host lacks for it, with the cure. */
+  lacks(find: Find): string | undefined;
+  /** Why it cannot carry this. */
+  refuses(endpoint: Endpoint, find: Find): string | undefined;
+  connect(namespace: Namespace, options: LinkOptions): Promise<Link>;
+}

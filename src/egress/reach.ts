@@ -1,0 +1,78 @@
+/** Where a held program may go, and what came of holding it. Nothing here does I/O. */
+import { own, type Table } from "../core/data.ts";
+import { parseAddress, parseCidr, type Range } from "../core/net/range.ts";
+
+export type Protocol = "tcp" | "udp";
+
+export interface Destination {
+  /** An address, a CIDR, or one of the reach's `names`. */
+  readonly host: string;
+  /** Absent for any port. */
+  readonly port?: number | undefined;
+  /** Absent for both. */
+  readonly protocol?: Protocol | undefined;
+}
+
+export interface Reach {
+  readonly destinations: readonly Destination[];
+  /** The checked addresses of each name, which is in lower case. */
+  readonly names: Table<readonly string[]>;
+  /** Hosts that the system's resolver may be asked about, and that cannot be connected to. */
+  readonly lookups: readonly string[];
+}
+
+/** What carries a held program's traffic. */
+export type Way = "slirp4netns" | "pasta" | "relay";
+
+export interface HeldReport {
+  readonly way: Way;
+  /** All that is allowed by now: a session's reach grows with its commands. */
+  readonly reach: Reach;
+  /** What was tried and stopped since the last report. */
+  readonly blocked: readonly string[];
+}
+
+/** The most entries that `blocked` lists. */
+export const MAX_BLOCKED = 100;
+
+export const NOWHERE: Reach = { destinations: [], names: {}, lookups: [] };
+
+/** One port of this host's loopback, such as a proxy's. */
+export function loopbackPort(port: number): Reach {
+  return { ...NOWHERE, destinations: [{ host: "127.0.0.1", port, protocol: "tcp" }] };
+}
+
+/** As a manifest would write it: `db.example.com:5432/tcp`. */
+export function destinationText({ host, port, protocol }: Destination): string {
+  const place = port === undefined ? host : `${host.includes(":") ? `[${host}]` : host}:${port}`;
+  return protocol ? `${place}/${protocol}` : place;
+}
+
+/** Both reaches. A name keeps its earlier addresses, to which a connection may be open. */
+export function mergeReach(first: Reach, second: Reach): Reach {
+  const all = [...first.destinations, ...second.destinations];
+  const names = { ...first.names };
+  for (const [name, addresses] of Object.entries(second.names)) {
+    names[name] = [...new Set([...addresses, ...own(first.names, name) ?? []])];
+  }
+  return {
+    destinations: [...new Map(all.map((entry) => [destinationText(entry), entry])).values()],
+    names,
+    lookups: [...new Set([...first.lookups, ...second.lookups])],
+  };
+}
+
+/** A destination with its host as addresses: one for each address of a name. */
+export interface Endpoint extends Destination {
+  readonly range: Range;
+}
+
+export function endpointsOf({ destinations, names }: Reach): Endpoint[] {
+  return destinations.flatMap((destination) =>
+    (own(names, destination.host) ?? [destination.host]).map((text) => {
+      const range = parseAddress(text) ?? parseCidr(text);
+      if (!range) throw new Error(`the destination ${text} has no address`);
+      return { ...destination, range };
+    })
+  );
+}
