@@ -15,10 +15,10 @@ import {
 } from "./reach.ts";
 import { RELAY } from "./relay.ts";
 import { blockedIn, FORGET_BLOCKED, LIST_BLOCKED } from "./rules.ts";
-import { PASTA, SLIRP } from "./tap.ts";
+import { SLIRP } from "./slirp.ts";
 
-/** Best first. pasta shows a closed port as filtered, and the relay shows it as open. */
-const CARRIERS = [SLIRP, PASTA, RELAY];
+/** Best first. */
+const CARRIERS = [SLIRP, RELAY];
 
 /** Addresses that mean no one host: inside, they would quietly mean something else. */
 const NO_HOST = ["0.0.0.0/32", "::/128", "224.0.0.0/4", "255.255.255.255/32", "ff00::/8"];
@@ -116,22 +116,25 @@ function manage(
   };
 }
 
+function obstacle(carrier: Carrier, endpoints: Endpoint[], find: Find): string | undefined {
+  if (!find("nsenter")) throw refusal(["nsenter is missing; install util-linux"]);
+  return carrier.lacks(find) ?? objection(carrier, endpoints, find);
+}
+
+/** Refuses as {@link holdNetwork} would, as far as can be told without starting anything. */
+export function requireHoldable(reach: Reach, find: Find): void {
+  const reasons = CARRIERS.map((carrier) => obstacle(carrier, checkedEndpoints(reach), find));
+  if (reasons.every(Boolean)) throw refusal(reasons.reverse());
+}
+
 /** Refuses if no way can hold all of `reach`. `dir` is a folder that the relay may make. */
 export async function holdNetwork(reach: Reach, find: Find, dir: string): Promise<HeldNetwork> {
-  if (!find("nsenter")) throw refusal(["nsenter is missing; install util-linux"]);
   const endpoints = checkedEndpoints(reach);
-  const reasons = new Map<Way, string>();
-  // pasta is only a stand-in, so its absence is no news.
-  const told = (): string[] =>
-    [...reasons].filter(([way]) => way !== "pasta" || find("pasta")).map(([, why]) => why)
-      .filter((why, at, all) => all.indexOf(why) === at);
+  const reasons: string[] = [];
   for (const carrier of CARRIERS) {
-    const lack = carrier.lacks(find);
-    const why = lack
-      ? `${carrier === RELAY ? "" : "to hold any port and UDP, "}${lack}`
-      : objection(carrier, endpoints, find);
+    const why = obstacle(carrier, endpoints, find);
     if (why) {
-      reasons.set(carrier.way, why);
+      reasons.push(why);
       continue;
     }
     let namespace: Namespace | undefined;
@@ -139,11 +142,11 @@ export async function holdNetwork(reach: Reach, find: Find, dir: string): Promis
       namespace = await openNamespace(find);
       const nameServer = new NameServer(reach);
       const link = await carrier.connect(namespace, { endpoints, nameServer, dir });
-      return manage(carrier, namespace, link, nameServer, told().join("; ") || undefined);
+      return manage(carrier, namespace, link, nameServer, reasons[0]);
     } catch (thrown) {
       await namespace?.close();
-      reasons.set(carrier.way, messageOf(thrown));
+      reasons.push(messageOf(thrown));
     }
   }
-  throw refusal(told().reverse());
+  throw refusal(reasons.reverse());
 }

@@ -8,8 +8,8 @@ import { type Helper, type HelperOptions, startHelper } from "./helper.ts";
 export type Find = (name: string) => string | undefined;
 
 /**
- * Sets what `ip` and `nft` cannot: loopback addresses may cross the link, IPv6 is ready at once,
- * and a relay may take any port. Then it says who it is, and waits.
+ * Sets what `ip` and `nft` cannot: loopback addresses may cross the link, and IPv6 is ready at
+ * once. Then it says who it is, and waits.
  */
 const KEEPER = `cd /proc/sys/net || exit
 for key in ipv4/conf/all/route_localnet ipv4/conf/all/accept_local; do echo 1 >$key || exit; done
@@ -26,20 +26,18 @@ export interface Namespace {
   /** Runs a system program there to its end, and gives its output. */
   run(name: string, args: readonly string[], input?: string): Promise<string>;
   /** Starts a helper that ends with the namespace. */
-  keep(name: string, argv: readonly string[], how: Ending, more?: HelperOptions): Promise<Helper>;
+  keep(name: string, argv: readonly string[], more?: HelperOptions): Promise<Helper>;
   /** Has `undo` called when the namespace is closed. */
   defer(undo: () => unknown): void;
   /** Ends every helper. The namespace itself stays until `lastWork` is over. Never rejects. */
   close(lastWork?: Promise<void>): Promise<void>;
 }
 
-type Ending = Parameters<Helper["end"]>[0];
-
 export async function openNamespace(find: Find): Promise<Namespace> {
   const undoing: (() => unknown)[] = [];
-  const keep: Namespace["keep"] = async (name, argv, how, more) => {
+  const keep: Namespace["keep"] = async (name, argv, more) => {
     const helper = await startHelper(name, argv, more);
-    undoing.push(() => helper.end(how));
+    undoing.push(() => helper.end("kill"));
     return helper;
   };
   // bwrap and not unshare, since a host may allow user namespaces to bwrap alone.

@@ -19,10 +19,14 @@ export interface Reach {
   readonly names: Table<readonly string[]>;
   /** Hosts that the system's resolver may be asked about, and that cannot be connected to. */
   readonly lookups: readonly string[];
+  /** Those hosts that are the values of sensitive arguments, and are not to be shown. */
+  readonly sensitive?: readonly string[] | undefined;
+  /** Set if its one destination is a proxy of toolclad's, which filters by rules of its own. */
+  readonly proxied?: boolean | undefined;
 }
 
 /** What carries a held program's traffic. */
-export type Way = "slirp4netns" | "pasta" | "relay";
+export type Way = "slirp4netns" | "relay";
 
 export interface HeldReport {
   readonly way: Way;
@@ -37,9 +41,10 @@ export const MAX_BLOCKED = 100;
 
 export const NOWHERE: Reach = { destinations: [], names: {}, lookups: [] };
 
-/** One port of this host's loopback, such as a proxy's. */
-export function loopbackPort(port: number): Reach {
-  return { ...NOWHERE, destinations: [{ host: "127.0.0.1", port, protocol: "tcp" }] };
+/** Only toolclad's filtering proxy, on loopback. A plan does not know the port yet. */
+export function proxyOnly(port?: number): Reach {
+  const destinations = port ? [{ host: "127.0.0.1", port, protocol: "tcp" as const }] : [];
+  return { ...NOWHERE, destinations, proxied: true };
 }
 
 /** As a manifest would write it: `db.example.com:5432/tcp`. */
@@ -59,6 +64,8 @@ export function mergeReach(first: Reach, second: Reach): Reach {
     destinations: [...new Map(all.map((entry) => [destinationText(entry), entry])).values()],
     names,
     lookups: [...new Set([...first.lookups, ...second.lookups])],
+    sensitive: [...new Set([...first.sensitive ?? [], ...second.sensitive ?? []])],
+    proxied: first.proxied,
   };
 }
 

@@ -40,7 +40,7 @@ async function connect(namespace: Namespace, options: LinkOptions): Promise<Link
   const { argv, env } = relayCommand()!;
   platform.files.makeDir(dir);
   namespace.defer(() => platform.files.removeTree(dir));
-  const relay = await namespace.keep("the relay", [...namespace.enter, ...argv], "kill", {
+  const relay = await namespace.keep("the relay", [...namespace.enter, ...argv], {
     cwd: dir,
     env,
   });

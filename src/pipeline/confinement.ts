@@ -14,14 +14,24 @@ import type { Snapshot } from "../project/snapshot.ts";
 import { stateDir } from "../project/state.ts";
 import { ruleFilesWithin } from "./rule_files.ts";
 
-export function isConfined({ manifest }: Contract, snapshot: Pick<Snapshot, "sandbox">): boolean {
-  return snapshot.sandbox || manifest.tool.sandbox !== undefined;
+type Rules = Pick<Snapshot, "sandbox" | "project">;
+
+/** An exemption names a manifest or one of its commands. It does not undo `[tool.sandbox]`. */
+function isExempt({ name, tool, contract }: Operation, { sandbox, project }: Rules): boolean {
+  const exempt = project.config.runtime?.sandbox_exempt;
+  if (!sandbox || !exempt || tool.sandbox) return false;
+  return exempt.includes(name) || exempt.includes(contract.manifest.tool.name);
 }
 
-/** The roots that a manifest names. `default` counts if a path argument would use it. */
-export function rootsOf({ manifest, args, command }: Contract, bound: Snapshot["roots"]): string[] {
+export function isConfined(subject: Operation | Contract, rules: Rules): boolean {
+  if ("manifest" in subject) return subject.operations.some((one) => isConfined(one, rules));
+  return subject.tool.sandbox !== undefined || (rules.sandbox && !isExempt(subject, rules));
+}
+
+/** The roots that an operation names. `default` counts if a path argument would use it. */
+export function rootsOf({ tool, args, spec: { command } }: Operation, bound: Snapshot["roots"]): string[] {
   const fallback = own(bound, DEFAULT_ROOT) && DEFAULT_ROOT;
-  const { read = [], write = [] } = manifest.tool.sandbox ?? {};
+  const { read = [], write = [] } = tool.sandbox ?? {};
   const names = [
     ...[...args.values()].map(({ type, definition }) =>
       isPathType(type) && (definition.root ?? fallback)
@@ -34,48 +44,75 @@ export function rootsOf({ manifest, args, command }: Contract, bound: Snapshot["
   return [...new Set(names.filter((name) => typeof name === "string"))];
 }
 
-function needsNetwork({ manifest, egress, operations }: Contract): boolean {
-  const args = operations.flatMap(allArgs);
-  return manifest.tool.sandbox?.network ?? (egress || args.some(({ type }) => isNetworkType(type)));
+function needsNetwork({ tool, contract: { egress, operations } }: Operation): boolean {
+  const asked = tool.sandbox?.network;
+  if (asked !== undefined) return asked !== false;
+  return egress || tool.network !== undefined ||
+    operations.flatMap(allArgs).some(({ type }) => isNetworkType(type));
+}
+
+function isHeld(operation: Operation, rules: Rules): boolean {
+  const settings = [operation.tool.sandbox?.network, rules.project.config.runtime?.network];
+  return settings.includes("targets") && isConfined(operation, rules) && needsNetwork(operation);
+}
+
+/** Whether a call starts a program that may reach only what its arguments and manifest name. */
+export function isHeldToTargets(operation: Operation, rules: Rules): boolean {
+  if (!isHeld(operation, rules)) return false;
+  const { backend, spec } = operation;
+  if (backend.network === "own_scope") return false;
+  const config = Reflect.get(rules.project.config, backend.name);
+  return Boolean(spec.command ?? backend.needs?.(spec, config, () => true).program);
 }
 
 /** Files of the caller's that an argument names outside any root. */
-function credentialFiles({ args }: Contract, values: ArgValues): string[] {
+function credentialFiles({ args }: Operation, values: ArgValues): string[] {
   return [...args.values()]
     .filter(({ type, definition }) => type === "credential_file" && definition.root === undefined)
     .flatMap(({ name }) => itemsOf(own(values, name)) as string[]);
 }
 
-export function confinementFor(
-  contract: Contract,
-  values: ArgValues,
+/** What a call's arguments add to its confinement. Without a `reach`, a held tool goes nowhere. */
+type CallArgs = Pick<ValidArgs, "values"> & { readonly reach?: Reach };
+
+/** The real path of each lasting home that the operator grants, by the manifest's name. */
+function homesOf({ root, config }: Snapshot["project"]): Table<string> {
+  return mapValues(config.runtime?.homes ?? {}, (path) => realForm(resolve(root, path)));
+}
+
+function confinementFor(
+  operation: Operation,
+  args: CallArgs,
   snapshot: Snapshot,
-  evidenceRoot: string,
-): Confinement | undefined {
-  if (!isConfined(contract, snapshot)) return undefined;
-  const { manifest: { tool }, command } = contract;
+  { evidenceRoot, home }: { evidenceRoot: string; home: string | undefined },
+): Confinement {
+  const { name, tool, contract, backend, spec: { command } } = operation;
   const { project, roots, policyFolder } = snapshot;
   if (tool.inspects_host ?? stagesOf(command).some(({ program }) => inspectsHost(program))) {
     const why = "in a sandbox it would describe the sandbox, not the host";
-    throw new ToolCladError(
-      "guard_unavailable",
-      `'${tool.name}' inspects the host, and ${why}; run it where the sandbox is not required`,
-    );
+    const fix = tool.sandbox
+      ? "remove its [tool.sandbox] table"
+      : "run it where the sandbox is not required, or list it in [runtime] sandbox_exempt";
+    throw new ToolCladError("guard_unavailable", `'${name}' inspects the host, and ${why}; ${fix}`);
   }
   const real = (
     names: readonly string[],
   ): string[] => [...new Set(names.map((name) => rootPath(roots, name)))];
-  const write = real(tool.sandbox?.write ?? []);
+  const write = [...new Set([...real(tool.sandbox?.write ?? []), ...itemsOf(home)])];
+  const read = real(rootsOf(operation, roots)).filter((dir) => !write.includes(dir));
+  const visible = [...read, ...write];
   const rules = ruleFilesWithin(write, contract, snapshot);
   const executor = command?.form === "executor" ? [resolve(project.root, command.program)] : [];
+  const reach = backend.network === "own_scope" ? proxyOnly() : args.reach ?? NOWHERE;
   return {
-    network: needsNetwork(contract),
-    read: real(rootsOf(contract, roots)).filter((dir) => !write.includes(dir)),
+    network: needsNetwork(operation),
+    ...isHeld(operation, snapshot) && { reach },
+    read,
     write,
     system: [
       ...project.config.runtime?.sandbox_read ?? [],
       ...executor,
-      ...credentialFiles(contract, values),
+      ...credentialFiles(operation, args.values),
       ...rules.readOnly,
     ],
     hide: [
@@ -84,15 +121,24 @@ export function confinementFor(
       ...snapshot.secretFiles(),
       ...itemsOf(policyFolder?.dir),
       ...rules.absent,
+      // Another tool obeys the settings that it finds in its home, and may keep tokens there.
+      ...Object.values(homesOf(project)).filter((other) =>
+        !visible.some((dir) => isInside(other, dir))
+      ),
+      ...deniedPaths(denyingRoots(roots, snapshot.deny), visible),
     ],
   };
 }
 
 export function guardsFor(
   operation: Operation,
-  args: Pick<ValidArgs, "values">,
+  args: CallArgs,
   snapshot: Snapshot,
   evidenceRoot: string,
 ): LaunchGuards {
-  return { confinement: confinementFor(operation.contract, args.values, snapshot, evidenceRoot) };
+  const home = operation.tool.lasting_home
+    ? own(homesOf(snapshot.project), operation.contract.manifest.tool.name)
+    : undefined;
+  if (!isConfined(operation, snapshot)) return { home, exempt: isExempt(operation, snapshot) };
+  return { home, confinement: confinementFor(operation, args, snapshot, { evidenceRoot, home }) };
 }

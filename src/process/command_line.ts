@@ -1,6 +1,6 @@
 /** From a launch to the exact argv, environment and folder of the process. */
 import type { Table } from "../core/data.ts";
-import { ToolCladError } from "../core/errors.ts";
+import { messageOf, ToolCladError } from "../core/errors.ts";
 import { platform } from "../platform/mod.ts";
 import type { Launch } from "./launch.ts";
 import { limitPrefix } from "./limits.ts";
@@ -19,6 +19,18 @@ export interface GuardOptions {
 
 let sandbox: Promise<typeof import("./sandbox/confine.ts")> | undefined;
 
+/** Makes a lasting home folder, on its first use. */
+export function makeHome(dir: string): string {
+  try {
+    platform.files.makeDir(dir, { recursive: true });
+    return dir;
+  } catch (thrown) {
+    const fix = "name a folder that this user may write under [runtime.homes]";
+    const message = `cannot make the tool's home folder: ${messageOf(thrown)}; ${fix}`;
+    throw new ToolCladError("guard_unavailable", message);
+  }
+}
+
 function fixedEnvironment(launch: Launch, scratchDir: string): Record<string, string> {
   const env: Record<string, string> = { PATH: searchPath(launch.extraPath), NO_COLOR: "1" };
   for (const name of INHERITED) {
@@ -27,6 +39,7 @@ function fixedEnvironment(launch: Launch, scratchDir: string): Record<string, st
   }
   // The real home folder is out of sight, and many programs fail without one.
   if (launch.confinement) env.HOME = scratchDir;
+  if (launch.home !== undefined) env.HOME = makeHome(launch.home);
   return env;
 }
 

@@ -8,6 +8,8 @@ import {
   type Way,
 } from "../../egress/reach.ts";
 
+export type { HeldReport };
+
 /** Every path is absolute and real. */
 export interface Confinement {
   readonly network: boolean;
@@ -48,8 +50,10 @@ export type ConfinementReport =
     readonly blocked?: readonly string[];
   };
 
-/** The part of a launch that says how it is confined. */
-export interface Guards {
+type Confined = Extract<ConfinementReport, { sandbox: "bubblewrap" }>;
+
+/** What the operator and the manifest put around a program. */
+export interface LaunchGuards {
   readonly confinement?: Confinement | undefined;
   /** Set if the operator has exempted it from a sandbox that is required. */
   readonly exempt?: boolean | undefined;
@@ -57,8 +61,19 @@ export interface Guards {
   readonly home?: string | undefined;
 }
 
+function shownReach(reach: Reach): Pick<Confined, "allowed" | "names" | "lookups"> {
+  if (reach.proxied) return { allowed: ["its filtering proxy"] };
+  const shown = (host: string): string => reach.sensitive?.includes(host) ? "[redacted]" : host;
+  const names = Object.entries(reach.names).filter(([name]) => shown(name) === name);
+  return {
+    allowed: reach.destinations.map((to) => destinationText({ ...to, host: shown(to.host) })),
+    ...names.length > 0 && { names: Object.fromEntries(names) },
+    ...reach.lookups.length > 0 && { lookups: reach.lookups.map(shown) },
+  };
+}
+
 export function reportConfinement(
-  guards: Guards | undefined,
+  guards: LaunchGuards | undefined,
   held?: HeldReport,
 ): ConfinementReport {
   const confinement = guards?.confinement;
@@ -67,13 +82,8 @@ export function reportConfinement(
   const reach = network ? held?.reach ?? confinement.reach : undefined;
   if (!reach) return { sandbox: "bubblewrap", network, read, write };
   return {
-    sandbox: "bubblewrap",
-    network: "targets",
-    read,
-    write,
-    allowed: reach.destinations.map(destinationText),
-    ...Object.keys(reach.names).length > 0 && { names: reach.names },
-    ...reach.lookups.length > 0 && { lookups: reach.lookups },
+    ...{ sandbox: "bubblewrap", network: "targets", read, write },
+    ...shownReach(reach),
     ...held && { held_by: held.way, blocked: held.blocked.slice(0, MAX_BLOCKED) },
   };
 }
@@ -93,14 +103,19 @@ export function blockedWarnings(held: HeldReport | undefined): string[] {
   ];
 }
 
-/** What the network part of a report means, for a person. */
-export function networkInWords(report: ConfinementReport & { sandbox: "bubblewrap" }): string {
-  const { network, allowed = [], names = {}, lookups = [] } = report;
-  if (network !== "targets") return network ? "the whole network" : "no network";
-  const addresses = Object.entries(names).map(([name, all]) => `${name} is ${all.join(", ")}`);
-  return [
-    allowed.length > 0 ? `reaches only ${allowed.join(", ")}` : "reaches no host",
-    ...addresses.length > 0 ? [` (${addresses.join("; ")})`] : [],
-    ...lookups.length > 0 ? [`, and may look up ${lookups.join(", ")}`] : [],
-  ].join("");
+function networkInWords({ network, allowed = [], names = {}, lookups = [] }: Confined): string {
+  if (network !== "targets") return `${network ? "with" : "no"} network`;
+  const notes = [
+    ...Object.entries(names).map(([name, addresses]) => `${name} is ${addresses.join(" and ")}`),
+    ...lookups.map((name) => `it may look up ${name}`),
+  ];
+  const where = allowed.length > 0 ? `only ${allowed.join(" and ")}` : "no host";
+  return `reaches ${where}${notes.length > 0 ? ` (${notes.join("; ")})` : ""}`;
+}
+
+/** The report in words, for an approver. */
+export function describeConfinement(report: ConfinementReport): string {
+  if (report.sandbox === "none") return report.exempt ? "none: the operator exempts it" : "none";
+  return `${report.sandbox}, ${networkInWords(report)}, ` +
+    `reads ${JSON.stringify(report.read)}, writes ${JSON.stringify(report.write)}`;
 }
