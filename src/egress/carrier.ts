@@ -1,6 +1,7 @@
+import type { Way } from "../core/confinement_report.ts";
 import type { NameServer } from "./name_server.ts";
 import type { Find, Namespace } from "./namespace.ts";
-import type { Endpoint, Way } from "./reach.ts";
+import type { Endpoint } from "./reach.ts";
 
 /** A namespace's connection to the host's network. */
 export interface Link {

@@ -1,4 +1,5 @@
 /** A network that reaches the given destinations and nothing else, by the best way the host has. */
+import type { Way } from "../core/confinement_report.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import { touches } from "./address.ts";
 import type { Carrier, Link } from "./carrier.ts";
@@ -11,7 +12,6 @@ import {
   type HeldReport,
   mergeReach,
   type Reach,
-  type Way,
 } from "./reach.ts";
 import { RELAY } from "./relay.ts";
 import { blockedIn, FORGET_BLOCKED, LIST_BLOCKED } from "./rules.ts";

@@ -43,7 +43,9 @@ export async function heldAddresses(
     const rule = lists.map((blocked) => blocked(range)).find(Boolean);
     if (rule === undefined) continue;
     throw new Rejection(
-      `target ${quoted(host.text)} resolves to ${quoted(text)}, which is blocked by ${quoted(rule)}`,
+      `target ${quoted(host.text)} resolves to ${quoted(text)}, which is blocked by ${
+        quoted(rule)
+      }`,
       { forbidden: true, help: "blocked rules always win; choose another target" },
     );
   }

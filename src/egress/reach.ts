@@ -1,4 +1,5 @@
 /** Where a held program may go, and what came of holding it. Nothing here does I/O. */
+import type { Way } from "../core/confinement_report.ts";
 import { own, type Table } from "../core/data.ts";
 import { parseAddress, parseCidr, type Range } from "../core/net/range.ts";
 
@@ -24,9 +25,6 @@ export interface Reach {
   /** Set if its one destination is a proxy of toolclad's, which filters by rules of its own. */
   readonly proxied?: boolean | undefined;
 }
-
-/** What carries a held program's traffic. */
-export type Way = "slirp4netns" | "relay";
 
 export interface HeldReport {
   readonly way: Way;

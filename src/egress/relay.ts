@@ -29,7 +29,8 @@ async function startRecording(namespace: Namespace): Promise<boolean> {
   } catch {
     return false;
   }
-  const routes = "route add 0.0.0.0/0 dev lo\nroute add local ::/0 dev lo table main\n";
+  const routes =
+    "route add local 0.0.0.0/0 dev lo table main\nroute add local ::/0 dev lo table main\n";
   // A host may have no IPv6.
   await namespace.run("ip", ["-force", "-batch", "-"], routes).catch(() => {});
   return true;

@@ -24,13 +24,14 @@ function recording(family: "ip" | "ip6"): string {
     oif lo ${closed} ct protocol udp ${add} { ct original ${family} daddr . ct protocol . ct original proto-dst }`;
 }
 
-function filter(): string {
+function filter(relayed: boolean): string {
   const sets = FAMILIES.map((family) => `
   set blocked_${family} {
     type ${family === "ip" ? "ipv4_addr" : "ipv6_addr"} . inet_proto . inet_service
     flags dynamic; size ${MAX_BLOCKED + 1}
   }`);
-  // "Prohibited" and not a reset, which a scanner would report as a closed port.
+  // "Prohibited" and not a reset, which a scanner would report as a closed port. No scanner runs
+  // behind the relay, where only a reset is sure to arrive.
   return `${sets.join("")}
   chain allowed {}
   chain classify {
@@ -45,10 +46,12 @@ function filter(): string {
     icmpv6 type { nd-neighbor-solicit, nd-neighbor-advert } accept
     ${FAMILIES.map(recording).join("")}
     oif lo meta l4proto { icmp, ipv6-icmp } accept
+    oif lo tcp flags & rst == rst accept
     oif lo ip daddr 127.0.0.0/8 accept
     oif lo ip6 daddr ::1 accept
     ${TRANSPORT} add @blocked_ip { ip daddr . meta l4proto . th dport }
     ${TRANSPORT} add @blocked_ip6 { ip6 daddr . meta l4proto . th dport }
+    ${relayed ? "meta l4proto tcp reject with tcp reset" : ""}
     reject with icmpx admin-prohibited
   }
   chain enter {
@@ -80,7 +83,7 @@ function translation({ tcp, udp }: NameServerPorts): string {
 
 /** Rules that stop everything but DNS. `nameServer` is absent where a relay listens inside. */
 export function baseRules(nameServer?: NameServerPorts): string {
-  return `table ${TABLE} {${filter()}\n}
+  return `table ${TABLE} {${filter(!nameServer)}\n}
 ${nameServer ? `table ${TABLE} {${translation(nameServer)}\n}` : ""}
 add rule ${TABLE} allowed ip daddr ${NAME_SERVER} th dport 53 ${ALLOW}
 `;

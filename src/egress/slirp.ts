@@ -7,7 +7,11 @@ import type { Endpoint } from "./reach.ts";
 import { allowRules, baseRules } from "./rules.ts";
 
 const TUN = "/dev/net/tun";
-const PACKAGES: Record<string, string> = { slirp4netns: "slirp4netns", nft: "nftables", ip: "iproute2" };
+const PACKAGES: Record<string, string> = {
+  slirp4netns: "slirp4netns",
+  nft: "nftables",
+  ip: "iproute2",
+};
 const MTU = 65520;
 
 function lacksTun(): string | undefined {

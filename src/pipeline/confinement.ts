@@ -1,26 +1,38 @@
 /** Derives a sandbox from what a manifest already says. */
 import type { ValidArgs } from "../core/args/resolve.ts";
-import { allArgs, type ArgValues } from "../core/args/spec.ts";
+import { allArgs, type ArgSpec, type ArgValues } from "../core/args/spec.ts";
 import { isNetworkType, isPathType } from "../core/args/types.ts";
-import { itemsOf, own } from "../core/data.ts";
+import { itemsOf, mapValues, own, type Table } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { inspectsHost } from "../core/programs.ts";
 import { stagesOf } from "../core/template/command.ts";
+import { NOWHERE, proxyOnly, type Reach } from "../egress/reach.ts";
 import type { Contract, Operation } from "../manifest/contract.ts";
-import { resolve } from "../platform/path.ts";
+import { isInside, resolve } from "../platform/path.ts";
 import type { Confinement, LaunchGuards } from "../process/sandbox/confinement.ts";
-import { DEFAULT_ROOT, rootPath } from "../project/roots.ts";
+import { deniedPaths } from "../project/denied.ts";
+import { realForm } from "../project/disk.ts";
+import { DEFAULT_ROOT, denyingRoots, rootPath } from "../project/roots.ts";
 import type { Snapshot } from "../project/snapshot.ts";
 import { stateDir } from "../project/state.ts";
 import { ruleFilesWithin } from "./rule_files.ts";
 
 type Rules = Pick<Snapshot, "sandbox" | "project">;
 
+/** One program serves all the commands of a session, so they share one sandbox. */
+const standsAlone = ({ backend }: Operation): boolean => backend.mode === "oneshot";
+
+function programArgs(operation: Operation): ArgSpec[] {
+  return [...(standsAlone(operation) ? operation : operation.contract).args.values()];
+}
+
 /** An exemption names a manifest or one of its commands. It does not undo `[tool.sandbox]`. */
-function isExempt({ name, tool, contract }: Operation, { sandbox, project }: Rules): boolean {
+function isExempt(operation: Operation, { sandbox, project }: Rules): boolean {
+  const { name, tool, contract } = operation;
   const exempt = project.config.runtime?.sandbox_exempt;
   if (!sandbox || !exempt || tool.sandbox) return false;
-  return exempt.includes(name) || exempt.includes(contract.manifest.tool.name);
+  return exempt.includes(contract.manifest.tool.name) ||
+    (standsAlone(operation) && exempt.includes(name));
 }
 
 export function isConfined(subject: Operation | Contract, rules: Rules): boolean {
@@ -29,11 +41,12 @@ export function isConfined(subject: Operation | Contract, rules: Rules): boolean
 }
 
 /** The roots that an operation names. `default` counts if a path argument would use it. */
-export function rootsOf({ tool, args, spec: { command } }: Operation, bound: Snapshot["roots"]): string[] {
+export function rootsOf(operation: Operation, bound: Snapshot["roots"]): string[] {
+  const { tool, spec: { command } } = operation;
   const fallback = own(bound, DEFAULT_ROOT) && DEFAULT_ROOT;
   const { read = [], write = [] } = tool.sandbox ?? {};
   const names = [
-    ...[...args.values()].map(({ type, definition }) =>
+    ...programArgs(operation).map(({ type, definition }) =>
       isPathType(type) && (definition.root ?? fallback)
     ),
     ...[...command?.slots.values() ?? []].map((slot) => slot.kind === "root" && slot.root),
@@ -44,11 +57,14 @@ export function rootsOf({ tool, args, spec: { command } }: Operation, bound: Sna
   return [...new Set(names.filter((name) => typeof name === "string"))];
 }
 
-function needsNetwork({ tool, contract: { egress, operations } }: Operation): boolean {
+function needsNetwork(operation: Operation): boolean {
+  const { tool, contract: { egress, operations } } = operation;
   const asked = tool.sandbox?.network;
   if (asked !== undefined) return asked !== false;
   return egress || tool.network !== undefined ||
-    operations.flatMap(allArgs).some(({ type }) => isNetworkType(type));
+    (standsAlone(operation) ? [operation] : operations).flatMap(allArgs).some(({ type }) =>
+      isNetworkType(type)
+    );
 }
 
 function isHeld(operation: Operation, rules: Rules): boolean {
@@ -66,8 +82,8 @@ export function isHeldToTargets(operation: Operation, rules: Rules): boolean {
 }
 
 /** Files of the caller's that an argument names outside any root. */
-function credentialFiles({ args }: Operation, values: ArgValues): string[] {
-  return [...args.values()]
+function credentialFiles(operation: Operation, values: ArgValues): string[] {
+  return programArgs(operation)
     .filter(({ type, definition }) => type === "credential_file" && definition.root === undefined)
     .flatMap(({ name }) => itemsOf(own(values, name)) as string[]);
 }

@@ -49,7 +49,7 @@ testInLab(["curl", "dig", "getent"], "a held network", async (lab, t) => {
           TARGET6,
           "127.0.0.1",
           "::1",
-          ...way === "pasta" ? [] : ["127.0.0.2"],
+          "127.0.0.2",
         ];
         const destinations = hosts.map((host) => ({ host, port: 80 }));
         const result = await held(lab, { user, lacking }, probe, { destinations });
@@ -120,7 +120,7 @@ testInLab(["curl", "dig", "getent"], "a held network", async (lab, t) => {
 
   await t.step("is refused, with the cure, where it cannot be held", async () => {
     const cases = [
-      [LACKING.relay, { host: TARGET }, /needs a port.*\/dev\/net\/tun is missing/],
+      [LACKING.relay, { host: TARGET }, /needs a port.*provide \/dev\/net\/tun/],
       [
         LACKING["the relay alone"],
         { host: TARGET, port: 53, protocol: "udp" },

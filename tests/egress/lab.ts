@@ -27,13 +27,17 @@ echo ready; read -r _`;
 /** What a host lacks, so that each way of holding is the one that it is left with. */
 export const LACKING = {
   "slirp4netns": [],
-  "pasta": ["slirp4netns"],
   "relay": ["/dev/net/tun"],
-  "the relay alone": ["slirp4netns", "pasta", "nft", "ip"],
+  "the relay alone": ["slirp4netns", "nft", "ip"],
 };
 
 async function untilReady(argv: string[]) {
-  const child = new Deno.Command(argv[0], { args: argv.slice(1), stdin: "piped", stdout: "piped" })
+  const child = new Deno.Command(argv[0], {
+    args: argv.slice(1),
+    env: { DENO_NO_UPDATE_CHECK: "1" },
+    stdin: "piped",
+    stdout: "piped",
+  })
     .spawn();
   const reader = child.stdout.getReader();
   assert.match(new TextDecoder().decode((await reader.read()).value), /ready/);
@@ -90,7 +94,7 @@ export async function openLab() {
 
 export type Lab = Awaited<ReturnType<typeof openLab>>;
 
-const NEEDED = ["bwrap", "slirp4netns", "pasta", "nft", "ip", "nsenter", "setpriv", "perl"];
+const NEEDED = ["bwrap", "slirp4netns", "nft", "ip", "nsenter", "setpriv", "perl"];
 
 /** A test with a lab of its own. Only root can make the device, and be another user. */
 export function testInLab(
@@ -129,7 +133,7 @@ export function startNear(lab: Lab, project: TempProject, argv: string[], settin
   return new Deno.Command(program, {
     args,
     clearEnv: true,
-    env: cliEnv(project, { ...own, ...env }),
+    env: cliEnv(project, { DENO_NO_UPDATE_CHECK: "1", ...own, ...env }),
     stdin: "piped",
     stdout: "piped",
     stderr: "piped",

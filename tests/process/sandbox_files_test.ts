@@ -102,7 +102,7 @@ testWith(["bwrap"], "/etc holds what programs need and no credentials", async ()
   const argv = attempts(project, [
     "id -un",
     "awk 1 /dev/null",
-    "test -f /etc/hosts",
+    "test -f /etc/services",
     "test -f /etc/shadow",
     "ls /etc/ssh/*",
     "ls /etc/ssl/private/*",
@@ -110,7 +110,7 @@ testWith(["bwrap"], "/etc holds what programs need and no credentials", async ()
   const basic = ["id -un", "awk 1 /dev/null"];
   assertWorked(await run(project, argv, confined()), basic);
   for (const wider of [{ network: true }, { read: ["/"] }, { system: ["/etc"] }]) {
-    assertWorked(await run(project, argv, confined(wider)), [...basic, "test -f /etc/hosts"]);
+    assertWorked(await run(project, argv, confined(wider)), [...basic, "test -f /etc/services"]);
   }
 });
 

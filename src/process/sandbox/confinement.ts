@@ -1,14 +1,13 @@
 /** What a confined program may see and reach, and how that is reported. Nothing here does I/O. */
-import type { Table } from "../../core/data.ts";
+import type { ConfinementReport } from "../../core/confinement_report.ts";
 import {
   destinationText,
   type HeldReport,
   MAX_BLOCKED,
   type Reach,
-  type Way,
 } from "../../egress/reach.ts";
 
-export type { HeldReport };
+export type { ConfinementReport, HeldReport };
 
 /** Every path is absolute and real. */
 export interface Confinement {
@@ -25,30 +24,6 @@ export interface Confinement {
   /** Set for a browser, which makes user namespaces to confine its pages further. */
   readonly nestsSandbox?: boolean | undefined;
 }
-
-/** The operating-system confinement that applied to a call. */
-export type ConfinementReport =
-  | {
-    readonly sandbox: "none";
-    /** The sandbox is required, and the operator has exempted this tool. */
-    readonly exempt?: true;
-  }
-  | {
-    readonly sandbox: "bubblewrap";
-    readonly network: boolean | "targets";
-    readonly read: readonly string[];
-    readonly write: readonly string[];
-    /** With `targets`: every destination that it may connect to. */
-    readonly allowed?: readonly string[];
-    /** The addresses that each name among those was checked as. */
-    readonly names?: Table<readonly string[]>;
-    /** Names that it may ask the system's resolver about. */
-    readonly lookups?: readonly string[];
-    /** What carried the traffic, once it has run. */
-    readonly held_by?: Way;
-    /** The names and the destinations that it tried and was denied, once it has run. */
-    readonly blocked?: readonly string[];
-  };
 
 type Confined = Extract<ConfinementReport, { sandbox: "bubblewrap" }>;
 

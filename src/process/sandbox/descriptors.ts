@@ -1,7 +1,7 @@
 /** bwrap reads some things only from descriptors, which not every runtime can hand to a child. */
 
-/** The descriptor that holds the first of the contents. */
-export const FIRST_DESCRIPTOR = 3;
+/** The descriptor that holds the first of the contents. Chromium's pipe has 3 and 4. */
+export const FIRST_DESCRIPTOR = 5;
 
 /** Bytes as the format of the shell's `printf`, safe between single quotes. */
 export function printable(bytes: Uint8Array): string {

@@ -29,7 +29,10 @@ export function parseDestination(entry: string): DestinationRule | undefined {
   return rule(hostArg === undefined ? { text } : { arg: hostArg }, port);
 }
 
-function hostFault({ name, type, definition }: ArgSpec, lookups: readonly string[]): string | false {
+function hostFault(
+  { name, type, definition }: ArgSpec,
+  lookups: readonly string[],
+): string | false {
   if (lookups.includes(name)) return `'${name}' is also in lookups, and so is never connected to`;
   const isChoice = type === "enum" && definition.allowed?.every((text) => parseHost(`${text}`));
   return !isNetworkType(type) && !isChoice &&
@@ -44,8 +47,7 @@ function portFault(name: string, spec: ArgSpec | undefined): string | false {
 
 function faultOf(
   { host, port }: DestinationRule,
-  signatures: readonly Signature[],
-  lookups: readonly string[],
+  signatures: readonly Subject[],
 ): string | false {
   const named = (signature: Signature, arg: string): ArgSpec | undefined =>
     allArgs(signature).find(({ name }) => name === arg);
@@ -55,32 +57,36 @@ function faultOf(
   const concerned = signatures.filter((signature) => named(signature, first));
   if (concerned.length === 0) return `there is no argument '${first}'`;
   return concerned.map((signature) =>
-    ("arg" in host && hostFault(named(signature, host.arg)!, lookups)) ||
+    ("arg" in host && hostFault(named(signature, host.arg)!, signature.tool.network?.lookups ?? [])) ||
     (typeof port === "object" && portFault(port.arg, named(signature, port.arg)))
   ).find(Boolean) ?? false;
 }
 
-export function checkNetwork(
-  { destinations = [], lookups = [] }: NetworkSection = {},
-  signatures: readonly Signature[],
-  report: Report,
-): void {
-  for (const entry of destinations) {
+/** An operation, with the table that it has or inherits. */
+type Subject = Signature & { readonly tool: { readonly network?: NetworkSection } };
+
+export function checkNetwork(operations: readonly Subject[], report: Report): void {
+  const entries = (key: keyof NetworkSection): [string, Subject[]][] =>
+    [...new Set(operations.flatMap(({ tool }) => tool.network?.[key] ?? []))].map((entry) => [
+      entry,
+      operations.filter(({ tool }) => tool.network?.[key]?.includes(entry)),
+    ]);
+  for (const [entry, users] of entries("destinations")) {
     const rule = parseDestination(entry);
-    const fault = rule ? faultOf(rule, signatures, lookups) : "it is not a host with a port";
+    const fault = rule ? faultOf(rule, users) : "it is not a host, with or without a port";
     if (!fault) continue;
     report(
       ["tool", "network", "destinations"],
-      `invalid destination ${quoted(entry)} in tool.network.destinations: ${fault}`,
+      `invalid destination ${quoted(entry)} in network.destinations: ${fault}`,
       "write it as db.example.com:5432, 10.0.1.0/24, [2001:db8::1]:443/tcp or {host}:{port}",
     );
   }
-  for (const name of lookups) {
-    const specs = signatures.flatMap(allArgs).filter((spec) => spec.name === name);
+  for (const [name, users] of entries("lookups")) {
+    const specs = users.flatMap(allArgs).filter((spec) => spec.name === name);
     if (specs.length > 0 && specs.every(({ type }) => isNetworkType(type))) continue;
     report(
       ["tool", "network", "lookups"],
-      `${quoted(name)} in tool.network.lookups is not a network argument`,
+      `${quoted(name)} in network.lookups is not a network argument`,
       "name an argument of type scope_target, url, ip_address or cidr",
     );
   }

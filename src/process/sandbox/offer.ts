@@ -1,7 +1,8 @@
 /** What this host can give a tool, found by trying. No packet is sent. */
+import type { Way } from "../../core/confinement_report.ts";
 import { messageOf } from "../../core/errors.ts";
 import { startHelper } from "../../egress/helper.ts";
-import { NOWHERE, type Way } from "../../egress/reach.ts";
+import { NOWHERE } from "../../egress/reach.ts";
 import { platform } from "../../platform/mod.ts";
 import { join } from "../../platform/path.ts";
 import { closingAbstractSockets } from "./abstract_sockets.ts";

@@ -1,11 +1,13 @@
 /** Whether one tool could run, asked of the same code that a call goes through. */
 import type { ToolNeeds } from "../../backends/backend.ts";
 import { allArgs } from "../../core/args/spec.ts";
+import { own } from "../../core/data.ts";
 import { programPath } from "../../core/template/command.ts";
 import { secretsIn } from "../../core/template/placeholders.ts";
 import { evidenceRoot } from "../../evidence/root.ts";
 import { type Contract, partsOf } from "../../manifest/contract.ts";
-import { confinementFor, rootsOf } from "../../pipeline/confinement.ts";
+import { guardsFor, isHeldToTargets, rootsOf } from "../../pipeline/confinement.ts";
+import { makeHome } from "../../process/command_line.ts";
 import { limitPrefix } from "../../process/limits.ts";
 import { findProgram, resolveProgram } from "../../process/program.ts";
 import { workingBubblewrap } from "../../process/sandbox/bubblewrap.ts";
@@ -14,13 +16,14 @@ import { layOut } from "../../process/sandbox/layout.ts";
 import { DEFAULT_ROOT, rootPath } from "../../project/roots.ts";
 import { programPlaces, type Snapshot } from "../../project/snapshot.ts";
 import type { Findings } from "./findings.ts";
+import { checkHolding } from "./network.ts";
 
 function rootsNeeded(contract: Contract, { roots }: Snapshot): string[] {
   const ofArgs = contract.operations.flatMap(allArgs)
     .flatMap(({ type, definition: { root, kind } }) =>
       root ?? (kind && type === "path" ? DEFAULT_ROOT : [])
     );
-  return [...rootsOf(contract, roots), ...ofArgs];
+  return [...new Set([...contract.operations.flatMap((one) => rootsOf(one, roots)), ...ofArgs])];
 }
 
 /** What every call of a tool needs, whatever its arguments. */
@@ -39,10 +42,17 @@ async function trySandbox(
   program: string,
 ): Promise<LaunchGuards> {
   const { project } = snapshot;
-  const confinement = confinementFor(contract, {}, snapshot, evidenceRoot(project.config));
-  if (!confinement) return {};
-  await workingBubblewrap();
-  layOut(confinement, { program, extraPath: programPlaces(project).extraPath, own: [] }).release();
+  const { extraPath } = programPlaces(project);
+  let confinement: LaunchGuards["confinement"];
+  for (const operation of contract.operations) {
+    const guards = guardsFor(operation, { values: {} }, snapshot, evidenceRoot(project.config));
+    if (guards.home !== undefined) makeHome(guards.home);
+    if (!guards.confinement) continue;
+    confinement = guards.confinement;
+    await workingBubblewrap();
+    layOut(confinement, { program, extraPath, own: [] }).release();
+    if (isHeldToTargets(operation, snapshot)) await checkHolding(operation, snapshot);
+  }
   return { confinement };
 }
 
@@ -60,7 +70,7 @@ async function checkPart(
   findings: Findings,
 ): Promise<void> {
   const { project } = snapshot;
-  const { limits, programs: floors } = contract.manifest.tool;
+  const { name: whole, limits, programs: floors, lasting_home } = contract.manifest.tool;
   const { name } = contract.parent ? contract.operations[0]! : contract.manifest.tool;
   const places = programPlaces(project);
   const isScoped = contract.operations.flatMap(allArgs).some((arg) => arg.definition.scope_check);
@@ -72,6 +82,11 @@ async function checkPart(
   if (needs.fault) findings.add(needs.fault.check, needs.fault.status, needs.fault.message, name);
   for (const secret of needs.secrets ?? []) {
     await findings.attempt("secrets", () => project.secret(secret), name);
+  }
+  if (lasting_home && own(project.config.runtime?.homes, whole) === undefined) {
+    const message =
+      "it asks for a lasting home, and has none; grant a folder under [runtime.homes]";
+    findings.add("sandbox", "warning", message, name);
   }
   let rootsBound = true;
   for (const root of rootsNeeded(contract, snapshot)) {
