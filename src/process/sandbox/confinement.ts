@@ -1,11 +1,6 @@
 /** What a confined program may see and reach, and how that is reported. Nothing here does I/O. */
 import type { ConfinementReport } from "../../core/confinement_report.ts";
-import {
-  destinationText,
-  type HeldReport,
-  MAX_BLOCKED,
-  type Reach,
-} from "../../egress/reach.ts";
+import { destinationText, type HeldReport, MAX_BLOCKED, type Reach } from "../../egress/reach.ts";
 
 export type { ConfinementReport, HeldReport };
 

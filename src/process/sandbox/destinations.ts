@@ -57,7 +57,8 @@ function faultOf(
   const concerned = signatures.filter((signature) => named(signature, first));
   if (concerned.length === 0) return `there is no argument '${first}'`;
   return concerned.map((signature) =>
-    ("arg" in host && hostFault(named(signature, host.arg)!, signature.tool.network?.lookups ?? [])) ||
+    ("arg" in host &&
+      hostFault(named(signature, host.arg)!, signature.tool.network?.lookups ?? [])) ||
     (typeof port === "object" && portFault(port.arg, named(signature, port.arg)))
   ).find(Boolean) ?? false;
 }
