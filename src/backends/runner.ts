@@ -6,6 +6,8 @@ import type { Status } from "../core/envelope.ts";
 import type { Resolver } from "../core/net/destination.ts";
 import type { RiskTier } from "../core/risk.ts";
 import type { Source } from "../core/toml/source.ts";
+import type { HostGrant } from "../hosts/inventory.ts";
+import type { ConnectionPool } from "../hosts/ssh/pool.ts";
 import type { OutputFormat } from "../output/keys.ts";
 import type { Launch } from "../process/launch.ts";
 import type { HeldReport } from "../process/sandbox/confinement.ts";
@@ -43,6 +45,16 @@ export interface OutputPath {
   readonly named: boolean;
 }
 
+/** The host that a plan is for. Every path in the plan's request is that host's. */
+export interface Remote extends HostGrant {
+  /** The `scan_id` of the call that this is a part of. */
+  readonly parent: string;
+  /** The real paths that the host gave for the call's roots and arguments. */
+  readonly places: readonly string[];
+  /** Whether the program writes in an output folder there. */
+  readonly writesOutput: boolean;
+}
+
 /** Exactly what would run. */
 export interface Plan<Sent extends BackendRequest = BackendRequest> {
   readonly operation: Callable;
@@ -50,6 +62,7 @@ export interface Plan<Sent extends BackendRequest = BackendRequest> {
   readonly scanId: string;
   readonly args: ValidArgs;
   readonly request: Sent;
+  readonly remote?: Remote | undefined;
   readonly timeoutMs: number;
   readonly maxBytes: number;
   /** Scratch folders are made under this. */
@@ -72,6 +85,8 @@ export interface Progress {
 export interface RunContext {
   readonly signal?: AbortSignal | undefined;
   readonly resolver: Resolver;
+  /** Set for a plan that is `remote`. */
+  readonly connections?: ConnectionPool | undefined;
   readonly onProgress?: ((progress: Progress) => void) | undefined;
 }
 

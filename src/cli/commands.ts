@@ -23,6 +23,10 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
     summary: "List the tools in a folder",
     load: () => import("./list.ts"),
   },
+  hosts: {
+    summary: "List other machines, and what may run on each",
+    load: () => import("./hosts.ts"),
+  },
   schema: {
     summary: "Print a tool's schema",
     load: () => import("./schema.ts"),
@@ -44,7 +48,7 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
     load: () => import("./add.ts"),
   },
   import: {
-    summary: "Write manifests for an OpenAPI file or an MCP server",
+    summary: "Import an OpenAPI file, an MCP server or a list of hosts",
     load: () => import("./import.ts"),
   },
   migrate: {

@@ -6,6 +6,7 @@ import { platform } from "../platform/mod.ts";
 import type { Gate } from "../policy/gate.ts";
 import { ARG_FLAGS, callArgs } from "./call_args.ts";
 import { type Command, EXIT, type Input } from "./command.ts";
+import { hostsGiven, ON_FLAG } from "./on.ts";
 import { OPERATOR_FLAGS, PRINCIPAL_FLAG, TOOLS_FLAG } from "./operator.ts";
 import { printEnvelope } from "./print.ts";
 import { loadTarget } from "./target.ts";
@@ -33,10 +34,11 @@ async function gateFor(input: Input): Promise<Gate | undefined> {
 }
 
 const command: Command = {
-  usage: ["run FILE|NAME [--arg NAME=VALUE]... [--approve]"],
+  usage: ["run FILE|NAME [--arg NAME=VALUE]... [--on HOSTS] [--approve]"],
   description: "Validates the arguments, runs the tool, and prints its evidence envelope as JSON.",
   flags: {
     ...ARG_FLAGS,
+    ...ON_FLAG,
     approve: { help: "Approve a tool that needs it, without being asked" },
     ...TOOLS_FLAG,
     ...PRINCIPAL_FLAG,
@@ -45,6 +47,7 @@ const command: Command = {
   examples: [
     "toolclad run tools/whois_lookup.clad.toml --arg target=example.com",
     "toolclad run git_log --root workspace=. --arg max_count=5",
+    "toolclad run disk_free --on web,db1",
     `echo '{"target":"example.com"}' | toolclad run whois_lookup --args-json -`,
   ],
   async run(input) {
@@ -56,6 +59,7 @@ const command: Command = {
     const options = {
       approve: input.has("approve"),
       principal: input.text("principal"),
+      on: hostsGiven(input),
       signal: input.signal,
     };
     const context = newContext(workplace, options, {

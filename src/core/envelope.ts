@@ -21,6 +21,30 @@ export const STATUSES = [
 /** How a call ended. */
 export type Status = typeof STATUSES[number];
 
+/** On a host there is no sandbox: a tool can do what the account can, or with sudo, root. */
+export type Confined = ConfinementReport & {
+  readonly boundary?: "remote_account";
+  readonly sudo?: true;
+};
+
+/** One host's part of a call, at `results.hosts.NAME`. */
+export interface HostResult
+  extends Pick<Envelope, "scan_id" | "exit_code" | "stderr" | "error" | "warnings" | "results"> {
+  status: Status | "skipped";
+  /** Where it differs from the envelope's. */
+  command?: string;
+}
+
+/** One host's part of a dry run. */
+export interface HostDryRun
+  extends Pick<DryRun, "command" | "argv" | "cwd" | "env" | "resolvedArgs" | "authorization"> {
+  /** As ssh is given it: `[user@]address[:port]`, and any jump. */
+  destination: string;
+  sudo: boolean;
+  /** Why it would not run there. Its paths are then as they were written. */
+  error?: string;
+}
+
 /** The record of a call that ran. */
 export interface Envelope {
   envelope_version: typeof ENVELOPE_VERSION;
@@ -49,7 +73,7 @@ export interface Envelope {
   stderr_hash?: string;
   output_truncated?: true;
   redacted?: true;
-  confinement: ConfinementReport;
+  confinement: Confined;
   mcp_server?: string;
   mcp_tool?: string;
   mapped_args?: ArgValues;
@@ -91,7 +115,9 @@ export interface DryRun {
   resolvedArgs: ArgValues;
   timeout_seconds: number;
   risk_tier: RiskTier;
-  confinement: ConfinementReport;
+  confinement: Confined;
+  /** For a call with `on`. The keys above then describe its first host. */
+  hosts?: Record<string, HostDryRun>;
   principal: string;
   authorization: Authorization;
   /** A digest of the caller, the manifest and the arguments: what an approval is given for. */

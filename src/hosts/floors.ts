@@ -19,7 +19,8 @@ const passedAt = new WeakMap<Connection, Map<string, number>>();
 /** With no secret, and never through sudo. */
 function ask(connection: Connection, argv: string[], { extraPath }: Needs): Promise<RemoteResult> {
   return runJob(connection, {
-    launch: { argv, env: { LC_ALL: "C" }, extraPath },
+    stages: [{ argv, successCodes: [0] }],
+    launch: { env: { LC_ALL: "C" }, extraPath },
     sudo: false,
     timeoutMs: DEADLINE_SECONDS * 1000,
     maxBytes: VERSION_BYTES,

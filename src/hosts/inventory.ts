@@ -1,5 +1,5 @@
 /** The operator's hosts, and what each may be asked to run. Nothing here does I/O. */
-import { own } from "../core/data.ts";
+import { itemsOf, own } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { globPattern } from "../core/glob.ts";
 import { quoted, suggestion } from "../core/text.ts";
@@ -18,23 +18,28 @@ export interface Host extends Required<Grants> {
   readonly destination: Destination;
 }
 
+/** A tool, or one command of a manifest. */
+export interface Named {
+  readonly name: string;
+  readonly tool: { readonly name: string };
+}
+
 /** A host on which one tool may run. */
-export interface Grant {
+export interface HostGrant {
   readonly host: Host;
   readonly sudo: boolean;
+}
+
+function hopText({ address, user, port }: Destination): string {
+  const place = address.includes(":") ? `[${address}]` : address;
+  return `${user ? `${user}@` : ""}${place}${port ? `:${port}` : ""}`;
 }
 
 /** Hops as ssh takes them: one that names a host becomes the way to it, and then its address. */
 function hopsOf(config: HostsConfig, jump: string | undefined): string[] {
   return (jump?.split(",") ?? []).flatMap((hop) => {
     const known = own(config.hosts, hop);
-    if (!known) return [hop];
-    const { address = hop, user, port } = known;
-    const place = address.includes(":") ? `[${address}]` : address;
-    return [
-      ...hopsOf(config, known.jump),
-      `${user ? `${user}@` : ""}${place}${port ? `:${port}` : ""}`,
-    ];
+    return known ? [...hopsOf(config, known.jump), hopText({ address: hop, ...known })] : [hop];
   });
 }
 
@@ -53,12 +58,17 @@ function hostOf(config: HostsConfig, name: string, groups: string[]): Host {
   };
 }
 
+/** The way to a host, for a person. */
+export function destinationText({ destination }: Host): string {
+  return hopText(destination) + (destination.jump ? ` through ${destination.jump}` : "");
+}
+
 export class Inventory {
   readonly hosts: ReadonlyMap<string, Host>;
   /** The hosts of each group, those of its inner groups included. */
   readonly groups: ReadonlyMap<string, readonly Host[]>;
   readonly maxParallel: number;
-  readonly #remoteOnly: readonly string[];
+  readonly remoteOnly: readonly string[];
   readonly #patterns = new Map<string, RegExp>();
 
   /** `config` must have passed `checkHosts`. */
@@ -73,73 +83,70 @@ export class Inventory {
       ]),
     );
     this.maxParallel = config.ssh?.max_parallel ?? DEFAULT_PARALLEL;
-    this.#remoteOnly = config.ssh?.remote_only ?? [];
+    this.remoteOnly = config.ssh?.remote_only ?? [];
   }
 
-  #matches(globs: readonly string[], tool: string): boolean {
-    return globs.some((glob) => {
-      if (!this.#patterns.has(glob)) this.#patterns.set(glob, globPattern(glob));
-      return this.#patterns.get(glob)!.test(tool);
-    });
+  /** A manifest's name covers all its commands. */
+  matches(glob: string, { name, tool }: Named): boolean {
+    const pattern = this.#patterns.get(glob) ?? globPattern(glob);
+    this.#patterns.set(glob, pattern);
+    return pattern.test(name) || pattern.test(tool.name);
   }
 
-  isRemoteOnly(tool: string): boolean {
-    return this.#matches(this.#remoteOnly, tool);
+  isRemoteOnly(tool: Named): boolean {
+    return this.remoteOnly.some((glob) => this.matches(glob, tool));
   }
 
-  grant(host: Host, tool: string): Grant | undefined {
-    if (!this.#matches(host.tools, tool)) return undefined;
-    return { host, sudo: this.#matches(host.sudo, tool) };
+  grant(host: Host, tool: Named): HostGrant | undefined {
+    const among = (globs: readonly string[]): boolean =>
+      globs.some((glob) => this.matches(glob, tool));
+    return among(host.tools) ? { host, sudo: among(host.sudo) } : undefined;
   }
 
   /** What `on` may hold for a tool: the groups all of whose hosts have it, then the hosts. */
-  namesFor(tool: string): string[] {
+  namesFor(tool: Named): string[] {
     const granted = new Set([...this.hosts.values()].filter((host) => this.grant(host, tool)));
     const whole = [...this.groups]
       .filter(([, hosts]) => hosts.length > 0 && hosts.every((host) => granted.has(host)));
     return [...whole.map(([name]) => name), ...[...granted].map(({ name }) => name)];
   }
 
+  /** A refusal of a caller's `on`, which says what it could have been. */
+  misnamed(message: string, tool: Named | undefined, given = ""): ToolCladError {
+    const names = tool ? this.namesFor(tool) : [...this.groups.keys(), ...this.hosts.keys()];
+    const choices = names.length === 0
+      ? "the operator declares hosts, and grants them tools, under [hosts] in toolclad.toml"
+      : `choose from ${names.slice(0, 20).join(", ")}${names.length > 20 ? ", ..." : ""}`;
+    const help = suggestion(given, names) ?? choices;
+    return new ToolCladError("invalid_arguments", `${message}; ${help}`, [{
+      key: "on",
+      message,
+      help,
+    }]);
+  }
+
   /** The hosts that a caller's list names, each once and in the order given. */
-  select(
-    on: unknown,
-    offered = (): string[] => [...this.groups.keys(), ...this.hosts.keys()],
-  ): Host[] {
-    const refuse = (message: string, help: string): never => {
-      throw new ToolCladError("invalid_arguments", `${message}; ${help}`, [{
-        key: "on",
-        message,
-        help,
-      }]);
-    };
-    const choices = (): string => {
-      const names = offered();
-      if (names.length === 0) return "the operator grants hosts under [hosts] in toolclad.toml";
-      return `choose from ${names.slice(0, 20).join(", ")}${names.length > 20 ? ", ..." : ""}`;
-    };
-    const names = namesIn(on) ?? refuse("'on' must list one or more hosts or groups", choices());
+  select(on: unknown, tool?: Named): Host[] {
+    const names = namesIn(on);
+    if (!names) throw this.misnamed("'on' must list one or more hosts or groups", tool);
     const hosts = names.flatMap((name) => {
-      const found = this.hosts.get(name) ?? this.groups.get(name);
-      if (Array.isArray(found) && found.length === 0) {
-        refuse(`the group ${quoted(name)} has no hosts`, choices());
+      const found = itemsOf(this.hosts.get(name) ?? this.groups.get(name));
+      if (found.length > 0) return found;
+      if (this.groups.has(name)) {
+        throw this.misnamed(`the group ${quoted(name)} has no hosts`, tool);
       }
-      return found ??
-        refuse(
-          `${quoted(name)} is not a host or a group`,
-          suggestion(name, offered()) ?? choices(),
-        );
+      throw this.misnamed(`${quoted(name)} is not a host or a group`, tool, name);
     });
     return [...new Set(hosts)];
   }
 
-  /** Refuses the whole list unless every host in it has been granted the tool. */
-  admit(tool: string, on: unknown): Grant[] {
-    const hosts = this.select(on, () => this.namesFor(tool));
+  /** Refuses them all unless each has been granted the tool. */
+  admit(tool: Named, hosts: readonly Host[]): HostGrant[] {
     const lacking = hosts.filter((host) => !this.grant(host, tool)).map(({ name }) => name);
     if (lacking.length === 0) return hosts.map((host) => this.grant(host, tool)!);
     throw new ToolCladError(
       "policy_denied",
-      `${quoted(tool)} is not granted on ${lacking.join(", ")}; the operator grants it with ` +
+      `${quoted(tool.name)} is not granted on ${lacking.join(", ")}; the operator grants it with ` +
         "tools, under the host or one of its groups in toolclad.toml",
     );
   }

@@ -1,8 +1,11 @@
 import type { Launch } from "../process/launch.ts";
+import type { Stage } from "../process/pipe.ts";
 
 /** One run of a program on a host. Every path in it is that host's. */
 export interface Job {
-  readonly launch: Pick<Launch, "argv" | "env" | "cwd" | "limits" | "floors" | "extraPath">;
+  /** One program, or those of a pipe. */
+  readonly stages: readonly Stage[];
+  readonly launch: Pick<Launch, "env" | "cwd" | "limits" | "floors" | "extraPath">;
   readonly sudo: boolean;
   readonly timeoutMs: number;
   readonly maxBytes: number;
@@ -17,6 +20,8 @@ export interface Job {
   readonly files?: ReadonlyMap<string, string> | undefined;
   /** Real paths that the call was allowed for. It is refused if a link has since got into one. */
   readonly places?: readonly string[] | undefined;
+  /** Set to make every check, and then start nothing. */
+  readonly rehearsal?: true;
   /** Values that sudo must not write in its log. */
   readonly secrets?: readonly string[] | undefined;
 }

@@ -3,7 +3,6 @@ import { deferred, onAbort } from "../core/async.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import type { Capture } from "../process/capture.ts";
-import { limitFlags } from "../process/limits.ts";
 import type { ProcessResult } from "../process/run.ts";
 import { graceMs } from "../process/terminate.ts";
 import type { Job } from "./job.ts";
@@ -67,13 +66,9 @@ function failureOf(said: Transcript, job: Job): string | undefined {
     return "the output file could not be read back whole; the account must be able to read it, " +
       "and nothing may write to it once the tool has ended";
   }
-  if (!job.sudo || exit[0] !== "1" || said.part("start")?.bytes().length) return undefined;
-  const { argv, limits, env } = job.launch;
-  const flags = limitFlags(limits);
-  const prlimit = flags.length > 0 ? [said.text("prlimit"), ...flags] : [];
-  const command = [...prlimit, said.text("program"), ...argv.slice(1)];
-  const stderr = new TextDecoder().decode(said.stderr.bytes().subarray(0, 4096));
-  return sudoRefusal(stderr, said.text("account"), [command], Object.keys(env));
+  const mayBeSudo = job.stages.length > 1 ||
+    (exit[0] === "1" && !said.part("start")?.bytes().length);
+  return job.sudo && mayBeSudo ? sudoRefusal(job, said) : undefined;
 }
 
 function resultOf(ended: ProcessResult["ended"], said: Transcript, job: Job): RemoteResult {
@@ -100,21 +95,21 @@ function resultOf(ended: ProcessResult["ended"], said: Transcript, job: Job): Re
 }
 
 /** Throws only if nothing ran. The job is sent once, whatever happens. */
-export async function runJob(
+export async function sendJob(
   connection: Connection,
   job: Job,
   signal?: AbortSignal,
-): Promise<RemoteResult> {
+): Promise<{ ended: ProcessResult["ended"]; said: Transcript }> {
   const script = wrapperFor(job);
   if (script.includes("\0")) {
     const why = "an argument or a variable holds a NUL byte";
     throw new ToolCladError(
       "invalid_arguments",
-      `cannot start ${quoted(job.launch.argv[0]!)}: ${why}`,
+      `cannot start ${quoted(job.stages[0]!.argv[0]!)}: ${why}`,
     );
   }
   const said = new Transcript(job.maxBytes);
-  if (signal?.aborted) return { ...resultOf("cancelled", said, job), warnings: [] };
+  signal?.throwIfAborted();
   const channel = await connection.open(said.onStdout, said.onStderr);
   channel.send(script);
   if (job.stdin) channel.write(job.stdin);
@@ -133,5 +128,15 @@ export async function runJob(
     const neverSent = code === SSH_FAILED ? failedToLogIn(printed) : code !== null;
     if (neverSent) throw loginFailure(connection.destination, printed, code);
   }
+  return { ended, said };
+}
+
+/** Like {@link sendJob}, but gives the result as a run on this machine would. */
+export async function runJob(
+  connection: Connection,
+  job: Job,
+  signal?: AbortSignal,
+): Promise<RemoteResult> {
+  const { ended, said } = await sendJob(connection, job, signal);
   return resultOf(ended, said, job);
 }

@@ -2,7 +2,7 @@ import { deferred } from "../core/async.ts";
 import { Capture } from "../process/capture.ts";
 import type { MarkListener } from "./ssh/marks.ts";
 
-const NOTE_BYTES = 8192;
+const NOTE_BYTES = 262_144;
 
 /** The marks that the tool's output follows. */
 const OUTPUT = ["start", "file"];

@@ -3,12 +3,13 @@
  * is the lifeline: when that ends, for whatever reason, so does the group.
  */
 import { limitFlags } from "../process/limits.ts";
+import { pipeArgv } from "../process/pipe.ts";
 import { searchPath } from "../process/program.ts";
 import { graceMs } from "../process/terminate.ts";
 import { platform } from "../platform/mod.ts";
 import { type Job, scratchOf } from "./job.ts";
 import { FOLLOW, LOOK, oneLine, word, words } from "./shell.ts";
-import { sudoParts } from "./sudo.ts";
+import { FIND_SUDO, SUDO_WORDS, sudoChecks } from "./sudo.ts";
 
 /** As on this machine, so that output reads alike. HOME is the account's there. */
 const INHERITED = ["LANG", "LC_ALL", "TZ", "TERM"];
@@ -78,30 +79,40 @@ function environment({ launch }: Job): string {
   return words(all.flatMap(([name, value]) => value === undefined ? [] : [`${name}=${value}`]));
 }
 
-/** Only what toolclad itself wrote is brought back: no link, and no more than is kept. */
+/** A link in the file's place is not followed, and no more is sent than would be kept. */
 function sendOutput({ outputFile, writesOutput, maxBytes }: Job): string {
   if (outputFile === undefined) return writesOutput ? `rmdir "$d/out" || say left;` : "";
   return `f=${word(outputFile)}; if [ -f "$f" ] && [ ! -L "$f" ]; then ` +
     `signal TERM; say file $(wc -c <"$f"); head -c ${maxBytes + 1} <"$f"; say -; fi;`;
 }
 
+/** The shell's words for what is run. Limits come inside sudo, which would reset them. */
+function commandWords({ stages, sudo, launch }: Job): string {
+  const flags = limitFlags(launch.limits).map(word);
+  const prefix = [...sudo ? SUDO_WORDS : [], ...flags.length > 0 ? ['"$prlimit"', ...flags] : []];
+  const each = stages.map(({ argv, successCodes }, index) => ({
+    argv: [...prefix, `"$p${index}"`, ...argv.slice(1).map(word)],
+    successCodes,
+  }));
+  const own = each.flatMap(({ argv }) => argv);
+  return [...each.length > 1 ? pipeArgv(each).slice(0, -own.length).map(word) : [], ...own].join(
+    " ",
+  );
+}
+
 export function wrapperFor(job: Job): string {
-  const { argv: [program, ...args], limits, extraPath } = job.launch;
-  const sudo = job.sudo ? sudoParts(job) : undefined;
-  const flags = words(limitFlags(limits));
   return [
-    `export PATH=${word(searchPath(extraPath))};`,
+    `export PATH=${word(searchPath(job.launch.extraPath))};`,
     `grace=${Math.ceil(graceMs() / 1000)};`,
     FRAME,
     LOOK,
-    sudo?.find,
+    job.sudo ? FIND_SUDO : "",
     ...setUp(job),
     ...checks(job),
-    `need ${word(program!)};`,
-    // Limits come inside sudo, which would reset them.
-    `set -- ${flags && `"$prlimit" ${flags}`} "$found" ${words(args)};`,
-    sudo ? `note program "$found"; note prlimit "$prlimit"; ${sudo.checks}` : "",
-    sudo ? `set -- ${sudo.prefix} "$@";` : "",
+    ...job.stages.map(({ argv }, index) => `need ${word(argv[0]!)}; p${index}=$found;`),
+    job.sudo ? sudoChecks(job) : "",
+    job.rehearsal ? "finish exit 0;" : "",
+    `set -- ${commandWords(job)};`,
     `[ -e "$d/stop" ] && finish killed;`,
     // A shell remarks on a program that a signal ended, which tells that from an exit code.
     `command exec 2>"$d/said"; say start;`,

@@ -2,6 +2,7 @@
 import { ToolCladError } from "../core/errors.ts";
 import { dottedName } from "../core/mcp_names.ts";
 import { quoted, suggestion, visible } from "../core/text.ts";
+import { inventoryOf } from "../hosts/inventory.ts";
 import type { Contract, Operation } from "../manifest/contract.ts";
 import type { Snapshot } from "../project/snapshot.ts";
 import type { CallContext } from "./context.ts";
@@ -54,5 +55,11 @@ export function admit(
   context: CallContext,
 ): Operation {
   if (context.refusal) throw context.refusal;
-  return typeof tool === "string" ? findOperation(tool, snapshot) : tool;
+  const operation = typeof tool === "string" ? findOperation(tool, snapshot) : tool;
+  const { config } = snapshot.project;
+  if (context.on !== undefined || !config.ssh?.remote_only) return operation;
+  const inventory = inventoryOf(config);
+  if (!inventory.isRemoteOnly(operation)) return operation;
+  const message = `${quoted(operation.name)} runs only on other hosts, and 'on' names none`;
+  throw inventory.misnamed(message, operation);
 }

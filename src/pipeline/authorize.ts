@@ -4,6 +4,7 @@ import type { Operation } from "../manifest/contract.ts";
 import { policiesOf } from "../policy/cedar/load.ts";
 import { approverOf, judge, type Verdict } from "../policy/verdict.ts";
 import type { Snapshot } from "../project/snapshot.ts";
+import { jointVerdict } from "../policy/joint_verdict.ts";
 import type { CallContext } from "./context.ts";
 import type { CallPlan } from "./plan.ts";
 
@@ -43,16 +44,7 @@ export interface Ruling extends Verdict {
   permit(answer: unknown): Permit;
 }
 
-export async function authorize(
-  plan: CallPlan,
-  { workplace, dryRun }: CallContext,
-): Promise<Ruling> {
-  const { operation, principal, args, request } = plan;
-  const { runners } = workplace;
-  const policies = await policiesOf(plan.snapshot);
-  if (!dryRun && !request.outcome) (await runners.load(operation.backend)).check?.(plan);
-  const pageState = policies && runners.peek(operation.backend)?.pageState?.(plan);
-  const verdict = judge({ principal, operation, args: args.values, pageState }, policies);
+function rulingOn(plan: CallPlan, verdict: Verdict): Ruling {
   const permit = (answer: unknown): Permit => {
     const approver = approverOf(verdict, answer);
     return new Permit(ISSUER, { plan, approver, policies: verdict.authorization.policies });
@@ -62,3 +54,24 @@ export async function authorize(
 
 /** Validates, plans and authorizes the same call again. */
 export type Check = (operation: Operation, snapshot: Snapshot) => Promise<Ruling>;
+
+export async function authorize(
+  plan: CallPlan,
+  { workplace, dryRun }: CallContext,
+): Promise<Ruling> {
+  const { operation, principal, args, request, remote } = plan;
+  const { runners } = workplace;
+  const policies = await policiesOf(plan.snapshot);
+  if (!dryRun && !request.outcome) (await runners.load(operation.backend)).check?.(plan);
+  const pageState = policies && runners.peek(operation.backend)?.pageState?.(plan);
+  const question = { principal, operation, args: args.values, pageState, remote };
+  return rulingOn(plan, judge(question, policies));
+}
+
+/** A parent's permit runs nothing by itself: each child still needs its own. */
+export function authorizeTogether(
+  plan: CallPlan & Required<Pick<CallPlan, "children">>,
+  children: readonly { name: string; ruling: Ruling }[],
+): Ruling {
+  return rulingOn(plan, jointVerdict(children.map(({ name, ruling }) => [name, ruling])));
+}

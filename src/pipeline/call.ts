@@ -3,10 +3,11 @@ import type { DryRun, Envelope } from "../core/envelope.ts";
 import type { Operation } from "../manifest/contract.ts";
 import type { Snapshot } from "../project/snapshot.ts";
 import { admit } from "./admit.ts";
-import { authorize, type Ruling } from "./authorize.ts";
+import { authorize, type Permit, type Ruling } from "./authorize.ts";
 import type { CallContext } from "./context.ts";
 import { dryRunOf } from "./describe.ts";
 import { finalize } from "./finalize.ts";
+import type { Stages } from "./hosts/check.ts";
 import { planCall } from "./plan.ts";
 import { recordResult } from "./record.ts";
 import { refuse } from "./refuse.ts";
@@ -23,20 +24,38 @@ export async function callTool(
   args: unknown,
   context: CallContext,
 ): Promise<Envelope | DryRun> {
-  const check = async (operation: Operation, snapshot: Snapshot): Promise<Ruling> => {
-    const valid = await validate(operation, args, snapshot, context);
-    const plan = planCall(operation, valid, snapshot, context);
-    return await authorize(plan, context);
+  const check: Stages = async (operation, snapshot, at) => {
+    const valid = await validate(operation, args, snapshot, at);
+    const plan = planCall(operation, valid, snapshot, at);
+    return await authorize(plan, at);
   };
-  let ran: Ran;
+  const finish = async (
+    permit: Promise<Permit>,
+    at: CallContext,
+    read = finalize,
+  ): Promise<Envelope> => {
+    let ran: Ran;
+    try {
+      ran = await run(await permit, at);
+    } catch (thrown) {
+      throw await refuse(thrown, tool, args, at);
+    }
+    return await recordResult(ran.plan, await read(ran, at));
+  };
+
+  // A call on hosts is a parent, which puts a child for each host through `check` and `finish`.
+  const parent = context.on === undefined ? undefined : await import("./hosts/parent.ts");
+  const checkCall = (asked: string | Operation, snapshot: Snapshot): Promise<Ruling> => {
+    const operation = admit(asked, snapshot, context);
+    return parent?.checkHosts(operation, snapshot, context, { check, finish }) ??
+      check(operation, snapshot, context);
+  };
+  let ruling: Ruling;
   try {
-    const snapshot = context.workplace.snapshot();
-    const ruling = await check(admit(tool, snapshot, context), snapshot);
-    if (context.dryRun) return dryRunOf(ruling.plan, ruling.authorization);
-    const permit = await wait(ruling, context, check);
-    ran = await run(permit, context);
+    ruling = await checkCall(tool, context.workplace.snapshot());
   } catch (thrown) {
     throw await refuse(thrown, tool, args, context);
   }
-  return await recordResult(ran.plan, await finalize(ran, context));
+  if (context.dryRun) return dryRunOf(ruling.plan, ruling.authorization);
+  return await finish(wait(ruling, context, checkCall), context, parent?.gather);
 }

@@ -1,6 +1,8 @@
 /** What travels with a call through its stages. */
-import type { Progress } from "../backends/runner.ts";
+import type { Planning } from "../backends/backend.ts";
+import type { Plan, Progress } from "../backends/runner.ts";
 import { ToolCladError } from "../core/errors.ts";
+import type { HostGrant } from "../hosts/inventory.ts";
 import { platform } from "../platform/mod.ts";
 import { approveGate, type Gate } from "../policy/gate.ts";
 import type { Snapshot } from "../project/snapshot.ts";
@@ -16,9 +18,11 @@ export interface CallOptions {
   readonly approve?: boolean | undefined;
   /** Who is calling, for Cedar, the ledger and sessions. `local` by default. */
   readonly principal?: string | undefined;
+  /** Runs it on these hosts and groups of `toolclad.toml`, in place of this machine. */
+  readonly on?: readonly string[] | undefined;
   /** Stops the call. */
   readonly signal?: AbortSignal | undefined;
-  /** Receives the progress that a proxied MCP server reports. */
+  /** Receives the progress that a proxied MCP server reports, or each host's end. */
   readonly onProgress?: ((progress: Progress) => void) | undefined;
 }
 
@@ -27,6 +31,7 @@ export const CALL_OPTIONS: readonly (keyof CallOptions)[] = [
   "gate",
   "approve",
   "principal",
+  "on",
   "signal",
   "onProgress",
 ];
@@ -54,12 +59,24 @@ export interface Workplace {
   readonly runners: Runners;
 }
 
+/** The host that one part of a call is for. */
+export interface Site {
+  readonly grant: HostGrant;
+  /** The `scan_id` of the whole call. */
+  readonly parent: string;
+  /** Plans with that host's roots and folders in place of this machine's. */
+  plan(here: Planning): Pick<Plan, "request" | "remote">;
+}
+
 export interface CallContext extends Omit<CallOptions, "approve">, CallHooks {
   readonly workplace: Workplace;
   readonly principal: string;
   readonly scanId: string;
   /** The secrets and sensitive values that have been read for this call so far. */
   readonly secrets: Set<string>;
+  /** The hosts that `on` names, once the call has been admitted that far. */
+  readonly hosts: Set<string>;
+  readonly site?: Site | undefined;
 }
 
 export function newScanId(): string {
@@ -71,7 +88,7 @@ export function newContext(
   options: CallOptions,
   hooks: CallHooks = {},
 ): CallContext {
-  const { dryRun, gate, approve, principal = "local", signal, onProgress } = options;
+  const { dryRun, gate, approve, principal = "local", on, signal, onProgress } = options;
   if (gate && approve) throw new ToolCladError("usage", "give either gate or approve, not both");
   if (typeof principal !== "string" || principal === "") {
     throw new ToolCladError("usage", "the principal must be a name: a string that is not empty");
@@ -81,6 +98,8 @@ export function newContext(
     principal,
     scanId: newScanId(),
     secrets: new Set(),
+    hosts: new Set(),
+    on,
     gate: approve === true ? approveGate : gate,
     dryRun,
     signal,

@@ -2,17 +2,14 @@
 import type { Description, View } from "../backends/backend.ts";
 import { type ArgValues, LINE_ARG } from "../core/args/spec.ts";
 import { mapValues } from "../core/data.ts";
-import type { Authorization, DryRun } from "../core/envelope.ts";
+import type { Authorization, Confined, DryRun, HostDryRun } from "../core/envelope.ts";
+import { destinationText } from "../hosts/inventory.ts";
 import type { Contract } from "../manifest/contract.ts";
 import type { Redactor } from "../output/redact/redactor.ts";
 import { redactorFor, redactValues } from "../output/redact/values.ts";
 import { platform } from "../platform/mod.ts";
-import {
-  type ConfinementReport,
-  type HeldReport,
-  reportConfinement,
-} from "../process/sandbox/confinement.ts";
-import { type CallPlan, sensitiveArgs } from "./plan.ts";
+import { type HeldReport, reportConfinement } from "../process/sandbox/confinement.ts";
+import { type CallPlan, type Part, sensitiveArgs } from "./plan.ts";
 
 const manifestHashes = new WeakMap<Contract, string>();
 
@@ -47,8 +44,11 @@ export function shownCommand(plan: CallPlan, redactor: Redactor): Description {
   return plan.operation.backend.describe(plan.request, viewOf(plan, redactor));
 }
 
-export function shownConfinement({ request }: CallPlan, held?: HeldReport): ConfinementReport {
-  return reportConfinement(request.launch, held);
+export function shownConfinement(plan: CallPlan, held?: HeldReport): Confined {
+  const { request, remote, children } = plan;
+  if (!remote && !children) return reportConfinement(request.launch, held);
+  const sudo = remote?.sudo ?? children!.parts.some((part) => part.plan.remote!.sudo);
+  return { sandbox: "none", boundary: "remote_account", ...sudo && { sudo } };
 }
 
 /** Keys the digest of a call with sensitive values, which could otherwise be guessed from it. */
@@ -66,8 +66,26 @@ function fingerprintOf(plan: CallPlan): string {
     args.values,
     request.launch?.cwd,
     shownConfinement(plan),
+    ...plan.remote ? [plan.remote.host.name, plan.remote.host.destination] : [],
+    ...plan.children?.parts.map((part) => [fingerprintOf(part.plan), !part.fault]) ?? [],
   ];
   return `sha256:${platform.sha256(JSON.stringify(facts))}`;
+}
+
+function partOf({ name, plan, authorization: verdict, fault }: Part): [string, HostDryRun] {
+  const { command, argv, cwd, env, resolvedArgs, authorization } = dryRunOf(plan, verdict);
+  const { host, sudo } = plan.remote!;
+  return [name, {
+    destination: destinationText(host),
+    sudo,
+    command,
+    ...argv && { argv },
+    ...cwd !== undefined && { cwd },
+    ...env && { env },
+    resolvedArgs,
+    authorization,
+    ...fault !== undefined && { error: redactorFor(plan).text(fault) },
+  }];
 }
 
 export function dryRunOf(plan: CallPlan, authorization: Authorization): DryRun {
@@ -82,6 +100,7 @@ export function dryRunOf(plan: CallPlan, authorization: Authorization): DryRun {
     timeout_seconds: plan.timeoutMs / 1000,
     risk_tier: plan.operation.riskTier,
     confinement: shownConfinement(plan),
+    ...plan.children && { hosts: Object.fromEntries(plan.children.parts.map(partOf)) },
     principal: plan.principal,
     authorization: authorization.reason === undefined
       ? authorization

@@ -1,9 +1,10 @@
 /** The plan stage: exactly what would run. */
 import type { Planning } from "../backends/backend.ts";
-import type { Plan } from "../backends/runner.ts";
+import type { Outcome, Plan } from "../backends/runner.ts";
 import type { ValidArgs } from "../core/args/resolve.ts";
 import { allArgs, type ArgSpec } from "../core/args/spec.ts";
 import { itemsOf, own } from "../core/data.ts";
+import type { Authorization } from "../core/envelope.ts";
 import { evidenceRoot } from "../evidence/root.ts";
 import { outputPathFor } from "../evidence/store.ts";
 import type { Operation } from "../manifest/contract.ts";
@@ -19,6 +20,20 @@ export interface CallPlan extends Plan {
   readonly snapshot: Snapshot;
   /** Those of `secrets` that are the operator's. The rest are the caller's sensitive values. */
   readonly operatorSecrets: readonly string[];
+  /** Set for a call on hosts, which runs these and no request of its own. */
+  readonly children?: {
+    readonly parts: readonly Part[];
+    run(approver: string | undefined): Promise<Outcome>;
+  };
+}
+
+/** One host's part of a call. */
+export interface Part {
+  readonly name: string;
+  readonly plan: CallPlan;
+  readonly authorization: Authorization;
+  /** Why it will not run. */
+  readonly fault: string | undefined;
 }
 
 export function sensitiveArgs(operation: Operation): ArgSpec[] {
@@ -44,7 +59,7 @@ export function planCall(
   operation: Operation,
   args: ValidArgs,
   snapshot: Snapshot,
-  context: Pick<CallContext, "principal" | "scanId" | "secrets">,
+  context: Pick<CallContext, "principal" | "scanId" | "secrets" | "site">,
   readSecret: (name: string) => string = snapshot.project.secret,
 ): CallPlan {
   const { backend, spec, tool, maxBytes } = operation;
@@ -60,7 +75,7 @@ export function planCall(
     itemsOf(own(args.values, name)).map(String)
   );
   const operatorSecrets: string[] = [];
-  const request = backend.plan(spec, {
+  const planning: Planning = {
     operation,
     args,
     scanId,
@@ -71,7 +86,9 @@ export function planCall(
     root: (name) => rootPath(snapshot.roots, name),
     scope: snapshot.scope,
     launch: launcher(operation, args, snapshot, root),
-  });
+  };
+  const { request, remote } = context.site?.plan(planning) ??
+    { request: backend.plan(spec, planning) };
   const secrets = sensitive.concat(operatorSecrets);
   for (const secret of secrets) context.secrets.add(secret);
   return {
@@ -81,6 +98,7 @@ export function planCall(
     scanId,
     args,
     request,
+    remote,
     timeoutMs: tool.timeout_seconds * 1000,
     maxBytes,
     evidenceRoot: root,

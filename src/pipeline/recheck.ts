@@ -17,6 +17,7 @@ import type { CallPlan } from "./plan.ts";
 
 /** The parts of a dry run, by what an approver would call them. */
 const PARTS: Table<string> = {
+  hosts: "its hosts, or what it would run on them",
   resolvedArgs: "what its arguments lead to",
   confinement: "its confinement",
   cwd: "its folder",
@@ -75,10 +76,11 @@ function preferring({ args }: CallPlan, snapshot: Snapshot): Snapshot {
 
 /** What differs between two plans of one call, if anything does. */
 function difference(before: Ruling, after: Ruling): string | undefined {
-  const [old, now] = [before, after].map(({ plan }): Table<unknown> => ({
-    ...dryRunOf(plan, { decision: "allow" }),
-    fingerprint: undefined,
-  }));
+  const [old, now] = [before, after].map(({ plan }): Table<unknown> => {
+    const { confinement, ...rest } = dryRunOf(plan, { decision: "allow" });
+    // A name may have other addresses after a wait, and they have passed the same checks.
+    return { ...rest, confinement: { ...confinement, names: undefined }, fingerprint: undefined };
+  });
   const key = [...Object.keys(PARTS), ...Object.keys({ ...old, ...now })]
     .find((key) => JSON.stringify(old![key]) !== JSON.stringify(now![key]));
   return key && (own(PARTS, key) ?? "what it would run");

@@ -1,18 +1,30 @@
 /** The record stage: what the ledger is told about a call. */
 import type { Envelope } from "../core/envelope.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
-import type { CallEntry, RefusalEntry } from "../evidence/entries.ts";
+import type { CallEntry, HostFacts, RefusalEntry } from "../evidence/entries.ts";
 import { openLedger } from "../evidence/ledger.ts";
 import { ensureEvidenceRoot, evidenceRoot } from "../evidence/root.ts";
+import { recordedFiles } from "../evidence/store.ts";
 import { redactorFor } from "../output/redact/values.ts";
-import { sep } from "../platform/path.ts";
 import type { Snapshot } from "../project/snapshot.ts";
 import type { Grant } from "./authorize.ts";
+import type { CallContext } from "./context.ts";
 import { manifestHash, shownArgs, shownCommand, shownConfinement } from "./describe.ts";
 import type { CallPlan } from "./plan.ts";
 
 function append({ project }: Snapshot, root: string, entry: CallEntry): Promise<void> {
   return openLedger(root, project.config).append(entry);
+}
+
+function hostFacts({ remote, children }: CallPlan): HostFacts | undefined {
+  if (!remote) return children && { hosts: children.parts.map(({ name }) => name) };
+  return { host: remote.host.name, parent: remote.parent, sudo: remote.sudo || undefined };
+}
+
+/** The same facts for a refusal, which may have no plan. */
+export function refusedHosts({ site, hosts }: CallContext): HostFacts | undefined {
+  if (!site) return hosts.size > 0 ? { hosts: [...hosts] } : undefined;
+  return { host: site.grant.host.name, parent: site.parent, sudo: site.grant.sudo || undefined };
 }
 
 /** Throws if the record cannot be written, so that nothing runs unrecorded. */
@@ -31,6 +43,7 @@ export function recordIntent({ plan, approver, policies }: Grant): Promise<void>
     approver,
     policies,
     confinement: shownConfinement(plan),
+    ...hostFacts(plan),
   });
 }
 
@@ -40,13 +53,16 @@ export async function recordResult(
   { envelope, stored }: { envelope: Envelope; stored: boolean },
 ): Promise<Envelope> {
   if (!plan.snapshot.ledger) return envelope;
-  const { scan_id, tool, status, exit_code, http_status, duration_ms, output_hash } = envelope;
-  const output_path = stored
-    ? plan.outputPath.file.slice(plan.evidenceRoot.length + 1).replaceAll(sep, "/")
-    : undefined;
-  const entry = { scan_id, tool, status, exit_code, http_status, duration_ms, output_hash };
+  const { scan_id, tool, status, exit_code, http_status, duration_ms, confinement } = envelope;
+  const blocked = "blocked" in confinement ? confinement.blocked as readonly string[] : undefined;
   try {
-    await append(plan.snapshot, plan.evidenceRoot, { kind: "result", ...entry, output_path });
+    await append(plan.snapshot, plan.evidenceRoot, {
+      kind: "result",
+      ...{ scan_id, tool, status, exit_code, http_status, duration_ms },
+      ...recordedFiles(plan, envelope, stored),
+      ...blocked?.length ? { blocked } : undefined,
+      ...hostFacts(plan),
+    });
     return envelope;
   } catch (thrown) {
     const error = `the tool ran (${status}), but ${messageOf(thrown)}`;

@@ -3,7 +3,7 @@ import { failed } from "../backends/failure.ts";
 import type { Outcome } from "../backends/runner.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import { discardOutput, prepareOutput } from "../evidence/store.ts";
-import { Permit } from "./authorize.ts";
+import { type Grant, Permit } from "./authorize.ts";
 import type { CallContext } from "./context.ts";
 import type { CallPlan } from "./plan.ts";
 import { recordIntent } from "./record.ts";
@@ -29,18 +29,25 @@ function unknownOutcome(thrown: unknown): Outcome {
   });
 }
 
+async function carryOut({ plan, approver }: Grant, context: CallContext): Promise<Outcome> {
+  const { signal, onProgress, workplace: { runners } } = context;
+  if (plan.children) return plan.children.run(approver);
+  const connections = plan.remote && await runners.connections();
+  return plan.request.outcome ?? runners.peek(plan.operation.backend)!
+    .run(plan, { signal, onProgress, connections, resolver: plan.snapshot.resolver });
+}
+
 export async function run(permit: Permit, context: CallContext): Promise<Ran> {
   const grant = Permit.redeem(permit);
   const { plan } = grant;
-  const { signal, onProgress, workplace: { runners } } = context;
+  const { signal } = context;
   if (signal?.aborted) throw cancelledBeforeStart();
   prepareOutput(plan);
   try {
     await recordIntent(grant);
     context.onStart?.(plan.scanId);
     const [startedAt, began] = [Date.now(), performance.now()];
-    const outcome = plan.request.outcome ?? await runners.peek(plan.operation.backend)!
-      .run(plan, { signal, onProgress, resolver: plan.snapshot.resolver }).catch(unknownOutcome);
+    const outcome = await carryOut(grant, context).catch(unknownOutcome);
     return { plan, outcome, startedAt, durationMs: performance.now() - began };
   } catch (thrown) {
     discardOutput(plan);

@@ -1,10 +1,12 @@
 import type { AnyBackend } from "../backends/backend.ts";
 import type { Runner, RunnerOptions } from "../backends/runner.ts";
+import type { ConnectionPool } from "../hosts/ssh/pool.ts";
 
 /** Each backend's runner, loaded on first use and kept, with whatever it holds open. */
 export class Runners {
   readonly #options: RunnerOptions;
   readonly #loaded = new Map<AnyBackend, Runner>();
+  #connections: Promise<ConnectionPool> | undefined;
 
   constructor(options: RunnerOptions = {}) {
     this.#options = options;
@@ -24,6 +26,11 @@ export class Runners {
     return this.peek(backend)!;
   }
 
+  /** The connections to hosts, which the validate stage uses too. */
+  readonly connections = (): Promise<ConnectionPool> =>
+    this.#connections ??= import("../hosts/ssh/pool.ts")
+      .then(({ ConnectionPool }) => new ConnectionPool());
+
   /** Lets go of what was kept for tools that no longer exist. */
   keepOnly(tools: ReadonlySet<string>): void {
     for (const runner of this.#loaded.values()) runner.keepOnly?.(tools);
@@ -31,5 +38,6 @@ export class Runners {
 
   async close(): Promise<void> {
     await Promise.allSettled([...this.#loaded.values()].map((runner) => runner.close?.()));
+    await (await this.#connections)?.close();
   }
 }

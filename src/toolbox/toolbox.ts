@@ -4,6 +4,7 @@ import { lazy } from "../core/data.ts";
 import type { DryRun, Envelope } from "../core/envelope.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { refuseUnknownOptions } from "../core/options.ts";
+import { inventoryOf } from "../hosts/inventory.ts";
 import type { Operation } from "../manifest/contract.ts";
 import { operationSchema } from "../manifest/schema/mcp.ts";
 import { callTool } from "../pipeline/call.ts";
@@ -28,12 +29,22 @@ import type { Project } from "../project/types.ts";
 import { readSnapshot } from "./load_folder.ts";
 import type { RawArgs, Tool, Toolbox } from "./types.ts";
 
-function toolOf(operation: Operation): Tool {
+function hostsOf(operation: Operation, { config }: Project): Tool["on"] {
+  if (!config.hosts && !config.ssh) return undefined;
+  const inventory = inventoryOf(config);
+  const names = operation.backend.runsOnHosts ? inventory.namesFor(operation) : [];
+  const required = inventory.isRemoteOnly(operation);
+  return names.length > 0 || required ? { names, required } : undefined;
+}
+
+function toolOf(operation: Operation, project: Project): Tool {
+  const on = hostsOf(operation, project);
   const schema = lazy(() => operationSchema(operation));
   return {
     name: operation.name,
     file: operation.source.file!,
     manifest: operation.contract.manifest,
+    ...on && { on },
     get schema() {
       return schema();
     },
@@ -59,7 +70,10 @@ export class OpenToolbox implements Toolbox, Workplace {
   }
 
   list(): readonly Tool[] {
-    return this.#tools ??= Object.freeze([...this.#snapshot.operations.values()].map(toolOf));
+    const { operations, project } = this.#snapshot;
+    return this.#tools ??= Object.freeze(
+      Array.from(operations.values(), (one) => toolOf(one, project)),
+    );
   }
 
   failures(): readonly LoadFailure[] {
@@ -122,8 +136,13 @@ export class OpenToolbox implements Toolbox, Workplace {
     this.#tools = undefined;
     const { operations } = this.#snapshot;
     this.runners.keepOnly(new Set(Array.from(operations.values(), ({ tool }) => tool.name)));
+    const hostsIn = ({ project }: Snapshot, operation: Operation): string | undefined =>
+      JSON.stringify(hostsOf(operation, project));
     return operations.size !== before.operations.size ||
-      [...operations].some(([name, operation]) => before.operations.get(name) !== operation);
+      [...operations].some(([name, operation]) =>
+        before.operations.get(name) !== operation ||
+        hostsIn(before, operation) !== hostsIn(this.#snapshot, operation)
+      );
   }
 
   /** Files and folders whose change calls for a reload. Some may not exist yet. */

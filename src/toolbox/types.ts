@@ -24,6 +24,13 @@ export interface Tool {
   readonly file: string;
   readonly manifest: Manifest;
   readonly schema: McpSchema;
+  /** Set if it may run on hosts, or must. */
+  readonly on?: {
+    /** The groups and hosts that a call's `on` may name. */
+    readonly names: readonly string[];
+    /** Whether it is remote only. */
+    readonly required: boolean;
+  } | undefined;
 }
 
 /** A folder of manifests, ready to be called by name. */
@@ -43,6 +50,6 @@ export interface Toolbox {
    * manifest keeps its last good version. Resolves to whether the list of tools changed.
    */
   reload(): Promise<boolean>;
-  /** Ends sessions, browsers and MCP connections. */
+  /** Ends sessions, browsers, and connections to MCP servers and hosts. */
   close(): Promise<void>;
 }

@@ -2,34 +2,29 @@
 import { stagesOf } from "../../core/template/command.ts";
 import { Capture } from "../../process/capture.ts";
 import type { Launch } from "../../process/launch.ts";
-import { pipeArgv, readPipeEnd } from "../../process/pipe.ts";
+import { pipeArgv, readPipeEnd, type Stage } from "../../process/pipe.ts";
 import { resolveProgram } from "../../process/program.ts";
 import type { ProcessResult } from "../../process/run.ts";
 import type { Plan } from "../runner.ts";
 import type { CommandRequest } from "./plan.ts";
 
-/** `place` turns each stage's argv into the one to start, such as with its program looked up. */
-export function joinStages(
-  { launch, template }: CommandRequest,
-  place: (argv: readonly string[]) => readonly string[],
-): string[] {
+/** Each program of a request, as the manifest names it. */
+export function plannedStages({ launch, template }: CommandRequest): Stage[] {
   const argvs = [launch.argv, ...launch.pipe ?? []];
-  return pipeArgv(
-    stagesOf(template).map(({ section }, index) => ({
-      argv: place(argvs[index]!),
-      successCodes: section.success_exit_codes ?? [0],
-    })),
-  );
+  return stagesOf(template).map(({ section }, index) => ({
+    argv: argvs[index]!,
+    successCodes: section.success_exit_codes ?? [0],
+  }));
 }
 
 /** A launch of this host that starts every stage, in one process group and one sandbox. */
 export function pipeLaunch(request: CommandRequest): Launch {
   const { launch, launch: { confinement } } = request;
-  const files: string[] = [];
-  const argv = joinStages(request, ([name, ...rest]) => {
-    files.push(resolveProgram(name!, launch));
-    return [files.at(-1)!, ...rest];
-  });
+  const stages = plannedStages(request).map(({ argv: [name, ...rest], successCodes }) => ({
+    argv: [resolveProgram(name!, launch), ...rest],
+    successCodes,
+  }));
+  const [argv, files] = [pipeArgv(stages), stages.map(({ argv }) => argv[0]!)];
   return {
     ...launch,
     argv,
@@ -37,7 +32,11 @@ export function pipeLaunch(request: CommandRequest): Launch {
   };
 }
 
-function capped(bytes: Uint8Array, wasCut: boolean, maxBytes: number): [Uint8Array, boolean] {
+export function capped(
+  bytes: Uint8Array,
+  wasCut: boolean,
+  maxBytes: number,
+): [Uint8Array, boolean] {
   if (bytes.length <= maxBytes) return [bytes, wasCut];
   const capture = new Capture(maxBytes);
   capture.add(bytes);

@@ -8,11 +8,12 @@ import { REPORT_BYTES } from "../../process/pipe.ts";
 import { type ProcessResult, runProcess } from "../../process/run.ts";
 import { makeScratch } from "../../process/scratch.ts";
 import { CANCELLED, timedOutAfter } from "../failure.ts";
-import type { Outcome, Plan, RunContext, Runner } from "../runner.ts";
-import { endOfPipe, pipeLaunch } from "./pipe.ts";
+import type { Outcome, Plan, Remote, RunContext, Runner } from "../runner.ts";
+import { capped, endOfPipe, pipeLaunch } from "./pipe.ts";
 import type { CommandRequest } from "./plan.ts";
 
 type Verdict = Pick<Outcome, "status" | "error">;
+type Written = Pick<Outcome, "output" | "truncated">;
 
 /** `fault` says why the exit code is a failure, if it is one. */
 function verdictOn(result: ProcessResult, fault: string | undefined, { timeoutMs }: Plan): Verdict {
@@ -29,10 +30,7 @@ function exitFault({ request }: Plan<CommandRequest>, code: number): string | un
 }
 
 /** `undefined` if the tool removed the file, or put a link or anything else in its place. */
-function readOutputFile(
-  path: string,
-  maxBytes: number,
-): Pick<Outcome, "output" | "truncated"> | undefined {
+function readOutputFile(path: string, maxBytes: number): Written | undefined {
   const seen = platform.files.lstat(path);
   if (seen?.kind !== "file") return undefined;
   const file = platform.files.open(path, "read");
@@ -46,7 +44,7 @@ function readOutputFile(
   }
 }
 
-function outcomeOf(ran: ProcessResult, plan: Plan<CommandRequest>): Outcome {
+function outcomeOf(ran: ProcessResult, plan: Plan<CommandRequest>, read = readOutputFile): Outcome {
   const [result, fault] = plan.request.launch.pipe
     ? endOfPipe(ran, plan)
     : [ran, exitFault(plan, ran.exitCode)];
@@ -61,10 +59,10 @@ function outcomeOf(ran: ProcessResult, plan: Plan<CommandRequest>): Outcome {
     held: result.held,
   };
   if (outputFile === undefined) return outcome;
-  let written: ReturnType<typeof readOutputFile>;
+  let written: Written | undefined;
   let unread = "the tool left no regular file at {_output_file}";
   try {
-    written = readOutputFile(outputFile, maxBytes);
+    written = read(outputFile, maxBytes);
   } catch (thrown) {
     unread = `the tool ran, but its {_output_file} cannot be read: ${messageOf(thrown)}`;
   }
@@ -76,7 +74,25 @@ function outcomeOf(ran: ProcessResult, plan: Plan<CommandRequest>): Outcome {
   return { ...outcome, status: "error", error: unread };
 }
 
-async function run(plan: Plan<CommandRequest>, { signal }: RunContext): Promise<Outcome> {
+/** A host's result is judged as this machine's is, unless the tool's own exit code never came. */
+async function runThere(
+  plan: Plan<CommandRequest>,
+  remote: Remote,
+  context: RunContext,
+): Promise<Outcome> {
+  const { runOnHost } = await import("./remote.ts");
+  const { file, failure, warnings, ...result } = await runOnHost(plan, remote, context);
+  const outcome = outcomeOf(result, plan, (_, maxBytes) => {
+    if (!file) return undefined;
+    const [output, truncated] = capped(file.bytes(), file.truncated, maxBytes);
+    return { output, truncated };
+  });
+  return { ...outcome, warnings, ...failure && { status: "error", error: failure } };
+}
+
+async function run(plan: Plan<CommandRequest>, context: RunContext): Promise<Outcome> {
+  if (plan.remote) return await runThere(plan, plan.remote, context);
+  const { signal } = context;
   const { request, evidenceRoot, scanId, timeoutMs, maxBytes } = plan;
   const { outputFile } = request;
   const checked = request.launch.floors

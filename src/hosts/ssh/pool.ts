@@ -3,22 +3,19 @@ import { untilAborted } from "../../core/async.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import type { Destination } from "./client.ts";
 import { Connection } from "./connection.ts";
+import { hostUnavailable } from "./failures.ts";
 
 /** sshd allows ten sessions on a connection, of which one is the connection's own. */
 const SESSIONS_EACH = 8;
 const IDLE_MS = 300_000;
 const MOST_KEPT = 200;
+const MOST_DEATHS = 3;
 
 interface Kept {
   readonly key: string;
   readonly connection: Connection;
   users: number;
   idle?: ReturnType<typeof setTimeout>;
-}
-
-export interface Lease {
-  readonly connection: Connection;
-  release(): void;
 }
 
 export class ConnectionPool {
@@ -56,20 +53,27 @@ export class ConnectionPool {
     else this.#drop(kept);
   }
 
-  /** A connection that has just been seen to work, with room for one more session. */
-  async lease(destination: Destination, signal: AbortSignal | undefined): Promise<Lease> {
-    // Each turn uses up a connection that had died, and a new one either works or throws.
-    while (true) {
+  /** Lends a connection that has just been seen to work, and has room for one more session. */
+  async use<Result>(
+    destination: Destination,
+    signal: AbortSignal | undefined,
+    work: (connection: Connection) => Promise<Result>,
+  ): Promise<Result> {
+    for (let deaths = 0; deaths < MOST_DEATHS; deaths++) {
       const kept = this.#take(destination);
       const { connection } = kept;
-      let alive = false;
       try {
-        alive = await untilAborted(connection.ready.then(() => connection.isAlive()), signal);
+        const alive = await untilAborted(connection.ready.then(() => connection.isAlive()), signal);
+        if (alive) return await work(connection);
+        // Whatever ended this connection has very likely ended the host's others.
+        for (const other of this.#kept) {
+          if (other.key === kept.key && other.users === 0) this.#drop(other);
+        }
       } finally {
-        if (!alive) this.#release(kept);
+        this.#release(kept);
       }
-      if (alive) return { connection, release: () => this.#release(kept) };
     }
+    throw hostUnavailable("each connection closed just after its login; read sshd's log there");
   }
 
   async close(): Promise<void> {

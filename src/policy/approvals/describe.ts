@@ -30,6 +30,24 @@ function table(label: string, entries: Readonly<Record<string, unknown>> = {}): 
   return rows.length === 0 ? [] : [`${label}:`, ...rows];
 }
 
+/** Every host, and whatever would be different there. */
+function hostLines({ hosts = {}, ...first }: DryRun): string[] {
+  const differs = (here: unknown, there: unknown): boolean =>
+    JSON.stringify(here) !== JSON.stringify(there);
+  return Object.entries(hosts).flatMap(([name, host]) => [
+    ...field("Host", `${name} (${host.destination})${host.sudo ? ", as root through sudo" : ""}`),
+    ...[
+      ...field("Fails", host.error),
+      ...differs(first.command, host.command) ? field("Command", host.command) : [],
+      ...differs(first.cwd, host.cwd) ? field("Folder", host.cwd) : [],
+      ...differs(first.env, host.env) ? table("Environment", host.env) : [],
+      ...differs(first.resolvedArgs, host.resolvedArgs)
+        ? table("Arguments", host.resolvedArgs)
+        : [],
+    ].map((line) => `  ${line}`),
+  ]);
+}
+
 /** What an approver sees: all of what would run, with nothing cut and nothing able to hide. */
 export function describePlan(preview: DryRun): string {
   return [
@@ -49,7 +67,13 @@ export function describePlan(preview: DryRun): string {
     ...field("MCP tool", preview.mcp_tool),
     ...table("Sent as", preview.mapped_args),
     ...table("Arguments", preview.resolvedArgs),
-    ...field("Confinement", describeConfinement(preview.confinement)),
+    ...hostLines(preview),
+    ...field(
+      "Confinement",
+      preview.hosts
+        ? "none; the account on each host is the boundary"
+        : describeConfinement(preview.confinement),
+    ),
     ...field("Timeout", `${preview.timeout_seconds}s`),
   ].join("\n");
 }

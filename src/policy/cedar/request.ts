@@ -27,6 +27,8 @@ export interface CedarRequest {
 export const RESOURCE_SHAPE = "{ tool_name: String, base_tool: String, sub_command?: String, " +
   "version: String, risk_tier: String }";
 
+export const HOST_SHAPE = "{ name: String, groups: Set<String>, sudo: Bool }";
+
 const PAGE_TYPES = new Map<string, TypeName>([
   ["url", "string"],
   ["domain", "string"],
@@ -72,7 +74,7 @@ function standIn(text: string): CedarValue {
 
 /** The request, and the names of the values in it that Cedar cannot hold. */
 export function buildRequest(
-  { principal, operation, args, approved, pageState }: PolicyQuestion,
+  { principal, operation, args, approved, pageState, remote }: PolicyQuestion,
 ): { request: CedarRequest; inexact: string[] } {
   const inexact = new Set<string>();
   const record = (attributes: Attributes, values: Table<unknown>): CedarValue =>
@@ -112,6 +114,8 @@ export function buildRequest(
       has_human_approval: approved,
       args: record(argAttributes(operation), args),
       ...(page && pageState ? { page: record(page, pageState) } : {}),
+      ...remote &&
+        { host: { name: remote.host.name, groups: [...remote.host.groups], sudo: remote.sudo } },
     },
     entities: [{ uid: resource, attrs, parents: [] }],
   };

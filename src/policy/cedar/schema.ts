@@ -6,6 +6,7 @@ import {
   argAttributes,
   type Attribute,
   type Attributes,
+  HOST_SHAPE,
   pageAttributes,
   RESOURCE_SHAPE,
 } from "./request.ts";
@@ -67,6 +68,7 @@ function actionLines(operations: readonly Operation[], warnings: Problem[]): str
     "has_human_approval: Bool,",
     ...block("args: {", members(operations.map(argAttributes), onClash), "},"),
     ...(pages.length > 0 ? block("page?: {", members(pages, onClash), "},") : []),
+    ...operations.some(({ backend }) => backend.runsOnHosts) ? [`host?: ${HOST_SHAPE},`] : [],
   ];
   return block(`action ${cedarString(action.id)} appliesTo {`, [
     `principal: ${PRINCIPAL_TYPE},`,

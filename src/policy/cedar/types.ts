@@ -1,6 +1,7 @@
 import type { ArgValues } from "../../core/args/spec.ts";
 import type { Table } from "../../core/data.ts";
 import type { ToolCladError } from "../../core/errors.ts";
+import type { HostGrant } from "../../hosts/inventory.ts";
 import type { Operation } from "../../manifest/contract.ts";
 
 /** A call, as the policies are asked about it. */
@@ -10,6 +11,8 @@ export interface PolicyQuestion {
   readonly args: ArgValues;
   readonly approved: boolean;
   readonly pageState?: Table<unknown> | undefined;
+  /** Absent for a call on this machine. */
+  readonly remote?: HostGrant | undefined;
 }
 
 export interface PolicyDecision {

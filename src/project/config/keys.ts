@@ -3,6 +3,7 @@ import { BROWSER_CONFIG_KEYS } from "../../backends/browser/keys.ts";
 import { MCP_CONFIG_KEYS } from "../../backends/mcp/keys.ts";
 import { TYPES } from "../../core/args/keys.ts";
 import { FLAG, type KeySpec, STRING, type TableOf, VERSION_KEY } from "../../core/toml/key_spec.ts";
+import { HOST_KEYS } from "../../hosts/keys.ts";
 import { EVIDENCE_KEYS, REDACT_KEYS } from "./evidence.ts";
 import { ROOTS } from "./roots.ts";
 import { RUNTIME_KEYS } from "./runtime.ts";
@@ -28,6 +29,7 @@ const SECTIONS = {
   browser: { kind: "table", keys: BROWSER_CONFIG_KEYS, help: "The browser." },
   signatures: { kind: "table", keys: SIGNATURE_KEYS, help: "Which manifests are trusted." },
   serve: { kind: "table", keys: SERVE_KEYS, help: "The MCP server." },
+  ...HOST_KEYS,
 } as const;
 
 export const CONFIG_KEYS: KeySpec = {

@@ -5,6 +5,7 @@ import { collectFindings } from "../../core/toml/findings.ts";
 import { parseToml } from "../../core/toml/parse.ts";
 import type { Source } from "../../core/toml/source.ts";
 import { checkEvidenceConfig } from "./evidence.ts";
+import { checkHosts } from "../../hosts/check.ts";
 import { type Config, CONFIG_KEYS } from "./keys.ts";
 import { checkRoots } from "./roots.ts";
 import { checkRuntime } from "./runtime.ts";
@@ -23,6 +24,7 @@ export function parseConfig(source: Source): Config {
   for (const [name, server] of Object.entries(config.mcp?.servers ?? {})) {
     checkServer(name, server, error);
   }
+  checkHosts(config, error);
   findings.settle("invalid_config");
   return config;
 }

@@ -12,6 +12,9 @@ export type Check =
   | "programs"
   | "roots"
   | "secrets"
+  | "network"
+  | "login"
+  | "sudo"
   | "mcp";
 
 /** One thing that was found. A `problem` keeps a tool from running; a `warning` does not. */
