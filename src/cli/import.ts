@@ -4,11 +4,12 @@ import { openApiCandidates } from "../authoring/import/openapi/mod.ts";
 import { parseBaseUrl } from "../authoring/import/openapi/server.ts";
 import { type ImportReport, saveManifests } from "../authoring/import/save.ts";
 import { ToolCladError } from "../core/errors.ts";
+import { globPattern } from "../core/glob.ts";
 import { quoted, suggestion, visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { discoverProject } from "../project/discover.ts";
 import { snapshotOf } from "../project/snapshot.ts";
-import { globPattern, splitGlobs } from "../server/tools/names.ts";
+import { splitGlobs } from "../server/tools/names.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { print, printJson } from "./print.ts";
 
@@ -65,10 +66,15 @@ function reportLines({ created, kept, skipped, secrets }: ImportReport): string[
 }
 
 const command: Command = {
-  usage: ["import openapi FILE [--base-url URL] [--bearer SECRET]", "import mcp SERVER"],
+  usage: [
+    "import openapi FILE [--base-url URL] [--bearer SECRET]",
+    "import mcp SERVER",
+    "import hosts FILE",
+  ],
   description: "Writes a manifest for each operation of an OpenAPI 3.0 or 3.1 document, or for " +
     "each tool of an MCP server that toolclad.toml declares. It reports what it could not " +
-    "express, and never overwrites a file.",
+    "express, and never overwrites a file. With hosts, it adds the hosts and groups of an " +
+    "Ansible inventory (INI or YAML) or of an ssh configuration to toolclad.toml, with no grants.",
   flags: {
     only: { value: "GLOB", multiple: true, help: "Import only what has a matching name" },
     out: { value: "DIR", help: "The folder to write to (default ./tools)" },
@@ -80,12 +86,18 @@ const command: Command = {
     "toolclad import openapi petstore.yaml",
     "toolclad import openapi api.github.com.json --only 'issues/*' --bearer github_token",
     "toolclad import mcp files --out tools/files",
+    "toolclad import hosts inventory.ini --only web",
   ],
   async run(input) {
     const [kind, source, extra] = [...input.positionals, ...input.rest];
+    if (kind === "hosts" && source !== undefined && extra === undefined) {
+      refuseFlags(input, kind, "out", "base-url", "bearer", "sandbox");
+      const { importHosts } = await import("./import_hosts.ts");
+      return importHosts(source, splitGlobs(input.all("only")), input);
+    }
     const read = kind === "openapi" ? fromOpenApi : kind === "mcp" ? fromMcp : undefined;
     if (!read || source === undefined || extra !== undefined) {
-      throw usageError("give either openapi FILE or mcp SERVER");
+      throw usageError("give either openapi FILE or mcp SERVER, or hosts FILE");
     }
     const out = input.text("out") ?? "tools";
     if (out === "") throw usageError("--out needs a folder, and it is empty");
