@@ -25,6 +25,9 @@ export interface Connection {
 
 type Cut = () => void;
 
+/** Deno says that a response has been sent a moment before it has. */
+const LINGER_MS = 200;
+
 export class Connections {
   readonly #open = new Set<Cut>();
   /** Those with no request kept, oldest first, by whether they have ever had one. */
@@ -67,8 +70,8 @@ export class Connections {
       this.#strangers.delete(cut);
       this.#idle.delete(cut);
       if (kept > 0 || !this.#open.has(cut)) return;
-      if (this.#drained) cut();
-      else this.#idle.add(cut);
+      this.#idle.add(cut);
+      if (this.#drained) setTimeout(cut, LINGER_MS);
     };
 
     this.#open.add(cut);
@@ -101,7 +104,8 @@ export class Connections {
   drain(): Promise<void> {
     return new Promise((resolve) => {
       this.#drained = resolve;
-      for (const cut of [...this.#strangers, ...this.#idle]) cut();
+      for (const cut of this.#strangers) cut();
+      for (const cut of this.#idle) setTimeout(cut, LINGER_MS);
       if (this.#open.size === 0) resolve();
     });
   }
