@@ -17,7 +17,9 @@ import {
 import type { Pace } from "./pace.ts";
 import { deletedSince, RecordReader } from "./reader.ts";
 import type { Entry } from "./record.ts";
-import { removeIfThere } from "./segments.ts";
+
+/** A removal mostly waits for the disk. */
+const AT_ONCE = 16;
 
 /** The records after `after`, up to and with `through`. */
 export interface Stretch {
@@ -48,16 +50,11 @@ export async function removeOutput(
   record: Named,
 ): Promise<void> {
   const folder = ownFolder(root, record);
-  // One by one even in its own folder, as an empty folder is by far the quickest to remove.
-  try {
-    for (const { path } of storedFiles(record)) {
-      const file = reachFile(root, path);
-      if (file) removeIfThere(file);
-    }
-  } catch (thrown) {
-    if (!folder) throw thrown;
+  if (folder) return await removeFolder(folder);
+  for (const { path } of storedFiles(record)) {
+    const file = reachFile(root, path);
+    if (file) await platform.files.removeTree(file);
   }
-  if (folder) await removeFolder(folder);
 }
 
 /**
@@ -85,15 +82,25 @@ export async function deleteOutputs(
     }
   }
 
-  let full = await writeEntries();
+  let full: unknown;
   let stuck: unknown;
-  for (const record of new RecordReader(root, after).read(through)) {
-    // One output that cannot be removed must not keep all the later ones.
-    if (hasOutput(record)) await removeOutput(root, record).catch((thrown) => stuck ??= thrown);
-    if (!full) await pace();
-    else if (hasOutput(record)) full = await writeEntries();
+  const records = new RecordReader(root, after).read(through);
+  async function removeWhile(wanted: () => Promise<unknown> | boolean): Promise<void> {
+    for (let next; await wanted() && !(next = records.next()).done;) {
+      // One output that cannot be removed must not keep all the later ones.
+      if (hasOutput(next.value)) {
+        await removeOutput(root, next.value).catch((thrown) => stuck ??= thrown);
+      }
+      if (!full) await pace();
+    }
   }
-  if (full) throw full;
+  try {
+    await removeWhile(async () => full = await writeEntries());
+    if (full) throw full;
+    await Promise.all(Array.from({ length: AT_ONCE }, () => removeWhile(() => true)));
+  } finally {
+    records.return(undefined);
+  }
   return stuck;
 }
 

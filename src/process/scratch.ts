@@ -23,16 +23,19 @@ function unlock(dir: string): void {
 /** Removes a folder that a tool has written in, whatever modes it left there. */
 export async function removeFolder(dir: string): Promise<void> {
   const { files } = platform;
-  // Most tools leave nothing, and the first way is by far the cheapest.
-  for (const attempt of [files.remove, files.removeTree]) {
-    try {
-      return await attempt(dir);
-    } catch {
-      continue;
-    }
+  await files.removeTree(dir).catch(() => {
+    if (files.lstat(dir)?.kind === "dir") unlock(dir);
+    return files.removeTree(dir);
+  });
+}
+
+async function removeScratch(dir: string): Promise<void> {
+  try {
+    // Most tools leave nothing, and this is by far the cheapest.
+    platform.files.remove(dir);
+  } catch {
+    await removeFolder(dir);
   }
-  if (files.lstat(dir)?.kind === "dir") unlock(dir);
-  await files.removeTree(dir);
 }
 
 function reuse(dir: string, path: string): boolean {
@@ -65,7 +68,7 @@ export function makeScratch(evidenceRoot: string, id: string): Scratch {
   }
   return {
     dir,
-    remove: () => removeFolder(dir).then(unmark, () => {}),
+    remove: () => removeScratch(dir).then(unmark, () => {}),
     reuseAs: (path) => reuse(dir, path) && (unmark(), true),
   };
 }

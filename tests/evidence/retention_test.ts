@@ -85,7 +85,7 @@ Deno.test("a deletion that was recorded and then stopped is finished, with no se
   using ledger = tempLedger({ max_bytes: 1 });
   await ledger.call(..."ab");
   const real = { ...platform.files };
-  platform.files.remove = platform.files.removeTree = () => assert.fail("stopped");
+  platform.files.removeTree = () => Promise.reject(new Error("stopped"));
   await assert.rejects(apply(new Retention(ledger.root), ledger), /stopped/)
     .finally(() => Object.assign(platform.files, real));
   const { records, fault } = await ledger.verify();
