@@ -3,6 +3,8 @@ import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/cli
 import { Agent, fetch, type RequestInit as AgentInit } from "undici";
 import type { Envelope } from "../../mod.ts";
 
+const PATIENCE_MS = 300_000;
+
 export type Revision = 2025 | 2026;
 
 export interface Answer {
@@ -13,12 +15,19 @@ export interface Answer {
 
 export interface Caller {
   readonly revision: Revision;
-  call(tool: string, token: string, signal?: AbortSignal): Promise<Answer>;
+  /** A string is the argument `token`. */
+  call(
+    tool: string,
+    token: string | Record<string, unknown>,
+    signal?: AbortSignal,
+  ): Promise<Answer>;
+  /** Only the 2025 revisions have this. */
+  ping(): Promise<unknown>;
   /** Hangs up without a word. */
   close(): Promise<void>;
 }
 
-export async function connect(url: string, revision: Revision): Promise<Caller> {
+export async function connect(url: string, revision: Revision, bearer?: string): Promise<Caller> {
   // Deno's own fetch now and then keeps the connection of a request that was aborted.
   const dispatcher = new Agent();
   const client = new Client(
@@ -36,11 +45,16 @@ export async function connect(url: string, revision: Revision): Promise<Caller> 
     seen = Promise.allSettled([seen, response]).then(() => {});
     return response;
   }
-  await client.connect(new StreamableHTTPClientTransport(new URL(url), { fetch: send }));
+  const requestInit = { headers: bearer ? { authorization: `Bearer ${bearer}` } : {} };
+  await client.connect(
+    new StreamableHTTPClientTransport(new URL(url), { fetch: send, requestInit }),
+  );
   return {
     revision,
     async call(name, token, signal) {
-      const result = await client.callTool({ name, arguments: { token } }, signal && { signal });
+      const given = typeof token === "string" ? { token } : token;
+      const options = { timeout: PATIENCE_MS, ...signal && { signal } };
+      const result = await client.callTool({ name, arguments: given }, options);
       const [first] = result.content;
       return {
         isError: result.isError === true,
@@ -48,6 +62,7 @@ export async function connect(url: string, revision: Revision): Promise<Caller> 
         envelope: result.structuredContent as Envelope | undefined,
       };
     },
+    ping: () => client.ping(),
     close: () => seen.then(() => client.close()).finally(() => dispatcher.destroy()),
   };
 }

@@ -1,6 +1,7 @@
 /** What a server that has nothing to do still holds, as /proc and its evidence root tell. */
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { descendantsOf } from "../../src/process/proc.ts";
 import type { Project } from "../bench/workspace.ts";
 
 const SETTLE_MS = 30_000;
@@ -42,6 +43,17 @@ export function residentMiB(pid: number): number {
   return Math.round(Number(/VmRSS:\s*(\d+)/.exec(readProc(`${pid}/status`))?.[1]) / 1024);
 }
 
+/** With all the processes beneath it: tools, and those that parse large output. */
+export function residentTreeMiB(pid: number): number {
+  const kib = (id: number): number =>
+    Number(/VmRSS:\s*(\d+)/.exec(readProc(`${id}/status`))?.[1] ?? 0);
+  const own = kib(pid);
+  // A child that has yet to exec shows its parent's memory as its own.
+  const program = (id: number): string => readProc(`${id}/cmdline`);
+  const children = descendantsOf(pid).filter((id) => program(id) !== program(pid));
+  return Math.round(children.reduce((sum, id) => sum + kib(id), own) / 1024);
+}
+
 /** Waits for the server to let go of all that its calls held, and throws if it does not. */
 export async function awaitClean(pid: number, project: Project, mostOpen: number): Promise<void> {
   const deadline = Date.now() + SETTLE_MS;
@@ -50,7 +62,7 @@ export async function awaitClean(pid: number, project: Project, mostOpen: number
     const left = [
       ...processes(pid, project),
       ...connections(open),
-      ...readdirSync(project.evidence).filter((name) => name.endsWith("-work")),
+      ...readdirSync(project.evidence).filter((name) => /-work$|^\.running/.test(name)),
       ...open.length > mostOpen ? [`${open.length} descriptors, not ${mostOpen}: ${open}`] : [],
     ];
     if (left.length === 0) return;

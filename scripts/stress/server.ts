@@ -4,16 +4,27 @@ import { command, type Project } from "../bench/workspace.ts";
 export interface LogLine {
   readonly event: string;
   readonly url?: string;
+  readonly runtime?: string;
   readonly message?: string;
 }
 
 export interface Server {
   readonly url: string;
   readonly pid: number;
+  /** The newest line of its log for each event. */
+  readonly logged: ReadonlyMap<string, LogLine>;
   /** Lines of its log that no run should cause. */
   readonly complaints: readonly string[];
   /** Sends SIGTERM, and SIGKILL if that is not enough. Says whether it ended by itself. */
   stop(): Promise<boolean>;
+  kill(): Promise<void>;
+}
+
+export interface ServerOptions {
+  readonly flags?: readonly string[];
+  /** A program that sets limits, and then becomes the server. */
+  readonly wrapper?: readonly string[];
+  readonly onReload?: () => void;
 }
 
 const STOP_MS = 30_000;
@@ -22,11 +33,12 @@ const EXIT_ON_SIGTERM = 143;
 export async function startServer(
   project: Project,
   cli: string[],
-  onReload: () => void,
+  { flags = [], wrapper = [], onReload }: ServerOptions,
 ): Promise<Server> {
-  const argv = [...cli, "serve", "--http", "0", "--no-auth", "--watch"];
+  const argv = [...wrapper, ...cli, "serve", "--http", "0", ...flags];
   const child = command(project, argv, { stdin: "null", stdout: "null", stderr: "piped" }).spawn();
   const complaints: string[] = [];
+  const logged = new Map<string, LogLine>();
   const ready = Promise.withResolvers<string>();
 
   async function readLog(): Promise<void> {
@@ -36,9 +48,11 @@ export async function startServer(
       rest = lines.pop()!;
       for (const line of lines) {
         const entry: LogLine | undefined = line.startsWith("{") ? JSON.parse(line) : undefined;
-        if (!entry || entry.event === "internal_error") complaints.push(line);
-        else if (entry.event === "ready") ready.resolve(entry.url!);
-        else if (entry.event === "reloaded") onReload();
+        if (entry) logged.set(entry.event, entry);
+        if (!entry || ["internal_error", "upkeep_failed"].includes(entry.event)) {
+          complaints.push(line);
+        } else if (entry.event === "ready") ready.resolve(entry.url!);
+        else if (entry.event === "reloaded") onReload?.();
       }
     }
     ready.reject(new Error(`the server did not start: ${complaints.join("\n")}`));
@@ -53,7 +67,12 @@ export async function startServer(
   return {
     url: await ready.promise,
     pid: child.pid,
+    logged,
     complaints,
+    async kill() {
+      signal("SIGKILL");
+      await ended;
+    },
     async stop() {
       signal("SIGTERM");
       const timer = setTimeout(() => signal("SIGKILL"), STOP_MS);

@@ -1,9 +1,10 @@
 /** The project under stress. Each tool is given a token that no other call has. */
 import { manifest } from "../bench/manifests.ts";
 
-const args = { token: { type: "string", required: true } };
+export const args = { token: { type: "string", required: true } };
 
-function script(name: string, text: string, tool: object = {}, output: object = {}): string {
+/** A tool that runs a line of shell, with the token as `$1`. */
+export function script(name: string, text: string, tool: object = {}, output: object = {}): string {
   const exec = ["sh", "-c", text, "sh", "{token}"];
   return manifest(name, exec, { args, output, tool: { allow_interpreter: true, ...tool } });
 }
@@ -26,10 +27,14 @@ const TOOLS = {
   hang: script("hang", "sleep 600 & sleep 600"),
 };
 
+export function toolFiles(tools: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(tools).map(([name, text]) => [`tools/${name}.clad.toml`, text]),
+  );
+}
+
 export const FILES: Record<string, string> = {
-  ...Object.fromEntries(
-    Object.entries(TOOLS).map(([name, text]) => [`tools/${name}.clad.toml`, text]),
-  ),
+  ...toolFiles(TOOLS),
   [CHANGING_FILE]: changing(0),
   "policies/tokens.cedar": `permit (principal, action, resource);
 forbid (principal, action, resource) when { context.args.token like "denied-*" };`,

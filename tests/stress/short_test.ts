@@ -7,7 +7,17 @@ for (const runtime of ["deno", "node"]) {
     ["/proc/self/status"],
     `mixed calls through the server on ${runtime} leave nothing behind`,
     async () => {
-      const args = ["task", "--quiet", "stress", "--calls", "400", "--runtime", runtime];
+      const args = [
+        "task",
+        "--quiet",
+        "stress",
+        "--only",
+        "mixed",
+        "--calls",
+        "400",
+        "--runtime",
+        runtime,
+      ];
       const output = await new Deno.Command(Deno.execPath(), { args, cwd: REPO }).output();
       const text = new TextDecoder().decode(output.stdout) +
         new TextDecoder().decode(output.stderr);
