@@ -8,7 +8,7 @@ import { namedOperation } from "./admit.ts";
 import type { CallContext } from "./context.ts";
 import { manifestHash } from "./describe.ts";
 import { sensitiveArgs } from "./plan.ts";
-import { recordRefusal } from "./record.ts";
+import { recordRefusal, refusedHosts } from "./record.ts";
 import { cancelledBeforeStart } from "./run.ts";
 import { Postponement } from "./wait.ts";
 
@@ -88,6 +88,7 @@ export async function refuse(
     tool: operation?.name ?? cut(`${tool}`, 2 * BOUNDS.name, redactor),
     manifest_hash: operation && manifestHash(operation.contract),
     args: refusedArgs(args, operation, createRedactor([], patterns)),
+    ...refusedHosts(context),
     decision: "deny",
     code: error.code,
     message: error.message.slice(0, BOUNDS.message),

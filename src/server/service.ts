@@ -18,6 +18,7 @@ import { Shares } from "./shares.ts";
 import { BUILTIN_DEFINITIONS, callBuiltin } from "./tools/builtins.ts";
 import { buildCatalog, type Catalog, namesOf } from "./tools/catalog.ts";
 import { definitionOf } from "./tools/definition.ts";
+import { splitHosts } from "./tools/on_hosts.ts";
 
 /** Room for calls that wait for a look-up or a person, and so are in neither a slot nor the queue. */
 const MOST_UNADMITTED = 1024;
@@ -100,14 +101,16 @@ export class Service {
   async #run(
     job: Job,
     tool: Tool,
-    args: RawArgs,
+    given: RawArgs,
     exchange: Exchange,
     storage: ResultStorage,
   ): Promise<Reply> {
     const { owner: principal, signal } = job;
     try {
+      const { args, on } = splitHosts(tool, given);
       const options = {
         principal,
+        on,
         signal,
         onProgress: (progress: Progress) => job.report(progress),
       };

@@ -1,9 +1,9 @@
+import { globPattern } from "../../core/glob.ts";
 import { backendOf } from "../../backends/table.ts";
 import { nameFault, servedName } from "../../core/mcp_names.ts";
 import { quoted } from "../../core/text.ts";
 import type { Tool } from "../../toolbox/types.ts";
 import type { Settings } from "../settings.ts";
-import { globPattern } from "./names.ts";
 
 /** The tools that are served, by the names that clients see, and what was left out. */
 export interface Catalog {

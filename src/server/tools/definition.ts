@@ -8,6 +8,7 @@ import type { Tool } from "../../toolbox/types.ts";
 import { JOB_STATUSES } from "../jobs/job.ts";
 import { IMAGE_MARKER } from "../results/present.ts";
 import type { ToolDefinition } from "../sdk.ts";
+import { withHosts } from "./on_hosts.ts";
 
 const HINTS = {
   read_only: "readOnlyHint",
@@ -60,13 +61,14 @@ function replySchema(resultsSchema: Parameters<typeof envelopeSchema>[0]): JsonS
   };
 }
 
-export function definitionOf(name: string, { manifest, schema }: Tool): ToolDefinition {
+export function definitionOf(name: string, tool: Tool): ToolDefinition {
+  const { manifest, schema } = tool;
   const annotations = annotationsOf(manifest.tool);
-  return {
+  return withHosts({
     name,
     description: schema.description,
     inputSchema: { ...portableInputSchema(schema.inputSchema) } as ToolDefinition["inputSchema"],
     outputSchema: replySchema(manifest.output?.schema),
     ...annotations && { annotations },
-  };
+  }, tool);
 }

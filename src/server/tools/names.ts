@@ -9,9 +9,3 @@ export const CANCEL_JOB = `${RESERVED_PREFIX}cancel_job`;
 export function splitGlobs(given: readonly string[]): string[] {
   return given.flatMap((list) => list.split(",")).map((glob) => glob.trim());
 }
-
-/** `*` stands for any run of characters, and `?` for one. */
-export function globPattern(glob: string): RegExp {
-  const literal = glob.replace(/[\\^$.+()[\]{}|]/g, "\\$&");
-  return new RegExp(`^${literal.replace(/\*+/g, ".*").replaceAll("?", ".")}$`);
-}
