@@ -20,6 +20,7 @@ import type { KeyPath, Source } from "../core/toml/source.ts";
 import { DEFAULT_MAX_BYTES } from "../output/keys.ts";
 import { compileOutput } from "../output/reader.ts";
 import { checkFloors } from "../process/floor.ts";
+import { checkNetwork } from "../process/sandbox/destinations.ts";
 import { COMMAND_BACKENDS, commandManifest } from "./commands.ts";
 import { type Contract, type Operation, writtenArgsOf } from "./contract.ts";
 import { type Manifest, MANIFEST_KEYS } from "./keys.ts";
@@ -167,6 +168,7 @@ function compileData(data: unknown, source: Source, options: CompileOptions): Co
   const contract = manifest.commands
     ? compileCommands(manifest, loading)
     : compileSections(manifest, checkSections(manifest, findings) ?? BACKENDS.callback, loading);
+  checkNetwork(contract.operations, findings.error);
   findings.settle("invalid_manifest");
   return contract;
 }
