@@ -50,6 +50,7 @@ function describe(dryRun: DryRun, contract: Contract): string {
     Arguments: json(dryRun.resolvedArgs),
     Command: dryRun.command,
     Argv: json(dryRun.argv),
+    Pipe: json(dryRun.pipe),
     Folder: dryRun.cwd,
     Stdin: json(dryRun.stdin),
     Env: json(dryRun.env),
@@ -75,13 +76,31 @@ function describe(dryRun: DryRun, contract: Contract): string {
   return shown.map(([label, value]) => `${`${label}:`.padEnd(11)}${visible(value!)}`).join("\n");
 }
 
+/** A flag that a mode would pass over is refused, so that no one believes that it was applied. */
+function checkMode(input: Input): void {
+  const [mode, unused] = input.has("cases")
+    ? ["with --cases", Object.keys(command.flags).filter((f) => f !== "cases" && f !== "tools")]
+    : input.has("record")
+    ? ["with --record", ["resolve", "on"]]
+    : ["without --record", ["approve"]];
+  const flag = unused.find(input.has);
+  if (flag) throw usageError(`--${flag} cannot be used ${mode}`);
+}
+
 const command: Command = {
-  usage: ["test FILE|NAME [--arg NAME=VALUE]... [--resolve HOST=IP]..."],
-  description:
-    "Checks a call as run would, and shows what would run. Nothing is run, asked or recorded.",
+  usage: [
+    "test FILE|NAME [--arg NAME=VALUE]... [--resolve HOST=IP]...",
+    "test --cases [FILE|DIR|NAME]...",
+    "test FILE|NAME [--arg NAME=VALUE]... --record [--approve]",
+  ],
+  description: "Checks a call as run would, and shows what would run. Nothing is run, asked or " +
+    "recorded, but with --record, which makes the call and adds it to the manifest's cases.",
   flags: {
     ...ARG_FLAGS,
     resolve: { value: "HOST=IP", multiple: true, help: "Answer for a host name, in place of DNS" },
+    cases: { help: "Run the cases in each NAME.test.toml (default ./tools), offline" },
+    record: { help: "Really run the tool, and add the call to its NAME.test.toml" },
+    approve: { help: "With --record, approve a tool that needs it" },
     ...TOOLS_FLAG,
     ...PRINCIPAL_FLAG,
     ...OPERATOR_FLAGS,
@@ -89,12 +108,20 @@ const command: Command = {
   examples: [
     "toolclad test tools/whois_lookup.clad.toml --arg target=example.com",
     "toolclad test curl_fetch --arg url=https://example.com/ --resolve example.com=93.184.215.14 --json",
+    "toolclad test git_log --arg max_count=2 --record",
+    "toolclad test --cases",
   ],
   async run(input) {
+    checkMode(input);
+    if (input.has("cases")) return (await import("./test_cases.ts")).testCases(input);
     const { contract, command, snapshot } = await loadTarget(input, {
       resolver: resolverFor(input),
+      ledger: input.has("record"),
     });
     const operation = command ?? oneShot(contract);
+    if (input.has("record")) {
+      return (await import("./test_cases.ts")).record(input, operation, snapshot);
+    }
     const options = { dryRun: true, principal: input.text("principal") };
     const context = newContext(workplaceOf(snapshot), options);
     const dryRun = await callTool(operation, await callArgs(input, operation), context) as DryRun;

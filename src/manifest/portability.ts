@@ -2,12 +2,15 @@
 import type { ArgDefinition } from "../core/args/keys.ts";
 import type { Table } from "../core/data.ts";
 import type { Problem } from "../core/errors.ts";
+import { stagesOf } from "../core/template/command.ts";
 import { quoted } from "../core/text.ts";
 import { problemMaker } from "../core/toml/findings.ts";
 import type { KeyPath } from "../core/toml/source.ts";
 import type { Contract } from "./contract.ts";
 
 type Finding = readonly [at: KeyPath, what: string];
+
+const UPSTREAM_FORMATS: readonly string[] = ["text", "json", "jsonl", "csv", "xml"];
 
 function inArgs(
   args: Table<ArgDefinition> = {},
@@ -25,17 +28,29 @@ function inArgs(
 }
 
 function inCommand({ command }: Contract): Finding[] {
-  return [...command?.slots ?? []]
+  const placeholders = [...command?.slots ?? []]
     .filter(([, { kind }]) => kind === "address" || kind === "root" || kind === "relative")
-    .map(([name]) => [command!.at, `the placeholder '{${name}}'`]);
+    .map(([name]): Finding => [command!.at, `the placeholder '{${name}}'`]);
+  const matches = stagesOf(command).flatMap(({ tokens }) => tokens).flatMap((token): Finding[] =>
+    token.kind === "conditional" && token.when.flat().some(({ pattern }) => pattern)
+      ? [[["command", "conditionals", token.name, "when"], "a pattern in a condition"]]
+      : []
+  );
+  return [...placeholders, ...matches];
 }
 
 export function portabilityProblems(contract: Contract): Problem[] {
-  const { manifest, extensions, operations } = contract;
-  const subCommands = operations.filter(({ subCommand }) => subCommand !== undefined)
+  const { manifest, operations, commands } = contract;
+  // `[commands]` is refused as a whole, so what it holds is not listed.
+  const extensions = contract.extensions.filter((at) => at[0] !== "commands" || at.length === 1);
+  const subCommands = operations.filter(({ subCommand }) => !commands && subCommand !== undefined)
     .flatMap(({ written }) => inArgs(written.args, written.at, contract));
+  const format = manifest.output?.format ?? "text";
   const findings: Finding[] = [
     ...extensions.map((at): Finding => [at, `the key ${quoted(at.join("."))}`]),
+    ...UPSTREAM_FORMATS.includes(format)
+      ? []
+      : [[["output", "format"], `the format ${format}`] as const],
     ...inArgs(manifest.args, ["args"], contract),
     ...subCommands,
     ...inCommand(contract),

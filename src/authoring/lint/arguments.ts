@@ -1,47 +1,21 @@
 /** Rules about how arguments are declared. */
 import { ARG_TYPES } from "../../core/args/types.ts";
 import type { Contract } from "../../manifest/contract.ts";
-import type { CommandTemplate } from "../../core/template/command.ts";
-import { placeholderNames } from "../../core/template/placeholders.ts";
-import type { Token } from "../../core/template/tokens.ts";
 import { guessKind } from "../guess_kind.ts";
 import { type Rule, writtenArgs } from "./subject.ts";
 
-function namesIn(token: Token, command: CommandTemplate): string[] {
-  switch (token.kind) {
-    case "literal":
-      return [];
-    case "mapping":
-      return [token.arg];
-    case "text":
-      return placeholderNames(token.parts).flatMap((name) => {
-        const slot = command.slots.get(name);
-        return slot && "arg" in slot ? [slot.arg.name] : [];
-      });
-    case "conditional":
-      return [
-        ...token.when.flat().map(({ name }) => name),
-        ...token.tokens.flatMap((inner) => namesIn(inner, command)),
-      ];
-  }
-}
-
 /** Which of `[args]` reach the tool. An executor, a server and a callback get them all. */
-function usedArgs({ backend, command, spec, args }: Contract): Iterable<string> {
-  if (backend.commands) return [];
-  if (spec.used) return spec.used;
-  if (!command || command.form === "executor") return args.keys();
-  const inEnv = command.env.flatMap(([, parts]) => placeholderNames(parts));
-  return [
-    command.stdin?.name ?? "",
-    ...inEnv,
-    ...command.tokens.flatMap((token) => namesIn(token, command)),
-  ];
+function usedArgs({ backend, spec, args, commands }: Contract): Iterable<string> {
+  if (!commands) return backend.commands ? [] : spec.used ?? args.keys();
+  return commands.flatMap(({ args, parent }) =>
+    [...args.keys()].filter((name) => parent!.place(["args", name])[0] === "args")
+  );
 }
 
 export const unusedArgument: Rule = ({ contract }, report) => {
   const used = new Set(usedArgs(contract));
   const { backend } = contract;
+  const isPlain = !contract.commands && !contract.parent;
   for (const name of contract.args.keys()) {
     if (used.has(name)) continue;
     report(
@@ -49,7 +23,7 @@ export const unusedArgument: Rule = ({ contract }, report) => {
       `argument '${name}' is never used, so its value changes nothing`,
       backend.commands
         ? `move it to [${backend.name}.commands.NAME.args], or remove it`
-        : `use {${name}} in [${backend.name}], or remove it`,
+        : `use {${name}} in ${isPlain ? `[${backend.name}]` : "a command"}, or remove it`,
     );
   }
 };

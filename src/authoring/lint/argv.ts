@@ -8,7 +8,7 @@ import { placeholderNames } from "../../core/template/placeholders.ts";
 import type { Token } from "../../core/template/tokens.ts";
 import { quoted } from "../../core/text.ts";
 import type { KeyPath } from "../../core/toml/source.ts";
-import type { Rule } from "./subject.ts";
+import { forEachStage, type Rule } from "./subject.ts";
 import { isFlag, takesValue } from "./value_flags.ts";
 
 /** The arguments of a token that holds no other placeholder. */
@@ -57,8 +57,7 @@ function joinedForm(flag: string, name: string): string {
   return `"${flag}${flag.length > 2 ? "=" : ""}{${name}}"`;
 }
 
-export const danglingFlag: Rule = ({ contract: { command } }, report) => {
-  if (!command) return;
+export const danglingFlag: Rule = forEachStage((command, report) => {
   const check = (tokens: readonly Token[], at: KeyPath, when?: Condition): void =>
     tokens.forEach((token, index) => {
       if (token.kind === "conditional") {
@@ -79,11 +78,11 @@ export const danglingFlag: Rule = ({ contract: { command } }, report) => {
       );
     });
   check(command.tokens, command.at);
-};
+});
 
-export const misplacedEndOfOptions: Rule = ({ contract: { command } }, report) => {
-  if (!command?.section.end_of_options) return;
-  const at = ["command", "end_of_options"];
+export const misplacedEndOfOptions: Rule = forEachStage((command, report) => {
+  if (!command.section.end_of_options) return;
+  const at = [...command.at.slice(0, -1), "end_of_options"];
   for (const [index, token] of command.tokens.entries()) {
     if (!isWholeArg(token, command)) continue;
     const arg = argsOf(token, command)[0]!;
@@ -106,4 +105,4 @@ export const misplacedEndOfOptions: Rule = ({ contract: { command } }, report) =
     }
     if (!mayBeAbsent(arg, command)) return;
   }
-};
+});

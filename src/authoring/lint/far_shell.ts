@@ -4,7 +4,7 @@ import { shellWords } from "../../core/template/far_shell.ts";
 import type { Word } from "../../core/template/filled.ts";
 import { fill, placeholderNames } from "../../core/template/placeholders.ts";
 import type { Token } from "../../core/template/tokens.ts";
-import type { Rule } from "./subject.ts";
+import { forEachStage, type Rule } from "./subject.ts";
 
 /** A token as words, each marked with the text arguments in it. */
 function wordsOf(token: Token, command: CommandTemplate): Word[] {
@@ -20,8 +20,7 @@ function wordsOf(token: Token, command: CommandTemplate): Word[] {
   return [{ text: fill(token.parts, () => "x"), spans }];
 }
 
-export const farShell: Rule = ({ contract: { command } }, report) => {
-  if (!command) return;
+export const farShell: Rule = forEachStage((command, report) => {
   const words = command.tokens.flatMap((token) => wordsOf(token, command));
   const read = shellWords([{ text: command.program, spans: [] }, ...words]);
   for (const name of new Set(read.flatMap(({ spans }) => spans.map(({ arg }) => arg.name)))) {
@@ -33,4 +32,4 @@ export const farShell: Rule = ({ contract: { command } }, report) => {
         "and run the tool there",
     );
   }
-};
+});

@@ -1,6 +1,7 @@
 /** Warnings about manifests that load but are likely wrong. */
 import type { Problem } from "../../core/errors.ts";
 import { problemMaker } from "../../core/toml/findings.ts";
+import { type Contract, partsOf } from "../../manifest/contract.ts";
 import {
   ignoredPattern,
   secretAsArgument,
@@ -46,13 +47,17 @@ export interface LintWarning extends Problem {
 }
 
 /** The warnings in the order of the file. Each message ends with its rule's name. */
-export function lint(subject: Subject): LintWarning[] {
-  const problem = problemMaker(subject.contract.source);
-  const warnings: LintWarning[] = [];
-  for (const [rule, check] of Object.entries(RULES)) {
-    check(subject, (path, message, help) => {
-      warnings.push({ rule, ...problem(path, `${message} [${rule}]`, help) });
+export function lint({ contract: whole, config }: Subject): LintWarning[] {
+  const problem = problemMaker(whole.source);
+  // What several commands inherit is reported once, where it was written.
+  const warnings = new Map<string, LintWarning>();
+  const apply = (rule: string, contract: Contract): void =>
+    RULES[rule]!({ contract, config }, (path, message, help) => {
+      const at = contract.parent?.place(path) ?? path;
+      const warning = { rule, ...problem(at, `${message} [${rule}]`, help) };
+      warnings.set(`${warning.key}\n${warning.message}`, warning);
     });
-  }
-  return warnings.sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
+  for (const part of partsOf(whole)) Object.keys(RULES).forEach((rule) => apply(rule, part));
+  if (whole.commands) apply("unused-argument", whole);
+  return [...warnings.values()].sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
 }

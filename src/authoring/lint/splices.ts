@@ -7,7 +7,7 @@ import { Rejection } from "../../core/rejection.ts";
 import { placeholderNames, splitPlaceholders } from "../../core/template/placeholders.ts";
 import { BUILT_INS } from "../../core/template/tokens.ts";
 import { quoted } from "../../core/text.ts";
-import type { Rule } from "./subject.ts";
+import { type Rule, tokensIn } from "./subject.ts";
 
 /** The text that a condition sees when a caller sends this one, unless it is refused. */
 function seenAs(text: string, arg: ArgSpec): string | undefined {
@@ -19,8 +19,9 @@ function seenAs(text: string, arg: ArgSpec): string | undefined {
   }
 }
 
-export const impossibleComparison: Rule = ({ contract: { command, args } }, report) => {
-  for (const token of command?.tokens ?? []) {
+export const impossibleComparison: Rule = ({ contract }, report) => {
+  const { command, args } = contract;
+  for (const token of tokensIn(contract)) {
     if (token.kind !== "conditional") continue;
     for (const { name, equal, literal, pattern } of token.when.flat()) {
       const arg = args.get(name);

@@ -6,7 +6,7 @@ import type { Contract } from "../../manifest/contract.ts";
 import { textTokens } from "../../core/template/command.ts";
 import { fill } from "../../core/template/placeholders.ts";
 import { endsBeforeHost, guessKind } from "../guess_kind.ts";
-import { programDialsOut, type Rule, writtenArgs } from "./subject.ts";
+import { programDialsOut, type Rule, tokensIn, writtenArgs } from "./subject.ts";
 
 const HOST_TYPES = {
   url: "url",
@@ -22,8 +22,8 @@ function isOpenText({ type, definition }: ArgSpec): boolean {
 }
 
 /** For each use of an argument in argv, what stands before it in the same token. */
-function leadsOf({ name }: ArgSpec, { command }: Contract): string[] {
-  return textTokens(command?.tokens ?? []).flatMap((parts) =>
+function leadsOf({ name }: ArgSpec, contract: Contract): string[] {
+  return textTokens(tokensIn(contract)).flatMap((parts) =>
     parts.flatMap((part, index) =>
       typeof part === "object" && part.name === name ? [fill(parts.slice(0, index), () => "x")] : []
     )

@@ -4,13 +4,14 @@ import type { Problem, ProblemKind } from "../../core/errors.ts";
 import type { KeyPath } from "../../core/toml/source.ts";
 import { tomlValue } from "../toml_text.ts";
 import type { TomlDocument } from "./document.ts";
-import type { Step } from "./step.ts";
+import { commandSections, type Step } from "./step.ts";
 
 function argPaths(document: TomlDocument): KeyPath[] {
   const commands = ["session", "browser"].flatMap((table) =>
     document.keys([table, "commands"]).map((name) => [table, "commands", name, "args"])
   );
-  return [["args"], ...commands]
+  const own = document.keys(["commands"]).map((name) => ["commands", name, "args"]);
+  return [["args"], ...own, ...commands]
     .flatMap((at) => document.keys(at).map((name) => [...at, name]))
     .filter((at) => typeof document.get([...at, "type"]) === "string");
 }
@@ -25,11 +26,11 @@ export const inlineCustomTargets: Step = ({ document, customTypes, problems, cha
     const path = [...at, "type"];
     if (!refused(found, path, "custom_target")) continue;
     const name = document.get(path) as string;
-    const { base, allowed, pattern } = own(customTypes, name)!;
-    // No built-in target takes a pattern, and only a person can say what should replace it.
-    if (pattern !== undefined) continue;
+    const { base, ...constraints } = own(customTypes, name)!;
     document.set(path, base);
-    if (allowed) document.set([...at, "allowed"], allowed, "type");
+    for (const [key, value] of Object.entries(constraints)) {
+      document.set([...at, key], value, "type");
+    }
     changed(path, `the custom type ${name} is written out, since it cannot carry block_internal`);
   }
 };
@@ -59,7 +60,8 @@ export const dropRefusedDefaults: Step = ({ document, problems, changed }) => {
     const faults = found.filter(({ key }) => key?.startsWith(`${at.join(".")}.`));
     if (faults.length > 1 || !refused(faults, path, "invalid_default")) continue;
     const value = document.get(path);
-    const fallsThrough = document.get(["command", "defaults", at.at(-1)!]) !== undefined;
+    const fallsThrough = commandSections(document)
+      .some((section) => document.get([...section, "defaults", at.at(-1)!]) !== undefined);
     document.remove(path);
     if (value === "" && !fallsThrough) {
       changed(path, "removed: its type refuses an empty value, and no default means the same");

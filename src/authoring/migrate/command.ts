@@ -1,26 +1,28 @@
-/** The steps that bring `[command]` up to date. */
-import { backendOf } from "../../backends/table.ts";
-import { ToolCladError } from "../../core/errors.ts";
-import { COMMAND_KEYS } from "../../core/template/keys.ts";
-import { ESCAPED_OR_QUOTED, tokenizeTemplate } from "../../core/template/tokenize.ts";
+/** The steps that bring the placeholders of a command up to date. */
+import { ESCAPED_OR_QUOTED } from "../../core/template/tokenize.ts";
 import { BUILT_INS } from "../../core/template/tokens.ts";
 import type { KeyPath } from "../../core/toml/source.ts";
 import type { TomlDocument } from "./document.ts";
-import type { Migration, Step } from "./step.ts";
+import { commandSections, type Migration, type Step } from "./step.ts";
 
-const TEMPLATE = ["command", "template"];
-const EXEC = ["command", "exec"];
 const BRACES = /\{\{|\}\}|\{([\w:.-]+)\}|[{}]/g;
 
-/** Rewrites the template and those of the conditionals. */
+/** The keys of a table that a section has, or inherits. */
+function keysIn(document: TomlDocument, section: KeyPath, table: string): string[] {
+  const inherited = table === "args" ? [table] : ["command", table];
+  return [...new Set([...document.keys(inherited), ...document.keys([...section, table])])];
+}
+
+/** Rewrites a section's template and those of its conditionals. */
 function rewriteLines(
   { document, changed }: Migration,
+  section: KeyPath,
   rewrite: (line: string) => string,
   message: string,
 ): void {
-  const conditionals = document.keys(["command", "conditionals"])
-    .map((name): KeyPath => ["command", "conditionals", name, "template"]);
-  for (const path of [TEMPLATE, ...conditionals]) {
+  const conditionals = document.keys([...section, "conditionals"])
+    .map((name): KeyPath => [...section, "conditionals", name, "template"]);
+  for (const path of [[...section, "template"], ...conditionals]) {
     const line = document.get(path);
     if (typeof line !== "string" || rewrite(line) === line) continue;
     document.set(path, rewrite(line));
@@ -50,19 +52,22 @@ function liftPlaceholders(span: string, isPlaceholder: (name: string) => boolean
 
 export const unquotePlaceholders: Step = (migration) => {
   const { document } = migration;
-  const names = [...document.keys(["args"]), ...document.keys(["command", "defaults"])];
-  const isPlaceholder = (name: string): boolean => name.startsWith("_") || names.includes(name);
-  rewriteLines(
-    migration,
-    (line) => line.replace(ESCAPED_OR_QUOTED, (span) => liftPlaceholders(span, isPlaceholder)),
-    "took placeholders out of quotes, since a value is never split; other braces are doubled",
-  );
+  for (const section of commandSections(document)) {
+    const names = ["args", "defaults"].flatMap((table) => keysIn(document, section, table));
+    const isPlaceholder = (name: string): boolean => name.startsWith("_") || names.includes(name);
+    rewriteLines(
+      migration,
+      section,
+      (line) => line.replace(ESCAPED_OR_QUOTED, (span) => liftPlaceholders(span, isPlaceholder)),
+      "took placeholders out of quotes, since a value is never split; other braces are doubled",
+    );
+  }
 };
 
 /** What each old alias stood for, unless the manifest gives that name a meaning of its own. */
-function aliasesOf(document: TomlDocument): Map<string, string> {
+function aliasesOf(document: TomlDocument, section: KeyPath): Map<string, string> {
   const [mappings = [], conditionals = [], defaults = []] = ["mappings", "conditionals", "defaults"]
-    .map((table) => document.keys(["command", table]));
+    .map((table) => keysIn(document, section, table));
   const aliases = new Map<string, string>([
     ...mappings.map((arg) => [`_${arg}`, `_${arg}_flags`] as const),
     ...conditionals.map((name) => [`_cond_${name}`, `_${name}`] as const),
@@ -79,50 +84,23 @@ function aliasesOf(document: TomlDocument): Map<string, string> {
   return aliases;
 }
 
-export const renameAliases: Step = (migration) => {
+function renameAliasesIn(migration: Migration, section: KeyPath): void {
   const { document, changed } = migration;
-  for (const [alias, name] of aliasesOf(document)) {
+  const at = [...section, "exec"];
+  for (const [alias, name] of aliasesOf(document, section)) {
     const rename = (text: string): string =>
       text.replace(BRACES, (whole, found) => found === alias ? `{${name}}` : whole);
     const message = `renamed {${alias}} to {${name}}`;
-    rewriteLines(migration, rename, message);
-    const exec = document.get(EXEC);
+    rewriteLines(migration, section, rename, message);
+    const exec = document.get(at);
     for (const [index, token] of Array.isArray(exec) ? exec.entries() : []) {
       if (typeof token !== "string" || rename(token) === token) continue;
-      document.setItem(EXEC, index, rename(token));
-      changed(EXEC, message);
+      document.setItem(at, index, rename(token));
+      changed(at, message);
     }
-  }
-};
-
-/** `exec` honours `allow_whitespace` and `template` does not, so the key would start to count. */
-function keepWhitespaceOut({ document, changed }: Migration): void {
-  const sections = Object.fromEntries(document.keys([]).map((key) => [key, document.get([key])]));
-  const otherBackend = backendOf(sections)?.keys !== COMMAND_KEYS;
-  for (const name of otherBackend ? [] : document.keys(["args"])) {
-    const path = ["args", name, "allow_whitespace"];
-    if (document.get(path) !== true) continue;
-    document.set(path, false);
-    changed(path, "set to false: template ignored it, and exec would start to admit spaces");
   }
 }
 
-export const templateToExec: Step = (migration) => {
-  const { document, changed } = migration;
-  const template = document.get(TEMPLATE);
-  if (typeof template !== "string") return;
-  const winner = ["executor", "exec"].find((key) => document.get(["command", key]) !== undefined);
-  if (winner) {
-    document.remove(TEMPLATE);
-    return changed(TEMPLATE, `removed, since ${winner} is used in its place`);
-  }
-  try {
-    document.replace(TEMPLATE, "exec", tokenizeTemplate(template));
-  } catch (thrown) {
-    // The loader reports a template that cannot be split, which makes it a decision.
-    if (thrown instanceof ToolCladError) return;
-    throw thrown;
-  }
-  changed(TEMPLATE, "rewritten as exec");
-  keepWhitespaceOut(migration);
+export const renameAliases: Step = (migration) => {
+  for (const section of commandSections(migration.document)) renameAliasesIn(migration, section);
 };

@@ -3,9 +3,10 @@ import type { CustomTypes } from "../../core/args/keys.ts";
 import { type Problem, ToolCladError } from "../../core/errors.ts";
 import { compileManifest } from "../../manifest/compile.ts";
 import { addBlockInternal, dropRefusedDefaults, inlineCustomTargets } from "./arguments.ts";
-import { renameAliases, templateToExec, unquotePlaceholders } from "./command.ts";
+import { renameAliases, unquotePlaceholders } from "./command.ts";
 import { TomlDocument } from "./document.ts";
 import type { Migration, Step } from "./step.ts";
+import { templateToExec } from "./template.ts";
 
 /** In order: each may depend on those before it. */
 const STEPS: readonly Step[] = [
@@ -22,10 +23,6 @@ function adviceFor({ kind, key, help }: Problem): string | undefined {
   if (kind === "unknown_key" && key?.endsWith(".feeds_decision")) {
     return "it marks a value that another runtime's decisions rest on, and toolclad does not " +
       "enforce that: state the rule in a Cedar policy, then remove the key";
-  }
-  if (kind === "custom_target") {
-    return "a built-in target has no pattern: use the base type with block_internal = true, " +
-      "and narrow it with allowed, or with scope_check and the scope file";
   }
   return help;
 }

@@ -15,3 +15,8 @@ export interface Migration {
 
 /** Makes one kind of change. It never widens what a manifest accepts or does. */
 export type Step = (migration: Migration) => void;
+
+/** The tables that hold a program's keys: `[command]`, and each of `[commands]`. */
+export function commandSections(document: TomlDocument): KeyPath[] {
+  return [["command"], ...document.keys(["commands"]).map((name) => ["commands", name])];
+}

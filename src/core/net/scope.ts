@@ -5,7 +5,7 @@ import { checkValue } from "../toml/check_keys.ts";
 import { collectFindings } from "../toml/findings.ts";
 import { type KeySpec, STRINGS, type TableOf, VERSION_KEY } from "../toml/key_spec.ts";
 import { parseToml } from "../toml/parse.ts";
-import type { Source } from "../toml/source.ts";
+import type { KeyPath, Report, Source } from "../toml/source.ts";
 import type { Host } from "./host.ts";
 import {
   type Blocklist,
@@ -50,14 +50,12 @@ export const SCOPE_KEYS: KeySpec = {
 
 const DOMAIN_RULE = /^(\*\.)?[\w-]+(\.[\w-]+)*$/;
 
-function checkScopeData(data: unknown, source: Source): Scope {
-  const findings = collectFindings(source);
-  const checked = checkValue(SCOPE_KEYS, data, [], { findings, document: "scope file" });
-  const { scope } = checked as { scope: Scope };
+/** Reports each rule that could never match. */
+export function checkScopeRules(scope: Scope, at: KeyPath, error: Report): void {
   for (const [key, rules] of Object.entries(scope) as [string, string[]][]) {
     for (const rule of rules) {
       const report = (kind: string, help: string): void =>
-        findings.error(["scope", key], `invalid ${kind} ${quoted(rule)} in scope.${key}`, help);
+        error([...at, key], `invalid ${kind} ${quoted(rule)} in scope.${key}`, help);
       const isAddress = parseAddress(rule) !== undefined;
       if (!key.endsWith("_domains")) {
         const example = isAddress ? `${rule}/${rule.includes(":") ? 128 : 32}` : "10.0.1.0/24";
@@ -70,6 +68,13 @@ function checkScopeData(data: unknown, source: Source): Scope {
       }
     }
   }
+}
+
+function checkScopeData(data: unknown, source: Source): Scope {
+  const findings = collectFindings(source);
+  const checked = checkValue(SCOPE_KEYS, data, [], { findings, document: "scope file" });
+  const { scope } = checked as { scope: Scope };
+  checkScopeRules(scope, ["scope"], findings.error);
   findings.settle("invalid_config");
   return deepFreeze(scope);
 }
