@@ -13,11 +13,13 @@ const DRAFTED_BACKEND = "command";
 interface Result {
   readonly created: readonly string[];
   readonly kept: readonly string[];
+  /** Which guards this machine cannot give, and why. */
+  readonly notes?: readonly string[];
   /** Command lines to try. */
   readonly next: readonly string[];
 }
 
-function initProject(input: Input): Result {
+async function initProject(input: Input): Promise<Result> {
   if (input.has("backend") || input.rest.length > 0) {
     throw usageError("name the tool first: toolclad init NAME");
   }
@@ -26,7 +28,7 @@ function initProject(input: Input): Result {
     "toolclad add git_log rg_search",
     "toolclad serve --print-config claude",
   ];
-  return { ...createProject(), next };
+  return { ...await createProject(), next };
 }
 
 function manifestText(name: string, input: Input): string {
@@ -68,17 +70,18 @@ const command: Command = {
     "toolclad init get_item --backend http",
     "toolclad init recent -- git log --max-count={n}",
   ],
-  run(input) {
+  async run(input) {
     const [name, extra] = input.positionals;
     if (extra !== undefined) {
       throw usageError(`unexpected ${quoted(extra)}: a command line goes after --`);
     }
-    const result = name === undefined ? initProject(input) : initTool(name, input);
+    const result = name === undefined ? await initProject(input) : initTool(name, input);
     if (input.json) printJson(result);
     else {
       print([
         ...result.created.map((file) => `created ${file}`),
         ...result.kept.map((file) => `kept    ${file}`),
+        ...result.notes?.map((note) => `\nNote: ${note}`) ?? [],
         "\nNext:",
         ...result.next.map((line) => `  ${line}`),
       ].join("\n"));

@@ -7,8 +7,10 @@ import { oneShot } from "../pipeline/admit.ts";
 import { callTool } from "../pipeline/call.ts";
 import { newContext, workplaceOf } from "../pipeline/context.ts";
 import { platform } from "../platform/mod.ts";
+import { describeConfinement } from "../process/sandbox/confinement.ts";
 import { ARG_FLAGS, callArgs } from "./call_args.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
+import { hostLines, hostsGiven, ON_FLAG } from "./on.ts";
 import { OPERATOR_FLAGS, pairs, PRINCIPAL_FLAG, TOOLS_FLAG } from "./operator.ts";
 import { print, printJson } from "./print.ts";
 import { loadTarget } from "./target.ts";
@@ -58,11 +60,7 @@ function describe(dryRun: DryRun, contract: Contract): string {
     Headers: json(dryRun.http_headers),
     Body: dryRun.http_body,
     "Sent as": json(dryRun.mapped_args),
-    Sandbox: confinement.sandbox === "none"
-      ? "none"
-      : `bubblewrap; ${confinement.network ? "" : "no "}network; read ${
-        json(confinement.read)
-      }; write ${json(confinement.write)}`,
+    Sandbox: describeConfinement(confinement),
     Cedar: cedarLine(dryRun, contract),
     Timeout: `${dryRun.timeout_seconds}s`,
     "Risk tier": dryRun.risk_tier,
@@ -71,6 +69,7 @@ function describe(dryRun: DryRun, contract: Contract): string {
       : decision === "deny"
       ? "would not help"
       : "not required",
+    ...hostLines(dryRun),
   };
   const shown = Object.entries(lines).filter(([, value]) => value !== undefined);
   return shown.map(([label, value]) => `${`${label}:`.padEnd(11)}${visible(value!)}`).join("\n");
@@ -89,7 +88,7 @@ function checkMode(input: Input): void {
 
 const command: Command = {
   usage: [
-    "test FILE|NAME [--arg NAME=VALUE]... [--resolve HOST=IP]...",
+    "test FILE|NAME [--arg NAME=VALUE]... [--resolve HOST=IP]... [--on HOSTS]",
     "test --cases [FILE|DIR|NAME]...",
     "test FILE|NAME [--arg NAME=VALUE]... --record [--approve]",
   ],
@@ -98,6 +97,7 @@ const command: Command = {
   flags: {
     ...ARG_FLAGS,
     resolve: { value: "HOST=IP", multiple: true, help: "Answer for a host name, in place of DNS" },
+    ...ON_FLAG,
     cases: { help: "Run the cases in each NAME.test.toml (default ./tools), offline" },
     record: { help: "Really run the tool, and add the call to its NAME.test.toml" },
     approve: { help: "With --record, approve a tool that needs it" },
@@ -122,9 +122,13 @@ const command: Command = {
     if (input.has("record")) {
       return (await import("./test_cases.ts")).record(input, operation, snapshot);
     }
-    const options = { dryRun: true, principal: input.text("principal") };
-    const context = newContext(workplaceOf(snapshot), options);
-    const dryRun = await callTool(operation, await callArgs(input, operation), context) as DryRun;
+    const options = { dryRun: true, principal: input.text("principal"), on: hostsGiven(input) };
+    const workplace = workplaceOf(snapshot);
+    const context = newContext(workplace, options);
+    // A dry run on hosts may connect, to follow links.
+    const dryRun = await callTool(operation, await callArgs(input, operation), context).finally(
+      () => workplace.runners.close(),
+    ) as DryRun;
     if (input.json) printJson(dryRun);
     else print(`${describe(dryRun, contract)}\n\n[dry run -- command not executed]`);
     return EXIT.ok;

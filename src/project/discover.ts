@@ -85,6 +85,7 @@ export function readConfig({ file, walked }: Found): Config {
     ...config,
     ...roots && { roots: mapValues(roots, placed) },
     ...evidence && { evidence: withPaths(evidence, "dir", "signing_key") },
+    ...config.ssh && { ssh: withPaths(config.ssh, "config") },
     ...signatures && { signatures: withPaths(signatures, "key", "trust_bundle") },
     ...browser?.executable?.includes("/") && { browser: withPaths(browser, "executable") },
   };

@@ -92,7 +92,7 @@ Deno.test("whitespace that a template refused is still refused", () => {
   assert.equal(migrate(current).text, current);
 });
 
-Deno.test("a custom-typed target keeps its limits, or becomes a decision", () => {
+Deno.test("a custom-typed target keeps its limits", () => {
   const old = wrap(
     '[args.a]\ntype = "lab"\nallowed = ["b.test"]\n[command]\nexec = ["nmap", "{a}"]',
     "nmap",
@@ -105,7 +105,12 @@ Deno.test("a custom-typed target keeps its limits, or becomes a decision", () =>
   });
   assert.match(listed.changes.at(-1)!.message, /scope_check = true.*allow_internal/);
   const patterned = migrate(old, { lab: { base: "scope_target", pattern: ".*\\.test" } });
-  assert.deepEqual([patterned.text, patterned.decisions[0].key], [old, "args.a.type"]);
+  assert.deepEqual(patterned.manifest.args.a, {
+    type: "scope_target",
+    allowed: ["b.test"],
+    pattern: ".*\\.test",
+    block_internal: true,
+  });
 });
 
 Deno.test("a refused default is never just dropped, unless it meant no value", () => {

@@ -35,7 +35,7 @@ function mapText<Value>(value: Value, change: (text: string) => string): Value {
 function rootNames(operation: Operation, { files = [] }: Case): string[] {
   const ofArgs = allArgs(operation).flatMap(({ definition }) => definition.root ?? []);
   return [
-    ...rootsOf(operation.contract, {}),
+    ...rootsOf(operation, {}),
     ...ofArgs,
     ...files.map((path) => path.split("/")[0]!),
   ];
@@ -86,7 +86,7 @@ function recordedOutcome(test: Case, plan: Plan, backend: AnyBackend, real: Runn
 
 /** The operation with a backend that plans as ever, but starts, sends and stores nothing. */
 function offline(operation: Operation, test: Case, projectRoot: string): Operation {
-  const { backend: real, tool } = operation;
+  const { backend: real, tool: { sandbox: _, ...tool } } = operation;
   const backend: AnyBackend = {
     ...real,
     plan: (spec, planning) => ({

@@ -6,6 +6,7 @@ import { nameFault, servedName } from "../../core/mcp_names.ts";
 import { failedWith } from "../../platform/interface.ts";
 import { platform } from "../../platform/mod.ts";
 import { dirname } from "../../platform/path.ts";
+import { confinementOffer } from "../../process/sandbox/offer.ts";
 import { CONFIG_FILE, SCOPE_FILE } from "../../project/discover.ts";
 import { MANIFEST_SUFFIX } from "../../project/manifest_files.ts";
 import { scaffold } from "./scaffolds.ts";
@@ -22,6 +23,18 @@ workspace = "."
 [evidence]
 # Each call's output, and the ledger of all calls.
 dir = ".toolclad/evidence"
+`;
+
+const SANDBOX = `
+[runtime]
+# Every tool runs in a sandbox, where it sees only the roots that its manifest names.
+sandbox = "required"
+# A tool that reports on this machine cannot run in one. List each that may run without.
+# sandbox_exempt = ["process_list"]
+`;
+
+const TARGETS = `# A tool can reach only the hosts that its arguments and its manifest name.
+network = "targets"
 `;
 
 const SCOPE = `# The targets that arguments with scope_check = true may name. It starts with none.
@@ -50,10 +63,11 @@ function createNew(file: string, text: string): boolean {
   }
 }
 
-/** Sets up a project in the current folder. */
-export function createProject(): { created: string[]; kept: string[] } {
+/** Sets up a project in the current folder, with the guards that this machine can give. */
+export async function createProject(): Promise<Record<"created" | "kept" | "notes", string[]>> {
+  const offer = platform.files.lstat(CONFIG_FILE) ? undefined : await confinementOffer();
   const files = {
-    [CONFIG_FILE]: CONFIG,
+    [CONFIG_FILE]: CONFIG + (offer?.sandbox ? SANDBOX : "") + (offer?.targets ? TARGETS : ""),
     [SCOPE_FILE]: SCOPE,
     [manifestPath(SAMPLE_TOOL)]: scaffold(SAMPLE_TOOL, "command"),
     ".toolclad/.gitignore": "# Evidence stays out of version control.\n*\n",
@@ -62,7 +76,7 @@ export function createProject(): { created: string[]; kept: string[] } {
   for (const [file, text] of Object.entries(files)) {
     result[createNew(file, text) ? "created" : "kept"].push(file);
   }
-  return result;
+  return { ...result, notes: [...offer?.notes ?? []] };
 }
 
 /** Writes a new manifest, if it loads. Loading also proves that its name is safe in a path. */

@@ -12,8 +12,6 @@ export interface ValidArgs {
   readonly values: ArgValues;
   /** For each network argument, the address that was checked for each of its values. */
   readonly addresses: ReadonlyMap<string, readonly string[]>;
-  /** Each host that was named, with all of its answers if it was resolved. */
-  readonly targets: readonly (Target & { readonly addresses?: readonly string[] | undefined })[];
 }
 
 const LOOKUPS_AT_ONCE = 4;
@@ -23,22 +21,21 @@ function needsDns({ host, spec }: Target): boolean {
   return host.kind === "name" && spec.definition.block_internal === true;
 }
 
-function conclude(checked: CheckedArgs, answers?: ReadonlyMap<Target, string[]>): ValidArgs {
+function conclude(checked: CheckedArgs, answers?: ReadonlyMap<Target, string>): ValidArgs {
   if (checked.problems.length > 0) throw argsRefusal(checked.problems);
   const values = Object.freeze(checked.values);
   if (checked.targets.length === 0) {
-    return { values, addresses: NO_ADDRESSES, targets: [] } as unknown as ValidArgs;
+    return { values, addresses: NO_ADDRESSES } as unknown as ValidArgs;
   }
   const addresses = new Map<string, string[]>();
   for (const target of checked.targets) {
-    const address = target.host.kind === "name" ? answers?.get(target)?.[0] : target.host.text;
+    const address = target.host.kind === "name" ? answers?.get(target) : target.host.text;
     if (address === undefined) continue;
     const known = addresses.get(target.spec.name);
     if (known) known.push(address);
     else addresses.set(target.spec.name, [address]);
   }
-  const targets = checked.targets.map((target) => ({ ...target, addresses: answers?.get(target) }));
-  return { values, addresses, targets } as unknown as ValidArgs;
+  return { values, addresses } as unknown as ValidArgs;
 }
 
 /** Whether {@link resolveArgs} has any name to look up. */
@@ -49,10 +46,10 @@ export function hasNamesToResolve(checked: CheckedArgs): boolean {
 /** Holds the addresses of every `block_internal` name to host policy, then throws or concludes. */
 export async function resolveArgs(checked: CheckedArgs, resolver: Resolver): Promise<ValidArgs> {
   const waiting = checked.targets.filter(needsDns);
-  const answers = new Map<Target, string[]>();
+  const answers = new Map<Target, string>();
   const lookUp = async (target: Target): Promise<void> => {
     try {
-      answers.set(target, await checkedAddresses(target.host, target.scope, resolver));
+      answers.set(target, (await checkedAddresses(target.host, target.scope, resolver))[0]!);
     } catch (thrown) {
       checked.problems.push(argProblem(thrown, target.spec, target.index));
     }
