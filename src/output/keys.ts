@@ -30,7 +30,12 @@ export const OUTPUT_KEYS = {
     help: "A parser in place of format's.",
   },
   envelope: { ...FLAG, default: true, help: "false makes the output schema describe results." },
-  schema: { kind: "json", default: { type: "object" }, help: "A JSON Schema for results." },
+  schema: {
+    kind: "either",
+    options: [{ kind: "json" }, FLAG],
+    default: { type: "object" },
+    help: "A JSON Schema for results.",
+  },
   max_bytes: {
     ...POSITIVE,
     max: LIMITS.outputBytes,

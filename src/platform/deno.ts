@@ -5,6 +5,7 @@ import { attempt } from "./deno_errors.ts";
 import { files } from "./deno_files.ts";
 import { kill, spawn } from "./deno_spawn.ts";
 import type { Platform } from "./interface.ts";
+import { hashesInSteps, hashInSteps } from "./pace.ts";
 import { batchedRandomHex } from "./random.ts";
 import { createStdio } from "./stdio.ts";
 import { tempDirFrom } from "./temp_dir.ts";
@@ -65,6 +66,9 @@ export const platform: Platform = {
   sha256: (data) => bytesToHex(sha256(toBytes(data))),
   async sha256Async(data) {
     if (data.length < WEB_CRYPTO_BYTES) return bytesToHex(sha256(data));
+    if (hashesInSteps(data)) {
+      return await hashInSteps(platform.nodeCrypto().createHash("sha256"), data);
+    }
     return bytesToHex(new Uint8Array(await crypto.subtle.digest("SHA-256", data as BufferSource)));
   },
   randomHex: batchedRandomHex((bytes) => bytesToHex(crypto.getRandomValues(new Uint8Array(bytes)))),

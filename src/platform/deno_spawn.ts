@@ -2,6 +2,7 @@ import { ToolCladError } from "../core/errors.ts";
 import { attempt, missingPermission } from "./deno_errors.ts";
 import { files } from "./deno_files.ts";
 import { type Child, failedWith, type Signal, type SpawnOptions } from "./interface.ts";
+import { paced } from "./pace.ts";
 import { systemError, withoutStackTrace } from "./system_error.ts";
 
 const IS_OLD_RUNTIME = Deno.version.deno.startsWith("1.");
@@ -81,9 +82,8 @@ async function pump(
 
 const ignore = (): void => {};
 
-// deno-lint-ignore require-await
 export async function spawn(options: SpawnOptions): Promise<Child> {
-  const child = attempt(options.program, () => start(options));
+  const child = await paced(() => attempt(options.program, () => start(options)));
   const stdout = child.stdout.getReader({ mode: "byob" });
   const stderr = child.stderr.getReader({ mode: "byob" });
   const { onStdout, onStderr, borrowsChunks = false } = options;

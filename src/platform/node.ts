@@ -6,6 +6,7 @@ import type { Platform } from "./interface.ts";
 import { attempt } from "./node_errors.ts";
 import { files } from "./node_files.ts";
 import { kill, spawn } from "./node_spawn.ts";
+import { hashesInSteps, hashInSteps } from "./pace.ts";
 import { batchedRandomHex } from "./random.ts";
 import { createStdio } from "./stdio.ts";
 import { tempDirFrom } from "./temp_dir.ts";
@@ -71,6 +72,7 @@ export const platform: Platform = {
   sha256,
   async sha256Async(data) {
     if (data.length < WEB_CRYPTO_BYTES) return sha256(data);
+    if (hashesInSteps(data)) return await hashInSteps(nodeCrypto.createHash("sha256"), data);
     return Buffer.from(await nodeCrypto.webcrypto.subtle.digest("SHA-256", data)).toString("hex");
   },
   randomHex: batchedRandomHex((bytes) => nodeCrypto.randomBytes(bytes).toString("hex")),

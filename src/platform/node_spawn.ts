@@ -3,16 +3,28 @@ import type { Readable } from "node:stream";
 import { plainBytes } from "./bytes.ts";
 import type { Child, Signal, SpawnOptions } from "./interface.ts";
 import { attempt, translate } from "./node_errors.ts";
+import { counted, overRation, paced } from "./pace.ts";
 import { withoutStackTrace } from "./system_error.ts";
 
 const ignore = (): void => {};
 
 function pump(stream: Readable, onChunk: (chunk: Uint8Array) => void): Promise<void> {
-  stream.on("data", (chunk) => onChunk(plainBytes(chunk))).on("error", ignore);
+  stream.on("error", ignore).on("data", (chunk) => {
+    counted(() => onChunk(plainBytes(chunk)));
+    // Node would read up to 2 MiB from each busy pipe in every turn.
+    const wait = overRation();
+    if (!wait) return;
+    stream.pause();
+    wait.then(() => stream.resume());
+  });
   return new Promise((resolve) => stream.once("end", resolve).once("close", resolve));
 }
 
 export async function spawn(options: SpawnOptions): Promise<Child> {
+  return await paced(() => spawnNow(options));
+}
+
+async function spawnNow(options: SpawnOptions): Promise<Child> {
   const { program, args, cwd } = options;
   const child = attempt(program, () =>
     spawnProcess(program, args, {

@@ -18,7 +18,7 @@ export class Capture {
     const needed = this.#length + kept.length;
     if (needed > this.#buffer.length) {
       // Memory that is never written costs nothing, while each outgrown buffer waits to be collected.
-      const size = needed > LARGE_BYTES ? this.#maxBytes : Math.max(needed, this.#length * 4);
+      const size = needed > LARGE_BYTES ? needed * 16 : Math.max(needed, this.#length * 4);
       const larger = new Uint8Array(Math.min(size, this.#maxBytes));
       larger.set(this.#buffer.subarray(0, this.#length));
       this.#buffer = larger;

@@ -1,0 +1,55 @@
+/**
+ * Starting a program, taking in its output and hashing it each hold the thread only briefly, but
+ * dozens of calls can do so in one turn of the event loop. Such steps share a ration for each turn.
+ */
+
+const RATION_MS = 25;
+const HASH_STEP_BYTES = 1024 * 1024;
+
+let spent = 0;
+let nextTurn: Promise<void> | undefined;
+
+/** If the ration is used up, gives a promise of the next one. */
+export function overRation(): Promise<void> | undefined {
+  if (spent < RATION_MS) return undefined;
+  // Not every Deno has setImmediate as a global.
+  const later = (globalThis as { setImmediate?: (run: () => void) => void }).setImmediate ??
+    setTimeout;
+  return nextTurn ??= new Promise((resolve) =>
+    later(() => {
+      [spent, nextTurn] = [0, undefined];
+      resolve();
+    })
+  );
+}
+
+/** Does a step now, and counts it against the ration. */
+export function counted<T>(step: () => T): T {
+  const start = performance.now();
+  try {
+    return step();
+  } finally {
+    spent += performance.now() - start;
+  }
+}
+
+/** Does a step as soon as the ration allows. */
+export async function paced<T>(step: () => T): Promise<T> {
+  for (let wait; (wait = overRation());) await wait;
+  return counted(step);
+}
+
+/** Whether to hash in steps. WebCrypto would first copy all of it, on this thread. */
+export function hashesInSteps(data: Uint8Array): boolean {
+  return data.length > HASH_STEP_BYTES;
+}
+
+export async function hashInSteps(
+  hash: { update(data: Uint8Array): unknown; digest(encoding: "hex"): string },
+  data: Uint8Array,
+): Promise<string> {
+  for (let at = 0; at < data.length; at += HASH_STEP_BYTES) {
+    await paced(() => hash.update(data.subarray(at, at + HASH_STEP_BYTES)));
+  }
+  return hash.digest("hex");
+}
