@@ -6,6 +6,7 @@ import { endedEarly } from "../output/redact/ended_early.ts";
 import type { Redactor } from "../output/redact/redactor.ts";
 import { redactorFor } from "../output/redact/values.ts";
 import { platform } from "../platform/mod.ts";
+import { blockedWarnings } from "../process/sandbox/confinement.ts";
 import type { CallContext } from "./context.ts";
 import { shownCommand, shownConfinement } from "./describe.ts";
 import { redactStream } from "./parse.ts";
@@ -51,9 +52,12 @@ export function buildEnvelope(
     ...outcome.truncated ? [cut("The output")] : [],
     ...outcome.stderrTruncated ? [cut("stderr")] : [],
     ...outcome.warnings ?? [],
+    ...blockedWarnings(outcome.held),
     ...ofParsing,
   ].map((warning) => redactor.text(warning));
-  const held = outcome.held && redactor.value(outcome.held);
+  const confinement = outcome.held
+    ? redactor.value(shownConfinement(plan, outcome.held))
+    : shownConfinement(plan);
   const attachments = outcome.attachments && redactor.value([...outcome.attachments]);
   const page = pageState && redactor.value(pageState);
   return {
@@ -73,7 +77,7 @@ export function buildEnvelope(
     ...stderrHash !== undefined && { stderr_hash: `sha256:${stderrHash}` },
     ...(outcome.truncated || outcome.stderrTruncated) && { output_truncated: true },
     ...(redactor.hit || outcome.redacted) && { redacted: true },
-    confinement: shownConfinement(plan, held),
+    confinement,
     ...attachments && { attachments },
     ...sessionId !== undefined && { session_id: sessionId },
     ...page && { page_state: page },

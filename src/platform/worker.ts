@@ -19,7 +19,7 @@ const STARTED = "toolclad-worker-started\n";
 const ANSWER = "toolclad-worker-answer ";
 const MOST_STDERR = 256 * 1024;
 /** What a runtime needs to find its libraries and its cache of modules. */
-const KEPT_VARIABLES = ["HOME", "DENO_DIR", "XDG_CACHE_HOME", "LD_LIBRARY_PATH"];
+const KEPT_VARIABLES = ["HOME", "DENO_DIR", "XDG_CACHE_HOME", "LD_LIBRARY_PATH", "TMPDIR"];
 
 export interface JobOptions {
   readonly input: Iterable<Uint8Array>;

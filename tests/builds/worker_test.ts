@@ -21,13 +21,15 @@ const BUILDS = {
   "the npm package": [which("node")!, staged("consumer/node_modules/.bin/toolclad")],
 };
 
-function userTicks(stat: string) {
-  return Number(Deno.readTextFileSync(stat).split(") ")[1].split(" ")[11]);
+/** The user time of a process, and of its children that have ended. */
+function userTicks(pid: number) {
+  const fields = Deno.readTextFileSync(`/proc/${pid}/stat`).split(") ")[1].split(" ");
+  return { own: Number(fields[11]), children: Number(fields[13]) };
 }
 
 // Where the worker cannot start, the main thread parses in its place and the result is the same.
 for (const [name, [program, ...args]] of Object.entries(BUILDS)) {
-  Deno.test(`${name} parses large output off its main thread`, async () => {
+  Deno.test(`${name} parses large output in a worker process`, async () => {
     using project = tempProject({ "big.xml": `<r>${"<p>text</p>".repeat(700_000)}</r>` });
     project.write("big.clad.toml", MANIFEST.replace("FILE", project.path("big.xml")));
     const child = new Deno.Command(program, {
@@ -38,11 +40,10 @@ for (const [name, [program, ...args]] of Object.entries(BUILDS)) {
     // The envelope is larger than a pipe holds, so the process waits here to be looked at.
     const stdout = child.stdout.getReader();
     const { value } = await stdout.read();
-    const main = userTicks(`/proc/${child.pid}/task/${child.pid}/stat`);
-    const all = userTicks(`/proc/${child.pid}/stat`);
+    const { own, children } = userTicks(child.pid);
     await stdout.cancel();
     await child.status;
     assert.match(new TextDecoder().decode(value), /"status": "success"/);
-    assert.ok(main < all / 3, `the main thread did ${main} of ${all} ticks of work`);
+    assert.ok(own < children / 2, `it did ${own} ticks of work, and its worker ${children}`);
   });
 }
