@@ -1,5 +1,5 @@
-import type { ConfinementReport } from "../process/sandbox/confinement.ts";
 import type { ArgValues } from "./args/spec.ts";
+import type { ConfinementReport } from "./confinement_report.ts";
 import type { Table } from "./data.ts";
 import type { RiskTier } from "./risk.ts";
 

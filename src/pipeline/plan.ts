@@ -67,7 +67,7 @@ export function planCall(
   const { config } = snapshot.project;
   const named = evidenceRoot(config);
   // A sandbox shows folders at their real paths. The last part stays, so that a link is refused.
-  const root = isConfined(operation.contract, snapshot)
+  const root = isConfined(operation, snapshot)
     ? join(realForm(dirname(named)), basename(named))
     : named;
   const outputPath = outputPathFor(operation, root, scanId);

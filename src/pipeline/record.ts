@@ -54,7 +54,7 @@ export async function recordResult(
 ): Promise<Envelope> {
   if (!plan.snapshot.ledger) return envelope;
   const { scan_id, tool, status, exit_code, http_status, duration_ms, confinement } = envelope;
-  const blocked = "blocked" in confinement ? confinement.blocked as readonly string[] : undefined;
+  const blocked = "blocked" in confinement ? confinement.blocked : undefined;
   try {
     await append(plan.snapshot, plan.evidenceRoot, {
       kind: "result",

@@ -9,6 +9,7 @@ import { checkArgs } from "../core/args/validate.ts";
 import { untilAborted } from "../core/async.ts";
 import type { Operation } from "../manifest/contract.ts";
 import type { Snapshot } from "../project/snapshot.ts";
+import { isHeldToTargets } from "./confinement.ts";
 import type { CallContext } from "./context.ts";
 
 export function validate(
@@ -18,6 +19,12 @@ export function validate(
   { signal }: CallContext,
 ): ValidArgs | Promise<ValidArgs> {
   const checked = checkArgs(operation, args, snapshot);
+  if (isHeldToTargets(operation, snapshot)) {
+    const held = import("./reach.ts").then(({ resolveHeld }) =>
+      resolveHeld(operation, checked, snapshot)
+    );
+    return untilAborted(held, signal);
+  }
   return hasNamesToResolve(checked)
     ? untilAborted(resolveArgs(checked, snapshot.resolver), signal)
     : resolveArgsSync(checked);

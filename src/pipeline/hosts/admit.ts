@@ -9,7 +9,7 @@ import type { CallContext } from "../context.ts";
 
 /** Why a tool cannot run on any host, whatever has been granted. */
 export function whyNotOnHosts(operation: Operation, snapshot: Snapshot): ToolCladError | undefined {
-  const { backend, spec, tool, contract } = operation;
+  const { backend, spec, tool } = operation;
   const name = quoted(operation.name);
   if (!backend.runsOnHosts) {
     const message = `${name} cannot run on a host: only a [command] tool can; call it without 'on'`;
@@ -23,7 +23,7 @@ export function whyNotOnHosts(operation: Operation, snapshot: Snapshot): ToolCla
   if (tool.sandbox !== undefined) {
     return cannot("asks for [tool.sandbox]", "run it here, or remove that table from a copy of it");
   }
-  if (isConfined(contract, snapshot)) {
+  if (isConfined(operation, snapshot)) {
     const fix = "to let the remote account be its boundary, list it in [runtime] sandbox_exempt";
     return cannot("must run in a sandbox", fix);
   }

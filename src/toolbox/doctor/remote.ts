@@ -69,7 +69,7 @@ async function checkTools(
       note(check, "problem", asRefusal(thrown).message, operation.name);
     const refusal = whyNotOnHosts(operation, snapshot);
     if (refusal) fault("manifests", refusal);
-    for (const root of rootsOf(operation.contract, bound)) {
+    for (const root of rootsOf(operation, bound)) {
       if (!own(host.roots, root)) fault("roots", unboundOn(host, root));
     }
     const needs = needsOf(operation, grant.sudo, snapshot);
