@@ -69,8 +69,12 @@ const MAX_SLOTS = 4096;
 
 const timedOut = (error: string): Failure => ({ status: "timeout", error });
 const keyOf = (plan: Plan): string => JSON.stringify([plan.principal, plan.operation.tool.name]);
+/** Less what it may reach, which each command adds to without a restart. */
 const recipeOf = (plan: Job<unknown>["plan"]): string =>
-  JSON.stringify([plan.operation.source.text, plan.request.launch]);
+  JSON.stringify(
+    [plan.operation.source.text, plan.request.launch],
+    (key, value) => key === "reach" ? Boolean(value) : value,
+  );
 
 /** Starts live things on first use, gives calls their turn, and enforces each `Lifetime`. */
 export class LivePool<T extends Live> {

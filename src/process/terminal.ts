@@ -5,7 +5,7 @@ import { platform } from "../platform/mod.ts";
 import { join } from "../platform/path.ts";
 import type { Launch } from "./launch.ts";
 import { descendantsOf, readProc } from "./proc.ts";
-import { startProcess } from "./start.ts";
+import { type RunningProcess, startProcess } from "./start.ts";
 import { onTerminal } from "./terminal_script.ts";
 import { graceMs } from "./terminate.ts";
 import { terminalProgram, withCheckedPrograms } from "./version.ts";
@@ -32,6 +32,7 @@ export interface TerminalOptions {
 export interface Terminal {
   /** The exit code (128 + n after a signal), once all output has been delivered. */
   readonly ended: Promise<number>;
+  readonly network: RunningProcess["network"];
   type(keys: string): void;
   /** Whether a signal has stopped the program, which then reads no keys. */
   stopped(): boolean;
@@ -56,6 +57,7 @@ export async function openTerminal(given: Launch, options: TerminalOptions): Pro
   });
   return {
     ended: child.drained.then(() => child.exited).then(({ code }) => code ?? -1),
+    network: child.network,
     type: (keys) => void child.write(utf8(keys)),
     // `script` stops itself when its own child is stopped, and not for that child's jobs.
     stopped: () =>

@@ -4,6 +4,7 @@ import type { Table } from "../../core/data.ts";
 import { utf8 } from "../../core/encoding.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import { visible } from "../../core/text.ts";
+import { proxyOnly } from "../../egress/reach.ts";
 import { platform } from "../../platform/mod.ts";
 import { join } from "../../platform/path.ts";
 import type { Launch } from "../../process/launch.ts";
@@ -30,6 +31,7 @@ export interface Chromium {
 export interface ChromiumOptions {
   readonly launch: Launch;
   readonly headless: boolean;
+  readonly proxyPort: number;
   readonly scratchDir: string;
   readonly signal: AbortSignal;
 }
@@ -45,7 +47,7 @@ function displayVariables({ launch }: ChromiumOptions): Table<string> {
 }
 
 function chromiumLaunch(options: ChromiumOptions): Launch {
-  const { launch, headless, scratchDir } = options;
+  const { launch, headless, proxyPort, scratchDir } = options;
   const { confinement } = launch;
   if (confinement?.network === false) {
     throw new ToolCladError(
@@ -70,7 +72,13 @@ function chromiumLaunch(options: ChromiumOptions): Launch {
       TMPDIR: ".",
     },
     cwd: undefined,
-    confinement: confinement && { ...confinement, system: [...confinement.system, ...system] },
+    confinement: confinement &&
+      {
+        ...confinement,
+        system: [...confinement.system, ...system],
+        nestsSandbox: true,
+        reach: confinement.reach && proxyOnly(proxyPort),
+      },
   };
 }
 

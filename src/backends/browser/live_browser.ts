@@ -48,6 +48,7 @@ export async function startBrowser(
     const { browser, ended, stop } = await startChromium({
       launch: plan.request.launch,
       headless: plan.request.section.headless,
+      proxyPort: port,
       scratchDir: scratch.dir,
       signal,
     });

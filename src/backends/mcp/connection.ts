@@ -2,6 +2,7 @@ import { startDeadline, untilAborted } from "../../core/async.ts";
 import type { Progress } from "../runner.ts";
 import type { Table } from "../../core/data.ts";
 import { messageOf, ToolCladError } from "../../core/errors.ts";
+import type { HeldReport } from "../../process/sandbox/confinement.ts";
 import { VERSION } from "../../version.ts";
 import { lastLines } from "../excerpt.ts";
 import { HttpTransport } from "./http_transport.ts";
@@ -69,6 +70,11 @@ export class Connection {
     const { signal, dispose } = startDeadline(PING_MS);
     return untilAborted(this.#client.ping({ signal, timeout: NO_TIMEOUT }), signal)
       .then(() => true, (thrown) => thrown instanceof ProtocolError).finally(dispose);
+  }
+
+  /** What a confined server was kept from reaching since the last report. */
+  async held(): Promise<HeldReport | undefined> {
+    if (this.#transport instanceof StdioTransport) return await this.#transport.network?.report();
   }
 
   /** Why a request failed, in the best words to be had. */

@@ -5,6 +5,8 @@ import { HttpStatusError } from "./http_fetch.ts";
 
 /** A remote server can restart or forget us without a sign, so after a pause it is pinged. */
 const REMOTE_TRUST_MS = 5000;
+/** Each set of roots or targets has a server of its own, and only the latest are kept idle. */
+const MOST_IDLE = 3;
 
 interface Entry {
   readonly server: string;
@@ -55,6 +57,9 @@ export class Connections {
     signal.throwIfAborted();
     const entry = this.#entryFor(key, request, evidenceRoot);
     entry.calls++;
+    // The map is in order of use.
+    this.#entries.delete(key);
+    this.#entries.set(key, entry);
     try {
       const result = await work(entry.connection);
       entry.trustedUntil = request.remote ? performance.now() + REMOTE_TRUST_MS : Infinity;
@@ -92,14 +97,12 @@ export class Connections {
     else if (known && !known.forgotten) return known;
     const { server, launch, remote } = request;
     const settings = JSON.stringify([launch?.argv, launch?.env, remote]);
-    for (const [otherKey, other] of this.#entries) {
-      const outdated = other.server === server && other.settings !== settings;
-      if (outdated && other.calls === 0) this.#drop(otherKey, other);
+    const idle = [...this.#entries].filter(([, it]) => it.server === server && it.calls === 0);
+    for (const [rank, [otherKey, other]] of idle.reverse().entries()) {
+      if (other.settings !== settings || rank >= MOST_IDLE) this.#drop(otherKey, other);
     }
     const connection = new Connection(request, evidenceRoot);
-    const entry = { server, settings, connection, calls: 0, trustedUntil: Infinity };
-    this.#entries.set(key, entry);
-    return entry;
+    return { server, settings, connection, calls: 0, trustedUntil: Infinity };
   }
 
   #drop(key: string, entry: Entry): void {

@@ -6,7 +6,7 @@ import { quoted, visible } from "../../core/text.ts";
 import { redactorFor } from "../../output/redact/values.ts";
 import { Capture } from "../../process/capture.ts";
 import { CANCELLED, failed, timedOutAfter } from "../failure.ts";
-import type { Outcome, Plan, Progress, Runner } from "../runner.ts";
+import type { Outcome, Plan, Progress, RunContext, Runner } from "../runner.ts";
 import type { Connection } from "./connection.ts";
 import { Connections } from "./connections.ts";
 import { markIntegers } from "./exact_json.ts";
@@ -37,46 +37,45 @@ function withBody(error: string, body: Capture, plan: Plan): Outcome {
   };
 }
 
+async function send(
+  plan: Plan<McpRequest>,
+  connections: Connections,
+  { signal, onProgress }: RunContext,
+): Promise<Outcome> {
+  const { request, evidenceRoot, timeoutMs } = plan;
+  const { tool, numeric } = request;
+  const args = mapValues(request.args, (it, key) => numeric.includes(key) ? markIntegers(it) : it);
+  const deadline = startDeadline(timeoutMs, signal);
+  const report = onProgress &&
+    (({ progress, total, message }: Progress) => onProgress({ progress, total, message }));
+  let used: Connection | undefined;
+  const call = async (connection: Connection, renewed: boolean): Promise<Outcome> => {
+    used = connection;
+    const result = await connection.call({ tool, args }, deadline.signal, report);
+    const outcome = outcomeOf(result, plan.maxBytes);
+    return renewed ? { ...outcome, warnings: [RENEWED, ...outcome.warnings!] } : outcome;
+  };
+  const explain = (thrown: unknown): Outcome => {
+    if (thrown instanceof ToolCladError) throw thrown;
+    if (deadline.expired()) return failed(timedOutAfter(timeoutMs));
+    if (signal?.aborted) return failed(CANCELLED);
+    const reason = used?.explain(thrown) ?? messageOf(thrown);
+    const error = `MCP server ${quoted(request.server)}: ${reason}`;
+    if (thrown instanceof HttpStatusError) return withBody(error, thrown.body, plan);
+    return failed({ status: "error", error });
+  };
+  const outcome = await connections.use(request, evidenceRoot, deadline.signal, call)
+    .catch(explain).finally(deadline.dispose);
+  return { ...outcome, held: await used?.held() };
+}
+
 export function createRunner(): Runner<McpRequest> {
   const connections = new Connections();
   const closed = new AbortController();
   return {
-    async run(plan, { signal, onProgress }) {
-      const { request, timeoutMs } = plan;
-      const { tool, numeric } = request;
-      const args = mapValues(
-        request.args,
-        (it, key) => numeric.includes(key) ? markIntegers(it) : it,
-      );
-      const stop = anySignal(signal, closed.signal);
-      const deadline = startDeadline(timeoutMs, stop.signal);
-      const report = onProgress &&
-        (({ progress, total, message }: Progress) => onProgress({ progress, total, message }));
-      let used: Connection | undefined;
-      try {
-        return await connections.use(
-          request,
-          plan.evidenceRoot,
-          deadline.signal,
-          async (connection, renewed) => {
-            used = connection;
-            const result = await connection.call({ tool, args }, deadline.signal, report);
-            const outcome = outcomeOf(result, plan.maxBytes);
-            return renewed ? { ...outcome, warnings: [RENEWED, ...outcome.warnings!] } : outcome;
-          },
-        );
-      } catch (thrown) {
-        if (thrown instanceof ToolCladError) throw thrown;
-        if (deadline.expired()) return failed(timedOutAfter(timeoutMs));
-        if (stop.signal.aborted) return failed(CANCELLED);
-        const reason = used?.explain(thrown) ?? messageOf(thrown);
-        const error = `MCP server ${quoted(request.server)}: ${reason}`;
-        if (thrown instanceof HttpStatusError) return withBody(error, thrown.body, plan);
-        return failed({ status: "error", error });
-      } finally {
-        deadline.dispose();
-        stop.dispose();
-      }
+    run(plan, context) {
+      const { signal, dispose } = anySignal(context.signal, closed.signal);
+      return send(plan, connections, { ...context, signal }).finally(dispose);
     },
     close() {
       closed.abort();

@@ -19,6 +19,7 @@ export class StdioTransport implements Transport {
   onmessage?: Transport["onmessage"];
   /** Why the server is gone, once it is. */
   failure: string | undefined;
+  network: RunningProcess["network"];
   readonly #launch: Launch;
   readonly #evidenceRoot: string;
   readonly #lines = messageLines();
@@ -65,6 +66,7 @@ export class StdioTransport implements Transport {
       await scratch.remove();
       throw thrown;
     });
+    this.network = server.network;
     const gone = server.drained.then(() => server.exited).then(({ code, signal }) => {
       const how = signal ? `was ended by ${signal}` : `exited with code ${code}`;
       this.failure ??= `the server ${how}${lastLines(stderr, "; it printed: ")}`;

@@ -49,6 +49,10 @@ export class Conversation implements Live {
     this.#scratch = scratch;
   }
 
+  get network(): Terminal["network"] {
+    return this.#terminal?.network;
+  }
+
   /** Starts the program and reads to its first prompt. */
   async open(launch: Launch, signal: AbortSignal): Promise<Answer> {
     this.#terminal = await openTerminal(launch, {

@@ -1,5 +1,6 @@
 /** The `[session]` backend: a program on a terminal that keeps its state between calls. */
 import { startDeadline } from "../../core/async.ts";
+import { blockedWarnings } from "../../process/sandbox/confinement.ts";
 import { makeScratch } from "../../process/scratch.ts";
 import { lastLines } from "../excerpt.ts";
 import { failed, type Failure } from "../failure.ts";
@@ -31,7 +32,8 @@ async function start(
     const reason = conversation.alive()
       ? `still waiting for ${awaited}`
       : `the program exited with code ${conversation.exitCode}`;
-    throw new Error(`${reason}${lastLines(output, "; it printed: ")}`);
+    const blocked = blockedWarnings(await conversation.network?.report());
+    throw new Error([reason + lastLines(output, "; it printed: "), ...blocked].join(" "));
   } catch (thrown) {
     await conversation.end();
     throw thrown;
@@ -61,6 +63,8 @@ async function converse(
     const error = `${lost}, so earlier state is gone and nothing was sent; a new session is ready`;
     return failed({ status: "error", error });
   }
+  const reach = plan.request.launch.confinement?.reach;
+  if (reach) await live.network?.allow(reach);
   const waitMs = interaction.output_wait_ms * WAITS;
   const caps = { output: interaction.output_max_bytes, total: plan.maxBytes };
   const wait = startDeadline(waitMs, turn.signal);
@@ -90,7 +94,7 @@ async function converse(
     caps,
     [...live.secrets],
   );
-  return { status: "success", ...failure, ...result, exitCode };
+  return { status: "success", ...failure, ...result, exitCode, held: await live.network?.report() };
 }
 
 export function createRunner(): Runner<SessionRequest> {

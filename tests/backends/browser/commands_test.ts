@@ -188,7 +188,7 @@ browserTest("results fit max_bytes, and sensitive text stays out of later ones",
 
 browserTest("Cedar decides by the page, and the page may not move afterwards", async () => {
   const moved = Promise.withResolvers<void>();
-  await using other = site({}, "127.0.0.2");
+  await using other = site({ "/": "<p id=there>Moved" }, "127.0.0.2");
   await using server = site({
     "/": `<script>fetch("/signal").then(() => location = "${other.origin}")</script>`,
     "/signal": () => moved.promise.then(() => new Response()),
@@ -205,16 +205,15 @@ browserTest("Cedar decides by the page, and the page may not move afterwards", a
   // A caller with no browser has no page, not a blank one.
   const newcomer = await web.call("extract", {}, { dryRun: true, principal: "other" });
   assert.equal(newcomer.authorization.decision, "allow");
-  const gate = async () => {
-    moved.resolve();
-    await eventually(async () => {
-      const { authorization } = await web.call("extract", {}, { dryRun: true });
-      return authorization.decision === "deny";
-    });
-    return { allowed: true };
-  };
-  const late = await web.call("extract", {}, { gate });
-  assert.match(late.error, /moved from '127.0.0.1' to '127.0.0.2'/);
+  // The second call is judged at once, and then waits in the browser's queue behind the first.
+  const judged = () => web.call("extract", {}, { dryRun: true });
+  const first = web.call("wait_for", { selector: "#there" });
+  await judged();
+  const late = web.call("extract");
+  await judged();
+  moved.resolve();
+  await first;
+  assert.match((await late).error, /moved from '127.0.0.1' to '127.0.0.2'/);
   await assert.rejects(web.call("extract"), { code: "policy_denied" });
 });
 
