@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { eventually } from "../../support/project.ts";
 import { LOGIN, PASSWORD, site } from "./site.ts";
 import { addressOf, browserTest, openWeb } from "./support.ts";
 
