@@ -12,6 +12,7 @@ import { burst, confined, plan, warm } from "./rows/library.ts";
 import { flood, parse, scale } from "./rows/output.ts";
 import { crowd, served, sparse } from "./rows/served_output.ts";
 import { pipe } from "./rows/pipe.ts";
+import { prune } from "./rows/prune.ts";
 import { mcp, ready, stall } from "./rows/server.ts";
 import { run, Workspace } from "./workspace.ts";
 
@@ -28,7 +29,7 @@ const ROWS: Record<string, Row> = {
   ...byFormat("parse", parse),
   ...byFormat("scale", scale),
   ...COMMAND_ROWS,
-  ...{ pipe, verify, flood, append, stall },
+  ...{ pipe, prune, verify, flood, append, stall },
 };
 const RUNTIMES = ["deno", "node", "binary"] as const;
 const USAGE = `usage: deno task bench [--json] [--only ROW]... [--runtime ${RUNTIMES.join("|")}]...

@@ -2,6 +2,7 @@
 import { build, type BuildOptions, type Metafile, type Plugin, transform } from "esbuild";
 import { basename, join } from "node:path";
 
+import { addCodeCache } from "./code_cache.ts";
 import { hotPath } from "./hot_path.ts";
 import { emptyDir, inRepo } from "./repo.ts";
 import { LATE_PACKAGES, LATE_REQUIRE, type Runtime, substitutes } from "./substitutes.ts";
@@ -114,5 +115,6 @@ export async function bundle(runtime: "deno" | "node", dir: string): Promise<Bun
   if (runtime === "node") Object.assign(metafile.outputs, await bundleLatePackages(dir));
   const file = (name: string): string => join(dir, `${name}.${runtime === "node" ? "cjs" : "js"}`);
 
+  if (runtime === "node") await addCodeCache(file("cli"), metafile);
   return { cli: file("cli"), library: file("mod"), metafile };
 }

@@ -6,6 +6,7 @@ import { fill, splitPlaceholders } from "../core/template/placeholders.ts";
 import { quoted, visible } from "../core/text.ts";
 import type { Operation } from "../manifest/contract.ts";
 import { RESERVED_FOLDERS } from "../manifest/output_dir.ts";
+import { FORMATS } from "../output/formats.ts";
 import { failedWith, SystemError } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
 import { isInside, relative, resolve, sep } from "../platform/path.ts";
@@ -44,7 +45,7 @@ export function outputPathFor(
   root: string,
   scanId: string,
 ): OutputPath {
-  const extension = backend.writesJson ? "json" : output.format === "text" ? "txt" : output.format;
+  const extension = FORMATS[backend.writesJson ? "json" : output.format].extension;
   const { output_dir: template, capture: captured = true } = tool.evidence ?? {};
   // A tool named "work" would otherwise be stored in its own scratch folder.
   const dir = template === undefined

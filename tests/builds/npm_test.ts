@@ -161,3 +161,19 @@ Deno.test("the three package files agree", () => {
   assert.equal(npm.version, jsr.version);
   assert.doesNotMatch(Deno.readTextFileSync(join(REPO, "deno.lock")), /https?:\/\//);
 });
+
+Deno.test("an installed bundle that is edited, keeping its length, runs as it now reads", async () => {
+  using project = consumer();
+  const dist = project.path("dist");
+  await output(["cp", "-r", installed("dist"), dist]);
+  const files = [...Deno.readDirSync(dist)].map(({ name }) => join(dist, name));
+  assert.equal(files.filter((file) => file.endsWith(".v8cache")).length, 1);
+  for (const file of files.filter((file) => file.endsWith(".cjs"))) {
+    Deno.writeTextFileSync(
+      file,
+      Deno.readTextFileSync(file).replaceAll("output_hash", "output_edit"),
+    );
+  }
+  const envelope = JSON.parse(await project.node(join(dist, "cli.cjs"), ...RUN_ECHO));
+  assert.deepEqual(["output_edit" in envelope, "output_hash" in envelope], [true, false]);
+});
