@@ -7,6 +7,7 @@ import { VERSION } from "../version.ts";
 import { parseInput } from "./arguments.ts";
 import { EXIT, usageError } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
+import { hangUp } from "./hang_up.ts";
 import { commandHelp, overview } from "./help.ts";
 import { errorJson, print, printError, printJson } from "./print.ts";
 
@@ -20,6 +21,7 @@ const interruption = lazy(() => {
   const controller = new AbortController();
   for (const [name, number] of Object.entries(SIGNAL_NUMBERS)) {
     platform.onSignal(name as keyof typeof SIGNAL_NUMBERS, () => {
+      if (name === "SIGHUP" && hangUp.handler) return hangUp.handler();
       signalExitCode ??= 128 + number;
       controller.abort();
     });

@@ -13,6 +13,8 @@ export interface RunOptions {
   /** The cap on each of stdout and stderr. */
   readonly maxBytes: number;
   readonly signal?: AbortSignal | undefined;
+  /** Given a way to read what the program has written so far. */
+  readonly watch?: ((soFar: () => Pick<ProcessResult, "stdout" | "stderr">) => void) | undefined;
 }
 
 export interface ProcessResult {
@@ -41,6 +43,7 @@ export async function runProcess(launch: Launch, options: RunOptions): Promise<P
   });
   if (signal?.aborted) return { ended: "cancelled", exitCode: -1, ...captured() };
 
+  options.watch?.(captured);
   const running = await startProcess(launch, {
     scratchDir: options.scratchDir,
     writable: options.writable,

@@ -58,13 +58,13 @@ export async function openLab() {
   const on = (host: Deno.ChildProcess) => [findProgram("nsenter")!, "-t", `${host.pid}`, "-n"];
   const serve = [Deno.execPath(), "run", "-A", "--no-config", `${REPO}/tests/egress/servers.ts`];
   const servers = await Promise.all([
-    untilReady([...on(far), ...serve, files.path("asked"), TARGET, NEIGHBOUR, TARGET6, NEIGHBOUR6]),
-    untilReady([...on(near), ...serve, files.path("asked"), ...LOOPBACK]),
+    untilReady([...on(far), ...serve, files.dir, TARGET, NEIGHBOUR, TARGET6, NEIGHBOUR6]),
+    untilReady([...on(near), ...serve, files.dir, ...LOOPBACK]),
   ]);
   return {
-    /** What to put before an argv to run it on the far host. */
-    far: on(far),
-    /** The same for the near host, with some of its files taken away, and perhaps as another user. */
+    /** Has every host pass its PostgreSQL ports on to this Unix socket. */
+    servePostgres: (socket: string) => Deno.symlinkSync(socket, files.path("postgres")),
+    /** What to put before an argv to run it on the near host, less some files, and as some user. */
     near(cwd: string, lacking: string[] = [], uid?: number) {
       const hide = lacking.map((name) => name.includes("/") ? name : findProgram(name)!);
       const script = hide.map((path) =>

@@ -1,13 +1,13 @@
 /**
  * The servers of one test host, on the addresses given. Ports 80 and 81 answer TCP with an HTTP
  * reply and UDP with a datagram, each naming the address and port. Port 82 counts bytes until the
- * client has finished, port 83 sends 100 MB, and port 53 is DNS.
+ * client has finished, ports 53 and 5353 are DNS, and 5432 and 5433 lead to the lab's PostgreSQL.
  */
 import { createSocket } from "node:dgram";
 import { appendFileSync } from "node:fs";
-import { createServer } from "node:net";
+import { connect, createServer } from "node:net";
 
-const [log, ...addresses] = Deno.args;
+const [dir, ...addresses] = Deno.args;
 const ignore = () => {};
 
 /** Every name has the address 10.9.0.1, but one that starts with "changing" has it only once. */
@@ -15,7 +15,7 @@ const seen = new Set<string>();
 function dnsReply(query: Uint8Array) {
   const end = query.indexOf(0, 12);
   const name = String.fromCharCode(...query.subarray(13, end)).replace(/[^\w-]/g, ".");
-  appendFileSync(log, `${name}\n`);
+  appendFileSync(`${dir}/asked`, `${name}\n`);
   const isAddress = query[end + 2] === 1 && !name.startsWith("unknown");
   const last = name.startsWith("changing") && seen.has(name) ? 2 : 1;
   if (isAddress) seen.add(name);
@@ -24,7 +24,6 @@ function dnsReply(query: Uint8Array) {
   return Uint8Array.from([...header, ...query.subarray(12, end + 5), ...record]);
 }
 
-const megabyte = new Uint8Array(1_000_000);
 const listening: Promise<void>[] = [];
 for (const host of addresses) {
   const tcp = (port: number, serve) =>
@@ -49,12 +48,10 @@ for (const host of addresses) {
     let count = 0;
     client.on("data", (chunk) => count += chunk.length).on("end", () => client.end(`${count}`));
   });
-  tcp(83, (client) =>
-    client.once("data", () => {
-      client.write("HTTP/1.0 200 OK\r\n\r\n");
-      for (let sent = 0; sent < 100; sent++) client.write(megabyte);
-      client.end();
-    }));
+  for (const port of [5432, 5433]) {
+    tcp(port, (client) => client.pipe(connect(`${dir}/postgres`).on("error", ignore)).pipe(client));
+  }
+  udp(5353, dnsReply);
   udp(53, dnsReply);
 }
 await Promise.all(listening);

@@ -14,6 +14,9 @@ probe(async (library) => {
   for (const [at, flag] of argv.entries()) {
     if (flag === "--bind") mkdirSync(argv[at + 1]!, { recursive: true });
   }
+  // The baseline goes without what toolclad hands over on descriptors, the filter included.
+  argv.splice(argv.indexOf("--seccomp"), 2);
+  argv.splice(argv.indexOf("--file"), 3);
   const echo = [...argv.slice(0, argv.indexOf("--") + 1), "/bin/echo", "hello"];
   return medians({ rounds: 200, warmUp: 30 }, {
     toolclad: timed(echoCall(library)),

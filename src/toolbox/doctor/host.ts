@@ -21,7 +21,7 @@ async function offer(
 }
 
 async function checkNetwork(findings: Findings): Promise<void> {
-  await offer(findings, "sandbox", async () => {
+  await offer(findings, "network", async () => {
     const { way, shortfall } = await bestWay();
     if (way === "relay") return relayNote(shortfall);
     return "slirp4netns and nftables can hold tools to their targets, for TCP and UDP";
@@ -30,7 +30,7 @@ async function checkNetwork(findings: Findings): Promise<void> {
   const message =
     "a tool with the whole network can reach this host's abstract Unix sockets, since " +
     'closing them takes Landlock (Linux 6.12) and perl; set [runtime] network = "targets"';
-  findings.add("sandbox", "warning", message);
+  findings.add("network", "warning", message);
 }
 
 export async function checkHost(findings: Findings): Promise<void> {
