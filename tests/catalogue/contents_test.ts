@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { catalogueModule, MODULE } from "../../scripts/catalogue.ts";
 import { compileManifest } from "../../src/manifest/compile.ts";
-import { manifestText, NAMES } from "./bench.ts";
+import { manifestText, NAMES, PACK_NAMES } from "./bench.ts";
 import { GROUPS } from "./groups.ts";
 
 Deno.test("every catalogue manifest has a test", () => {
@@ -15,9 +15,9 @@ Deno.test("the embedded catalogue is current", () => {
   assert.ok(isCurrent, "run: deno run -A scripts/catalogue.ts");
 });
 
-Deno.test("the catalogue's page names every tool", () => {
+Deno.test("the catalogue's page names every tool and pack", () => {
   const page = Deno.readTextFileSync(new URL("../../docs/catalogue.md", import.meta.url));
-  assert.deepEqual(NAMES.filter((name) => !page.includes(`\`${name}\``)), []);
+  assert.deepEqual([...NAMES, ...PACK_NAMES].filter((name) => !page.includes(`\`${name}\``)), []);
 });
 
 Deno.test("every catalogue manifest states its facts and its remaining risk", () => {
@@ -28,11 +28,25 @@ Deno.test("every catalogue manifest states its facts and its remaining risk", ()
     assert.match(text, /^# Remaining risk: /m, name);
     assert.ok(tool.description && tool.cedar, name);
     for (const arg of args.values()) assert.ok(arg.definition.description, `${name}.${arg.name}`);
-    if (backend === "session") continue;
+    if (backend.name === "session") continue;
     assert.equal(typeof tool.read_only, "boolean", name);
     // Either would keep the tool from running on a bare machine.
     assert.equal(tool.sandbox, undefined, name);
     assert.ok(!tool.human_approval && ["low", "medium"].includes(tool.risk_tier), name);
+  }
+});
+
+Deno.test("every pack states its remaining risk, and describes each command and argument", () => {
+  for (const name of PACK_NAMES) {
+    const text = manifestText(name);
+    const { manifest, warnings, operations } = compileManifest(text, {});
+    assert.deepEqual([manifest.tool.name, warnings, NAMES.includes(name)], [name, [], false]);
+    assert.match(text, /^# Remaining risk: /m, name);
+    for (const { name, tool, description, args } of operations) {
+      assert.ok(description && typeof tool.read_only === "boolean", name);
+      assert.ok(tool.read_only || tool.risk_tier !== "low", name);
+      for (const arg of args.values()) assert.ok(arg.definition.description, `${name}.${arg.name}`);
+    }
   }
 });
 

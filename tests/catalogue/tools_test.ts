@@ -1,16 +1,14 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { outputOf } from "../support/cli.ts";
-import { findProgram, testWith } from "../support/needs.ts";
-import { testWithPostgres } from "../support/postgres.ts";
+import { findProgram } from "../support/needs.ts";
 import { REPO, tempProject } from "../support/project.ts";
 import { startAs, testAsEachUser } from "../support/users.ts";
-import { GROUPS, runGroup } from "./groups.ts";
+import { GROUPS, runGroup, testOf } from "./groups.ts";
 
 for (const [name, group] of Object.entries(GROUPS)) {
-  const test = name === "postgres" ? testWithPostgres : testWith;
-  test(
-    group.programs,
+  testOf(
+    group,
     `the catalogue runs the real programs: ${name}`,
     (t) => runGroup(group, false, (tool, body) => t.step(tool, body)),
   );
@@ -22,7 +20,8 @@ const hasPostgres = () => Deno.stat("/usr/lib/postgresql").then(() => true, () =
 testAsEachUser(["bwrap"], "the catalogue passes the same tests in the sandbox", async (user) => {
   const withPostgres = await hasPostgres();
   const names = Object.keys(GROUPS).filter((name) =>
-    GROUPS[name].programs.every(findProgram) && (name !== "postgres" || withPostgres)
+    GROUPS[name].programs.every(findProgram) &&
+    (!GROUPS[name].programs.includes("psql") || withPostgres)
   );
   using project = tempProject();
   const deno = [Deno.execPath(), "run", "-A", "-q", "--config", join(REPO, "deno.json")];

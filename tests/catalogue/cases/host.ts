@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { type Bench, type Group, openBench } from "../bench.ts";
 
 /** In the sandbox such a tool must be refused, rather than describe the sandbox. */
-function onHost(cases: Record<string, (bench: Bench) => Promise<void>>) {
+export function onHost(cases: Record<string, (bench: Bench) => Promise<void>>) {
   return Object.fromEntries(
     Object.entries(cases).map(([tool, body]) => [
       tool,

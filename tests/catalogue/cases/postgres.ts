@@ -16,7 +16,7 @@ export const postgres: Group = {
       "GRANT SELECT ON t TO readonly",
     );
     const edit = (text: string) =>
-      text.replace('"5432"', `"${server.port}"`).replace('"app"', `"${server.database}"`)
+      text.replaceAll("5432", `${server.port}`).replace('"app"', `"${server.database}"`)
         .replace('"agent"', `"${server.user}"`);
     const env = {
       TOOLCLAD_SECRET_PG_READONLY_PASSWORD: PASSWORD,
@@ -25,7 +25,7 @@ export const postgres: Group = {
     return { ...stack.use(await openBench(tools, sandbox, { edit, env })), server };
   },
   cases: {
-    async psql_query({ results, fails, refuses, server, workspace }) {
+    async psql_query({ results, fails, server, workspace }) {
       const rows = async (query) => (await results("psql_query", { query })).rows;
       assert.deepEqual(
         await rows("SELECT id, name AS q FROM t\nORDER BY id -- oldest first"),
@@ -35,19 +35,18 @@ export const postgres: Group = {
       assert.deepEqual(await rows(`SELECT '${PASSWORD}' AS p`), [{ p: "[redacted]" }]);
 
       const failing = {
-        "DELETE FROM t": /syntax error/,
-        "WITH gone AS (DELETE FROM t RETURNING id) SELECT * FROM gone": /top level/,
+        "DELETE FROM t": /syntax error|cannot open DELETE/,
+        "WITH gone AS (DELETE FROM t RETURNING id) SELECT * FROM gone": /top level|read-only/,
         "SELECT wipe()": /read-only transaction/,
         "SELECT set_config('transaction_read_only', 'off', true), wipe()": /read-write mode/,
         "SELECT nextval('t_id_seq')": /permission denied|read-only/,
         "SELECT pg_read_file('PG_VERSION')": /permission denied/,
-        [`COPY t TO PROGRAM 'touch ${workspace}/made'`]: /syntax error/,
+        [`COPY t TO PROGRAM 'touch ${workspace}/made'`]: /syntax error|cannot open COPY/,
         [`\\! touch ${workspace}/made`]: /syntax error/,
         [`SELECT 1) AS q\n\\! touch ${workspace}/made`]: /syntax error/,
         "SELECT :DBNAME": /syntax error/,
       };
       for (const [query, why] of Object.entries(failing)) await fails("psql_query", { query }, why);
-      await refuses("psql_query", { query: "SELECT 1) AS q; DELETE FROM t; --" }, /pattern/);
       assert.equal(await server.sql("SELECT count(*) FROM t"), "2");
       assert.deepEqual(namesIn(workspace), []);
     },

@@ -67,7 +67,7 @@ export const queries: Group = {
           "SELECT sha3_query('SELECT 1')",
           "SELECT 1; SELECT 2",
         ]
-      ) await refuses("sqlite_query", args(query), /pattern/);
+      ) await refuses("sqlite_query", args(query), /pattern|One SQL statement/);
       assert.deepEqual(Deno.readFileSync(`${workspace}/app.db`), before);
       assert.deepEqual(namesIn(workspace), ["app.db", "data.json"]);
     },
