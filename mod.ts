@@ -42,7 +42,7 @@ export {
   validateArgWithCustomTypesAsync,
 } from "./src/toolbox/library/validate.ts";
 export { checkInjection, checkScope, generateMcpSchema } from "./src/manifest/library.ts";
-export { validateJsonSchema } from "./src/output/schema/validate.ts";
+export { validateJsonSchema } from "./src/core/schema/validate.ts";
 export { tokenizeTemplate } from "./src/core/template/tokenize.ts";
 export { type ErrorCode, PolicyGateError, type Problem, ToolCladError } from "./src/core/errors.ts";
 export {

@@ -11,6 +11,7 @@ import { append, verify } from "./rows/ledger.ts";
 import { burst, confined, plan, warm } from "./rows/library.ts";
 import { flood, parse, scale } from "./rows/output.ts";
 import { crowd, served, sparse } from "./rows/served_output.ts";
+import { held } from "./rows/network.ts";
 import { pipe } from "./rows/pipe.ts";
 import { prune } from "./rows/prune.ts";
 import { mcp, ready, stall } from "./rows/server.ts";
@@ -29,7 +30,7 @@ const ROWS: Record<string, Row> = {
   ...byFormat("parse", parse),
   ...byFormat("scale", scale),
   ...COMMAND_ROWS,
-  ...{ pipe, prune, verify, flood, append, stall },
+  ...{ held, pipe, prune, verify, flood, append, stall },
 };
 const RUNTIMES = ["deno", "node", "binary"] as const;
 const USAGE = `usage: deno task bench [--json] [--only ROW]... [--runtime ${RUNTIMES.join("|")}]...

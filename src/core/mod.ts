@@ -11,7 +11,7 @@ export {
   validateArgsAsync,
   type ValidateOptions,
 } from "../manifest/library.ts";
-export { validateJsonSchema } from "../output/schema/validate.ts";
+export { validateJsonSchema } from "./schema/validate.ts";
 export { type ErrorCode, type Problem, ToolCladError } from "./errors.ts";
 export type { ArgValue, ArgValues } from "./args/spec.ts";
 export type { Resolver } from "./net/destination.ts";

@@ -58,7 +58,7 @@ async function shape(
   if (!schema || (format === "text" && !select && acceptsAnyText)) return results;
   const { values } = FORMATS[format];
   if (values) results = convertBySchema(schema, results, values);
-  const message = (await import("./schema/validate.ts")).validateJsonSchema(schema, results);
+  const message = (await import("../core/schema/validate.ts")).validateJsonSchema(schema, results);
   if (message === null) return results;
   throw new SchemaViolation(message.replace(/(?<=^\/parsed_output\/)\d+/, (i) => `${first + +i}`));
 }

@@ -6,8 +6,8 @@ import { compileConditions, type Condition, QUERY_HELP } from "./conditions.ts";
 import { knownEncoding } from "./encodings.ts";
 import { FORMATS, type OutputFormat } from "./formats.ts";
 import { DEFAULT_MAX_BYTES, type OutputSection } from "./keys.ts";
-import { checkSchema } from "./schema/check.ts";
-import { asTable } from "./schema/keywords.ts";
+import { checkSchema } from "../core/schema/check.ts";
+import { asTable } from "../core/schema/keywords.ts";
 import { compileQuery, type Query, selectsByRecord } from "./select.ts";
 import { resultLimit } from "./size.ts";
 

@@ -1,6 +1,6 @@
 import { ToolCladError } from "../core/errors.ts";
 import { visible } from "../core/text.ts";
-import { SystemError } from "../platform/interface.ts";
+import { SystemError } from "./interface.ts";
 
 /** A failed system call as a `ToolCladError`, and anything else as it is. */
 export function withoutSystemError(thrown: unknown): unknown {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Validator } from "@cfworker/json-schema";
 import * as fc from "fast-check";
 import { publishedResultsSchema } from "../../src/output/schema/published.ts";
-import { validateJsonSchema as check } from "../../src/output/schema/validate.ts";
+import { validateJsonSchema as check } from "../../src/core/schema/validate.ts";
 import { results, rows } from "./support.ts";
 
 const SCHEMA = {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Validator } from "@cfworker/json-schema";
 import * as fc from "fast-check";
 import { publishedResultsSchema } from "../../src/output/schema/published.ts";
-import { validateJsonSchema } from "../../src/output/schema/validate.ts";
+import { validateJsonSchema } from "../../src/core/schema/validate.ts";
 import { compile, frozen, read, results, rows } from "./support.ts";
 
 const BIG = "9007199254740993";

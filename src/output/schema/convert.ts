@@ -1,6 +1,6 @@
 import { isTable, type JsonSchema } from "../../core/data.ts";
 import type { Results } from "../json_value.ts";
-import { type Retype, retypeBySchema } from "./walk.ts";
+import { type Retype, retypeBySchema } from "../../core/schema/walk.ts";
 
 const INTEGER = /^[+-]?\d+$/;
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;

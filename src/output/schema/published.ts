@@ -1,5 +1,11 @@
 import { isTable, type JsonSchema } from "../../core/data.ts";
-import { asTable, mapSubschemas, resolveReference, type Subschema, typesOf } from "./keywords.ts";
+import {
+  asTable,
+  mapSubschemas,
+  resolveReference,
+  type Subschema,
+  typesOf,
+} from "../../core/schema/keywords.ts";
 
 const MOST_INLINED = 1000;
 

@@ -1,4 +1,4 @@
-import { isTable, type JsonSchema, mapValues } from "../../core/data.ts";
+import { isTable, type JsonSchema, mapValues } from "../data.ts";
 
 /** A schema, or `true` or `false` in its place. */
 export type Subschema = JsonSchema | boolean;

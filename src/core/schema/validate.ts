@@ -1,8 +1,8 @@
 import { format, type OutputUnit, type Schema, validate } from "@cfworker/json-schema";
-import type { JsonSchema } from "../../core/data.ts";
-import { messageOf } from "../../core/errors.ts";
-import { compilePattern } from "../../core/pattern.ts";
-import { quoted, visible } from "../../core/text.ts";
+import type { JsonSchema } from "../data.ts";
+import { messageOf } from "../errors.ts";
+import { compilePattern } from "../pattern.ts";
+import { quoted, visible } from "../text.ts";
 import { checkSchema } from "./check.ts";
 import { keyMarks, withoutMarks } from "./key_marks.ts";
 import { mapSubschemas, resolveReference, type Subschema } from "./keywords.ts";

@@ -1,5 +1,5 @@
-import { isTable, type JsonSchema, mapValues } from "../../core/data.ts";
-import { compilePattern } from "../../core/pattern.ts";
+import { isTable, type JsonSchema, mapValues } from "../data.ts";
+import { compilePattern } from "../pattern.ts";
 import { branchesOf, typesOf } from "./keywords.ts";
 
 /** Changes a value, given the types that the schema declares for its place. */

@@ -1,8 +1,8 @@
-import { isTable, type JsonSchema } from "../../core/data.ts";
-import { messageOf } from "../../core/errors.ts";
-import { compilePattern } from "../../core/pattern.ts";
-import { quoted, suggestion } from "../../core/text.ts";
-import type { KeyPath, Report } from "../../core/toml/source.ts";
+import { isTable, type JsonSchema } from "../data.ts";
+import { messageOf } from "../errors.ts";
+import { compilePattern } from "../pattern.ts";
+import { quoted, suggestion } from "../text.ts";
+import type { KeyPath, Report } from "../toml/source.ts";
 import {
   branchesOf,
   type KeywordKind,

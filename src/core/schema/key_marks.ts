@@ -3,8 +3,8 @@
  * ever. So the keys are matched here with RE2, and each is given a prefix with one mark for each
  * pattern. The validator then has only to look at a mark.
  */
-import { isTable, type JsonSchema, mapValues } from "../../core/data.ts";
-import { compilePattern } from "../../core/pattern.ts";
+import { isTable, type JsonSchema, mapValues } from "../data.ts";
+import { compilePattern } from "../pattern.ts";
 
 /** Unicode keeps these two for a program's own use. */
 const [MATCH, MISS] = ["\ufdd0", "\ufdd1"];
