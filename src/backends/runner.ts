@@ -81,10 +81,14 @@ export interface Progress {
   readonly message?: string | undefined;
 }
 
+/** Reads what a running program has written. */
+export type OutputSoFar = () => { stdout: Uint8Array; stderr: Uint8Array };
+
 /** What a backend gets besides the plan. */
 export interface RunContext {
   readonly signal?: AbortSignal | undefined;
   readonly resolver: Resolver;
+  readonly watch?: ((soFar: OutputSoFar) => void) | undefined;
   /** Set for a plan that is `remote`. */
   readonly connections?: ConnectionPool | undefined;
   readonly onProgress?: ((progress: Progress) => void) | undefined;
@@ -112,6 +116,10 @@ export interface Outcome {
   /** Content that is not text, such as an image, as MCP content blocks. */
   readonly attachments?: readonly Table<unknown>[] | undefined;
   readonly httpStatus?: number | undefined;
+  readonly httpHeaders?: Table<string> | undefined;
+  readonly attempts?: number | undefined;
+  /** From Content-Type, without its parameters. */
+  readonly mediaType?: string | undefined;
   readonly location?: string | undefined;
   readonly sessionId?: string | undefined;
   readonly pageState?: Table<unknown> | undefined;

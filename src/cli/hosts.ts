@@ -9,7 +9,7 @@ import { print, printError, printJson } from "./print.ts";
 
 /** Grants are shown as the tools that they come to, not as the patterns that were written. */
 function rowOf(host: Host, { project, operations }: Snapshot) {
-  const inventory = inventoryOf(project.config);
+  const inventory = inventoryOf(project);
   const granted = [...operations.values()]
     .filter((operation) => operation.backend.runsOnHosts && inventory.grant(host, operation));
   const { address, port = null, user = null, jump = null } = host.destination;
@@ -44,7 +44,7 @@ const command: Command = {
   examples: ["toolclad hosts", "toolclad hosts web --json"],
   async run(input) {
     const snapshot = (await openCliToolbox(input)).snapshot();
-    const inventory = inventoryOf(snapshot.project.config);
+    const inventory = inventoryOf(snapshot.project);
     const hosts = input.positionals.length > 0
       ? inventory.select(input.positionals.join(","))
       : [...inventory.hosts.values()];

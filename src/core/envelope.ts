@@ -63,6 +63,10 @@ export interface Envelope {
   exit_code?: number;
   stderr?: string;
   http_status?: number;
+  /** The response headers that the manifest names, in lower case. */
+  http_headers?: Record<string, string>;
+  /** How often the request was sent, where the manifest has retries. */
+  attempts?: number;
   /** Why the status is not `success`. */
   error?: string;
   /** Why the answer may be incomplete or inexact. Absent when there is no such reason. */

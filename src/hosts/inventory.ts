@@ -11,6 +11,12 @@ import type { Destination } from "./ssh/client.ts";
 const DEFAULT_PARALLEL = 8;
 const MOST_NAMES = 10_000;
 
+/** A project, whose `config` has passed `checkHosts`. */
+interface Settings {
+  readonly config: HostsConfig;
+  readonly root: string;
+}
+
 /** A host, with what its groups give it. */
 export interface Host extends Required<Grants> {
   readonly name: string;
@@ -43,7 +49,7 @@ function hopsOf(config: HostsConfig, jump: string | undefined): string[] {
   });
 }
 
-function hostOf(config: HostsConfig, name: string, groups: string[]): Host {
+function hostOf({ config, root }: Settings, name: string, groups: string[]): Host {
   const entry = config.hosts![name]!;
   const grants: Grants[] = [...groups.map((group) => config.host_groups![group]!), entry];
   const { address = name, port, user } = entry;
@@ -51,7 +57,7 @@ function hostOf(config: HostsConfig, name: string, groups: string[]): Host {
   return {
     name,
     groups,
-    destination: { address, port, user, jump, configFile: config.ssh?.config },
+    destination: { address, port, user, jump, configFile: config.ssh?.config, cwd: root },
     tools: [...new Set(grants.flatMap(({ tools = [] }) => tools))],
     sudo: [...new Set(grants.flatMap(({ sudo = [] }) => sudo))],
     roots: Object.fromEntries(grants.flatMap(({ roots = {} }) => Object.entries(roots))),
@@ -71,10 +77,10 @@ export class Inventory {
   readonly remoteOnly: readonly string[];
   readonly #patterns = new Map<string, RegExp>();
 
-  /** `config` must have passed `checkHosts`. */
-  constructor(config: HostsConfig) {
+  constructor(settings: Settings) {
+    const { config } = settings;
     const hosts = this.hosts = new Map(
-      [...groupsByHost(config)].map(([name, groups]) => [name, hostOf(config, name, groups)]),
+      [...groupsByHost(config)].map(([name, groups]) => [name, hostOf(settings, name, groups)]),
     );
     this.groups = new Map(
       Object.keys(config.host_groups ?? {}).map((group) => [
@@ -166,10 +172,10 @@ function namesIn(on: unknown): string[] | undefined {
   return given.every((name) => typeof name === "string") ? [...new Set(given)] : undefined;
 }
 
-const inventories = new WeakMap<HostsConfig, Inventory>();
+const inventories = new WeakMap<Settings, Inventory>();
 
 /** Worked out once for each reading of the configuration. */
-export function inventoryOf(config: HostsConfig): Inventory {
-  if (!inventories.has(config)) inventories.set(config, new Inventory(config));
-  return inventories.get(config)!;
+export function inventoryOf(settings: Settings): Inventory {
+  if (!inventories.has(settings)) inventories.set(settings, new Inventory(settings));
+  return inventories.get(settings)!;
 }

@@ -1,5 +1,6 @@
 import type { Launch } from "../process/launch.ts";
 import type { Stage } from "../process/pipe.ts";
+import type { RunOptions } from "../process/run.ts";
 
 /** One run of a program on a host. Every path in it is that host's. */
 export interface Job {
@@ -20,6 +21,7 @@ export interface Job {
   readonly files?: ReadonlyMap<string, string> | undefined;
   /** Real paths that the call was allowed for. It is refused if a link has since got into one. */
   readonly places?: readonly string[] | undefined;
+  readonly watch?: RunOptions["watch"];
   /** Set to make every check, and then start nothing. */
   readonly rehearsal?: true;
   /** Values that sudo must not write in its log. */

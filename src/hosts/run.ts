@@ -111,6 +111,7 @@ export async function sendJob(
   const said = new Transcript(job.maxBytes);
   signal?.throwIfAborted();
   const channel = await connection.open(said.onStdout, said.onStderr);
+  job.watch?.(() => resultOf("exit", said, job));
   channel.send(script);
   if (job.stdin) channel.write(job.stdin);
   const ended = await awaitEnd(channel, said, job, signal);

@@ -58,7 +58,7 @@ export function admit(
   const operation = typeof tool === "string" ? findOperation(tool, snapshot) : tool;
   const { config } = snapshot.project;
   if (context.on !== undefined || !config.ssh?.remote_only) return operation;
-  const inventory = inventoryOf(config);
+  const inventory = inventoryOf(snapshot.project);
   if (!inventory.isRemoteOnly(operation)) return operation;
   const message = `${quoted(operation.name)} runs only on other hosts, and 'on' names none`;
   throw inventory.misnamed(message, operation);

@@ -1,6 +1,6 @@
 /** What travels with a call through its stages. */
 import type { Planning } from "../backends/backend.ts";
-import type { Plan, Progress } from "../backends/runner.ts";
+import type { OutputSoFar, Plan, Progress } from "../backends/runner.ts";
 import { ToolCladError } from "../core/errors.ts";
 import type { HostGrant } from "../hosts/inventory.ts";
 import { platform } from "../platform/mod.ts";
@@ -48,6 +48,12 @@ export interface CallHooks {
   readonly takeTurn?: (() => Promise<void> | undefined) | undefined;
   /** Told when the call has been allowed and recorded, and the tool is about to start. */
   readonly onStart?: ((scanId: string) => void) | undefined;
+  /** The caller's groups by its identity provider, besides those of `[serve.groups]`. */
+  readonly groups?: readonly string[] | undefined;
+  /** Told when the call has to wait for a lock. */
+  readonly onLockWait?: (() => void) | undefined;
+  /** Given a way to read a running tool's output so far, which has not been redacted. */
+  readonly watch?: ((plan: Plan, soFar: OutputSoFar) => void) | undefined;
   /** Large results stay JSON bytes, for a caller that would only encode them again. */
   readonly keepEncoded?: boolean | undefined;
 }

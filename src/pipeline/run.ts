@@ -1,6 +1,6 @@
 /** The run stage: the one place that hands a plan to a backend, and only against a permit. */
 import { failed } from "../backends/failure.ts";
-import type { Outcome } from "../backends/runner.ts";
+import type { Outcome, RunContext } from "../backends/runner.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import { discardOutput, prepareOutput } from "../evidence/store.ts";
 import { type Grant, Permit } from "./authorize.ts";
@@ -33,8 +33,9 @@ async function carryOut({ plan, approver }: Grant, context: CallContext): Promis
   const { signal, onProgress, workplace: { runners } } = context;
   if (plan.children) return plan.children.run(approver);
   const connections = plan.remote && await runners.connections();
+  const watch: RunContext["watch"] = context.watch && ((soFar) => context.watch!(plan, soFar));
   return plan.request.outcome ?? runners.peek(plan.operation.backend)!
-    .run(plan, { signal, onProgress, connections, resolver: plan.snapshot.resolver });
+    .run(plan, { signal, onProgress, connections, watch, resolver: plan.snapshot.resolver });
 }
 
 export async function run(permit: Permit, context: CallContext): Promise<Ran> {

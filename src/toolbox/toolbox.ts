@@ -29,9 +29,9 @@ import type { Project } from "../project/types.ts";
 import { readSnapshot } from "./load_folder.ts";
 import type { RawArgs, Tool, Toolbox } from "./types.ts";
 
-function hostsOf(operation: Operation, { config }: Project): Tool["on"] {
-  if (!config.hosts && !config.ssh) return undefined;
-  const inventory = inventoryOf(config);
+function hostsOf(operation: Operation, project: Project): Tool["on"] {
+  if (!project.config.hosts && !project.config.ssh) return undefined;
+  const inventory = inventoryOf(project);
   const names = operation.backend.runsOnHosts ? inventory.namesFor(operation) : [];
   const required = inventory.isRemoteOnly(operation);
   return names.length > 0 || required ? { names, required } : undefined;

@@ -60,9 +60,9 @@ function jobOf(plan: Plan<CommandRequest>, { sudo, places, writesOutput }: Remot
 export async function runOnHost(
   plan: Plan<CommandRequest>,
   remote: Remote,
-  { signal, connections }: RunContext,
+  { signal, connections, watch }: RunContext,
 ): Promise<RemoteResult> {
-  const job = jobOf(plan, remote);
+  const job = { ...jobOf(plan, remote), watch };
   try {
     return await connections!.use(remote.host.destination, signal, async (connection) => {
       await requireFloors(connection, job.launch, signal);

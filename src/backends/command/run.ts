@@ -92,7 +92,7 @@ async function runThere(
 
 async function run(plan: Plan<CommandRequest>, context: RunContext): Promise<Outcome> {
   if (plan.remote) return await runThere(plan, plan.remote, context);
-  const { signal } = context;
+  const { signal, watch } = context;
   const { request, evidenceRoot, scanId, timeoutMs, maxBytes } = plan;
   const { outputFile } = request;
   const checked = request.launch.floors
@@ -110,6 +110,7 @@ async function run(plan: Plan<CommandRequest>, context: RunContext): Promise<Out
       timeoutMs,
       maxBytes: launch.pipe ? maxBytes + REPORT_BYTES : maxBytes,
       signal,
+      watch,
     });
     reused = request.unmadeOutputDir !== undefined && scratch.reuseAs(request.unmadeOutputDir);
     return outcomeOf(result, plan);

@@ -45,7 +45,6 @@ export async function openChannel(
   };
   const child = await platform.spawn({
     ...command,
-    cwd: platform.cwd(),
     stdin: "piped",
     borrowsChunks: true,
     onStdout: reader(stdout),

@@ -15,6 +15,8 @@ export interface Destination {
   readonly jump?: string | undefined;
   /** `[ssh] config`. */
   readonly configFile?: string | undefined;
+  /** Where ssh runs, and so where the relative paths in its configuration start. */
+  readonly cwd?: string | undefined;
 }
 
 /** In a file, since ssh hands its `-F` on to a jump, but none of its `-o`. The first value wins. */
@@ -63,6 +65,7 @@ function privateFolder(): string {
 export interface SshCommand {
   readonly program: string;
   readonly args: readonly string[];
+  readonly cwd: string;
   readonly env: Readonly<Record<string, string>>;
 }
 
@@ -73,7 +76,8 @@ export interface Client {
   remove(): Promise<void>;
 }
 
-export function makeClient({ address, port, user, jump, configFile }: Destination): Client {
+export function makeClient(destination: Destination): Client {
+  const { address, port, user, jump, configFile, cwd = "/" } = destination;
   const program = resolveProgram("ssh", { projectRoot: "/", extraPath: [] });
   const settings = [...FIXED, `Include ${included(configFile)}`, "Host *", ...DEFAULTS];
   const dir = privateFolder();
@@ -93,8 +97,8 @@ export function makeClient({ address, port, user, jump, configFile }: Destinatio
     ...["--", address, REMOTE_COMMAND],
   ];
   return {
-    master: { program, args: ["-M", ...args], env },
-    session: { program, args, env },
+    master: { program, args: ["-M", ...args], cwd, env },
+    session: { program, args, cwd, env },
     remove: () => platform.files.removeTree(dir).catch(() => {}),
   };
 }

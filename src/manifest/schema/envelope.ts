@@ -30,6 +30,8 @@ export function envelopeSchema(resultsSchema: JsonSchema | boolean = { type: "ob
       exit_code: INTEGER,
       stderr: STRING,
       http_status: INTEGER,
+      http_headers: { type: "object" },
+      attempts: INTEGER,
       error: STRING,
       warnings: { type: "array", items: STRING },
       output_hash: STRING,

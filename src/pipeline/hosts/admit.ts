@@ -36,7 +36,7 @@ export function admitHosts(
   snapshot: Snapshot,
   context: CallContext,
 ): HostGrant[] {
-  const inventory = inventoryOf(snapshot.project.config);
+  const inventory = inventoryOf(snapshot.project);
   const hosts = inventory.select(context.on, operation);
   for (const { name } of hosts) context.hosts.add(name);
   const grants = inventory.admit(operation, hosts);

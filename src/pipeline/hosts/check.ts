@@ -72,15 +72,19 @@ export async function checkChildren(
   grants: readonly HostGrant[],
   stages: Stages,
 ): Promise<Child[]> {
-  const { workplace, principal, secrets, signal, dryRun, keepEncoded } = parent;
+  // The gate, the turn and the locks are the parent's to wait for.
+  const { workplace, principal, groups, secrets, hosts, signal, dryRun, keepEncoded, watch } =
+    parent;
   const shared = {
     workplace,
     principal,
+    groups,
     secrets,
+    hosts,
     signal,
     dryRun,
     keepEncoded,
-    hosts: new Set<string>(),
+    watch,
   };
   const resolver = remembering(snapshot.resolver);
   const unsettled: (() => Promise<Child>)[] = [];
@@ -94,5 +98,5 @@ export async function checkChildren(
     const child = { name, context, ruling: await check() };
     unsettled.push(() => settle(child, site, check));
   }
-  return await inTurns(unsettled, inventoryOf(snapshot.project.config).maxParallel, (go) => go());
+  return await inTurns(unsettled, inventoryOf(snapshot.project).maxParallel, (go) => go());
 }

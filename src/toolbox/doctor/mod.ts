@@ -5,9 +5,10 @@ import { toolsFolder } from "../../project/manifest_files.ts";
 import type { Snapshot, SnapshotOptions } from "../../project/snapshot.ts";
 import { readSnapshot } from "../load_folder.ts";
 import { type Finding, Findings } from "./findings.ts";
+import { checkGrants } from "./grants.ts";
 import { checkHost } from "./host.ts";
 import { checkProject } from "./project.ts";
-import { checkGrants, checkRemote } from "./remote.ts";
+import { checkHostPatterns, checkRemote } from "./remote.ts";
 import { checkTool } from "./tool.ts";
 
 export interface Diagnosis {
@@ -20,7 +21,7 @@ export interface Diagnosis {
 const ORDER = ["ok", "warning", "problem"];
 
 async function checkHere(snapshot: Snapshot, findings: Findings): Promise<void> {
-  const inventory = inventoryOf(snapshot.project.config);
+  const inventory = inventoryOf(snapshot.project);
   for (const { contract } of snapshot.manifests.values()) {
     for (const part of partsOf(contract)) {
       if (part.operations.every((operation) => inventory.isRemoteOnly(operation))) continue;
@@ -28,6 +29,7 @@ async function checkHere(snapshot: Snapshot, findings: Findings): Promise<void> 
     }
   }
   await checkProject(snapshot, findings);
+  checkGrants(snapshot, findings);
   findings.pass("programs", "none is missing");
   findings.pass("roots", "none is unbound");
   findings.pass("secrets", "none is missing");
@@ -43,11 +45,11 @@ export async function diagnose(
   const findings = new Findings();
   const snapshot = await findings.attempt("config", () => readSnapshot(toolsFolder(dir), options));
   if (snapshot && on) {
-    const hosts = inventoryOf(snapshot.project.config).select(on);
+    const hosts = inventoryOf(snapshot.project).select(on);
     await checkProject(snapshot, findings);
     await checkRemote(snapshot, hosts, findings, signal);
   } else if (snapshot) await checkHere(snapshot, findings);
-  if (snapshot) checkGrants(snapshot, findings);
+  if (snapshot) checkHostPatterns(snapshot, findings);
   if (!on) await checkHost(findings);
   const all = findings.all().sort((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status));
   return { ok: all.every(({ status }) => status !== "problem"), findings: all };

@@ -58,7 +58,7 @@ async function checkTools(
   note: Note,
   signal: AbortSignal | undefined,
 ): Promise<void> {
-  const inventory = inventoryOf(snapshot.project.config);
+  const inventory = inventoryOf(snapshot.project);
   const rehearsals = new Map<string, Promise<void>>();
   const bound = { ...snapshot.roots, ...mapValues(host.roots, (root) => rootEntry(root).path) };
   const ready = { programs: 0, sudo: 0 };
@@ -98,11 +98,11 @@ async function checkTools(
 }
 
 /** A pattern that matches nothing is likely a typo, and in `remote_only` it lifts a guard. */
-export function checkGrants(
-  { project: { config }, operations }: Snapshot,
+export function checkHostPatterns(
+  { project, operations }: Snapshot,
   findings: Findings,
 ): void {
-  const inventory = inventoryOf(config);
+  const [{ config }, inventory] = [project, inventoryOf(project)];
   const entries = [
     ...Object.values(config.hosts ?? {}),
     ...Object.values(config.host_groups ?? {}),
@@ -136,7 +136,7 @@ export async function checkRemote(
     }).catch((thrown) => note("login", "problem", asRefusal(thrown).message));
     return notes;
   };
-  const notes = await inTurns(hosts, inventoryOf(snapshot.project.config).maxParallel, notesOn)
+  const notes = await inTurns(hosts, inventoryOf(snapshot.project).maxParallel, notesOn)
     .finally(() => pool.close());
   for (const note of notes.flat()) findings.add(...note);
 }
