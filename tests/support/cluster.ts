@@ -36,7 +36,7 @@ const kubeconfigFor = (server: string, authority: string) => ({
 });
 
 /** Declare it with `await using`. `home` holds its `.kube/config`. */
-export async function startCluster({ controllers = true } = {}) {
+export async function startCluster({ controllers = true, flags = {} } = {}) {
   const folder = tempProject({ "tokens.csv": TOKENS });
   const [etcd, peer, origin] = ["http", "http", "https"]
     .map((scheme) => `${scheme}://127.0.0.1:${freePort()}`);
@@ -98,6 +98,7 @@ export async function startCluster({ controllers = true } = {}) {
     "service-account-issuer": origin,
     "service-cluster-ip-range": "10.0.0.0/24",
     "disable-admission-plugins": "ServiceAccount",
+    ...flags,
   });
   const ready = async () => {
     await new Promise((resolve) => setTimeout(resolve, 300));
