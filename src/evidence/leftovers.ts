@@ -1,7 +1,7 @@
 /** Removes what the calls of a killed toolclad left: scratch folders, and output not yet redacted. */
 import { failedWith } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
-import { doubtfulMarks, type Mark } from "../process/running.ts";
+import { type Mark, marksIn } from "../process/running.ts";
 import { removeFolder, scratchName } from "../process/scratch.ts";
 import { removeOutput } from "./deletion.ts";
 import { reach, stepsOf } from "./outputs.ts";
@@ -29,7 +29,7 @@ async function removeScratch(root: string, name: string): Promise<void> {
 
 async function finishMarks(root: string, dir: string): Promise<number> {
   let finished = 0;
-  for (const mark of doubtfulMarks(dir)) {
+  for (const mark of marksIn(dir).filter(({ owner }) => owner !== "running")) {
     const made = platform.files.lstat(mark.path)?.modifiedMs;
     // Its owner removed it, and then ended.
     if (made === undefined) continue;

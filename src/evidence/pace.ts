@@ -1,17 +1,14 @@
 import { ToolCladError } from "../core/errors.ts";
-
-const SLICE_MS = 20;
+import { takeTurns, type Turn } from "../output/turns.ts";
 
 /** Awaited at each step of long work, it gives calls and signals their turn now and again. */
-export type Pace = () => Promise<void> | undefined;
+export type Pace = Turn;
 
 /** The pace rejects once the signal has fired. */
 export function startPace(signal: AbortSignal | undefined): Pace {
-  let began = performance.now();
-  async function rest(): Promise<void> {
-    await new Promise((resolve) => setTimeout(resolve, 0));
-    if (signal?.aborted) throw new ToolCladError("cancelled", "interrupted");
-    began = performance.now();
-  }
-  return () => performance.now() - began < SLICE_MS ? undefined : rest();
+  const turn = takeTurns();
+  return () =>
+    turn()?.then(() => {
+      if (signal?.aborted) throw new ToolCladError("cancelled", "interrupted");
+    });
 }

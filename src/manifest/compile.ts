@@ -25,6 +25,7 @@ import { COMMAND_BACKENDS, commandManifest } from "./commands.ts";
 import { type Contract, type Operation, writtenArgsOf } from "./contract.ts";
 import { type Manifest, MANIFEST_KEYS } from "./keys.ts";
 import { operationsOf } from "./operations.ts";
+import { checkLock } from "./lock.ts";
 import { checkOutputDir } from "./output_dir.ts";
 import { checkEgress, checkNamesInUse, checkProgramNames, checkSections } from "./rules.ts";
 
@@ -63,6 +64,7 @@ function compileSections(checked: Manifest, backend: AnyBackend, loading: Loadin
   checkOutputDir(checked.tool.evidence?.output_dir, error);
   checkFloors(checked.tool.programs, error);
   const declared = declareArgs(checked.args, customTypes, ["args"], error);
+  checkLock(checked.tool.lock, declared, error);
   checkNamesInUse(declared.keys(), section, error);
   const spec = backend.compile(section, declared, findings);
   const { command } = spec;

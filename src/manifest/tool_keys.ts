@@ -51,6 +51,7 @@ export const TOOL_KEYS = {
   read_only: { ...FLAG, ...OWN, help: "The tool changes nothing." },
   destructive: { ...FLAG, ...OWN, help: "The tool may delete or overwrite." },
   idempotent: { ...FLAG, ...OWN, help: "Repeating a call has no further effect." },
+  lock: { ...STRING, ...OWN, help: "Calls with the same lock take turns. It may use {arguments}." },
   inspects_host: { ...FLAG, ...OWN, help: "It reports on the host, so a sandbox refuses it." },
   cedar: { kind: "table", keys: CEDAR_KEYS, help: "The tool's names in Cedar policies." },
   evidence: { kind: "table", keys: STORAGE_KEYS, help: "How output is stored." },

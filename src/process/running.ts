@@ -32,9 +32,13 @@ const place = lazy((): string => {
 
 const prefix = lazy(() => [MARK, place(), platform.pid, startOf(platform.pid)].join("+"));
 
+export function markPath(dir: string, subject: string): string {
+  return `${dir}${sep}${prefix()}+${subject}`;
+}
+
 /** Makes a mark in a folder, with a note in it. Gives what removes it, and that never throws. */
 export function markRunning(dir: string, subject: string, note = ""): () => void {
-  const path = `${dir}${sep}${prefix()}+${subject}`;
+  const path = markPath(dir, subject);
   const unmark = (): void => {
     try {
       platform.files.remove(path);
@@ -53,7 +57,7 @@ export interface Mark {
   readonly path: string;
   readonly subject: string;
   /** `elsewhere` is another container or an earlier boot, whose processes cannot be seen. */
-  readonly owner: "ended" | "elsewhere";
+  readonly owner: "running" | "ended" | "elsewhere";
 }
 
 function entriesOf(dir: string): ReturnType<Files["list"]> {
@@ -65,8 +69,8 @@ function entriesOf(dir: string): ReturnType<Files["list"]> {
   }
 }
 
-/** The marks of processes that are not known to be running. */
-export function doubtfulMarks(dir: string): Mark[] {
+/** The marks of other processes. */
+export function marksIn(dir: string): Mark[] {
   return entriesOf(dir).flatMap(({ name, kind }): Mark[] => {
     const [, form, where, pid, start, subject] =
       /^(\.[^+]+)\+([^+]+)\+([1-9]\d{0,8})\+(\d*)\+(.+)$/.exec(name) ?? [];
@@ -75,6 +79,6 @@ export function doubtfulMarks(dir: string): Mark[] {
     if (where === UNKNOWN || where !== place()) return [{ ...mark, owner: "elsewhere" }];
     const now = startOf(Number(pid));
     const running = now && start ? now === start : platform.kill(Number(pid), 0);
-    return running ? [] : [{ ...mark, owner: "ended" }];
+    return [{ ...mark, owner: running ? "running" : "ended" }];
   });
 }

@@ -9,6 +9,7 @@ export interface EntityName {
 }
 
 export const PRINCIPAL_TYPE = "Agent";
+export const GROUP_TYPE = "Group";
 
 const RESERVED = /^(true|false|if|then|else|in|is|like|has|__cedar|Action|Agent)$/;
 
