@@ -87,5 +87,6 @@ Deno.test("with follow_link = false a path names the link, in a folder that is s
 Deno.test("allow_any_name admits a tab, and no other control character", () => {
   using project = logs();
   assert.equal(project.place("allow_any_name = true", "a\tb"), project.path("log/a\tb"));
+  assert.equal(project.place("allow_any_name = true", "a: b"), project.path("log/a: b"));
   refuses(() => project.place("allow_any_name = true", "a\x1bb"), "invalid_arguments", /control/);
 });

@@ -51,7 +51,9 @@ export const path: ArgType = {
     else if (/[^\P{Cc}\t]|\p{Cs}/u.test(text)) {
       throw new Rejection("must not contain control characters");
     }
-    if (!spec.definition.allow_absolute && (text.startsWith("/") || text[1] === ":")) {
+    // In a root, a:b is only a name: the program gets the root before it.
+    const hasDrive = spec.definition.root ? /^.:[/\\]/.test(text) : text[1] === ":";
+    if (!spec.definition.allow_absolute && (text.startsWith("/") || hasDrive)) {
       throw new Rejection("must be a relative path, not an absolute one");
     }
     if (text.split("/").includes("..")) {
