@@ -57,7 +57,7 @@ function copyOf(path: string, copy: (from: string, to: string) => void) {
 /** Where any user can read a path of the clone. Other text is returned as it is. */
 export function reachableInRepo(path: string) {
   if (!isAbsolute(path) || relative(REPO, path).split("/")[0] === "..") return path;
-  if (isOpen(join(REPO, "deno.json"))) return path;
+  // Even in an open clone, a package may have installed files that only their owner can read.
   return join(copyOf(REPO, copyTree), relative(REPO, path));
 }
 

@@ -34,7 +34,11 @@ export const SENT_KEYS = {
 } as const;
 
 export const ANSWER_KEYS = {
-  output: { ...STRING, help: "What the tool printed, or the body of the response." },
+  output: {
+    ...STRING,
+    mayHoldNul: true,
+    help: "What the tool printed, or the body of the response.",
+  },
   output_base64: { ...STRING, help: "The same, where it is not UTF-8 text." },
   stderr: { ...STRING, help: "What the program wrote to stderr." },
   exit_code: { ...INTEGER, help: "The program's exit code; 0 by default." },
