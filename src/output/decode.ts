@@ -7,6 +7,7 @@ import {
   markedEncoding,
   unmarkedUtf16,
 } from "./encodings.ts";
+import { mediaTypeOf } from "./media_type.ts";
 
 /** Bytes, with the encoding that the manifest or the sender gave for them. */
 export interface Encoded {
@@ -19,19 +20,10 @@ const CHUNK_BYTES = 64 * 1024;
 const LINE_FEED = 0x0a;
 const STRICT_UTF8 = new TextDecoder("utf-8", { fatal: true });
 
-const SIGNATURES: readonly [start: string, kind: string][] = [
-  ["\x89PNG", "a PNG image"],
-  ["\xff\xd8\xff", "a JPEG image"],
-  ["PK\x03\x04", "a ZIP archive"],
-  ["\x1f\x8b", "gzip data"],
-  ["%PDF-", "a PDF document"],
-];
-
 function binaryKind(bytes: Uint8Array, text: string, isValid: boolean): string | undefined {
-  const start = String.fromCharCode(...bytes.subarray(0, 5));
-  const known = SIGNATURES.find(([signature]) => start.startsWith(signature))?.[1];
   // One NUL between names is how programs list files, so valid text needs a run of them.
-  return known ?? (text.slice(0, 8192).includes(isValid ? "\0\0\0" : "\0") ? "data" : undefined);
+  const hasNul = text.slice(0, 8192).includes(isValid ? "\0\0\0" : "\0");
+  return mediaTypeOf(bytes) ?? (hasNul ? "data" : undefined);
 }
 
 function strictly(encoding: string, { bytes, truncated }: Encoded): string | undefined {
@@ -45,7 +37,7 @@ function strictly(encoding: string, { bytes, truncated }: Encoded): string | und
 
 function replaced(encoding: string): string {
   return `Some bytes of the output are not valid ${encoding.toUpperCase()}, and U+FFFD stands ` +
-    "for them. If the tool prints another encoding, name it with encoding in [output].";
+    'for them. In [output], name the encoding, or use format = "binary" if it is not text.';
 }
 
 /** Text for `raw_output`, in which bad bytes become U+FFFD, and what a caller should know of it. */
@@ -63,7 +55,7 @@ export function decodeText(source: Encoded): { text: string; warning: string | u
   const kind = binaryKind(bytes, text, exact !== undefined);
   const warning = kind
     ? `The output is binary (${kind}), so raw_output is not an exact copy of it. ` +
-      "The stored output has its bytes."
+      'With format = "binary" in [output], the result is a file of its exact bytes.'
     : exact === undefined
     ? replaced(encoding)
     : undefined;

@@ -20,13 +20,14 @@ export interface Format {
   readonly check?: (options: FormatOptions, report: Report) => void;
   /** Whether NUL and terminal escapes are data, as they are in a list of file names. */
   readonly isVerbatim?: (options: FormatOptions) => boolean;
-  /** A format has one of these two parsers; plain text has neither. */
+  /** A format has one of these two parsers; text and binary have neither. */
   readonly document?: () => Promise<Parser>;
   readonly records?: () => Promise<RecordParser>;
 }
 
 const ROWS = {
   text: { title: "text", extension: "txt", weight: 0 },
+  binary: { title: "a file", extension: "bin", weight: 0 },
   json: {
     title: "JSON",
     extension: "json",

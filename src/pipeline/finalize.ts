@@ -4,13 +4,13 @@ import { messageOf } from "../core/errors.ts";
 import { storeOutput } from "../evidence/store.ts";
 import { endedEarly } from "../output/redact/ended_early.ts";
 import type { Redactor } from "../output/redact/redactor.ts";
-import { redactorFor } from "../output/redact/values.ts";
+import { redactorFor, redactValues } from "../output/redact/values.ts";
 import { platform } from "../platform/mod.ts";
 import { blockedWarnings } from "../process/sandbox/confinement.ts";
 import type { CallContext } from "./context.ts";
 import { shownCommand, shownConfinement } from "./describe.ts";
 import { redactStream } from "./parse.ts";
-import { readOutput, readStderr } from "./read_output.ts";
+import { type OutputReading, readOutput, readStderr } from "./read_output.ts";
 import type { Ran } from "./run.ts";
 
 export interface Finalized {
@@ -20,11 +20,10 @@ export interface Finalized {
 }
 
 /** What the output came to. */
-export interface Reading extends Pick<Envelope, "status" | "results"> {
-  readonly error?: string | undefined;
-  readonly warnings?: readonly string[] | undefined;
-  /** Set when a `fail_when` held. */
-  readonly failedByRule?: boolean | undefined;
+export interface Reading
+  extends
+    Pick<OutputReading, "status" | "results">,
+    Partial<Omit<OutputReading, "status" | "results">> {
   readonly hash: string;
   readonly stderr?: string | undefined;
   readonly stderrHash?: string | undefined;
@@ -34,8 +33,17 @@ const EXCERPT_LENGTH = 500;
 
 export function buildEnvelope(
   { plan, outcome, startedAt, durationMs }: Ran,
-  { status, results, error, hash, stderr, stderrHash, failedByRule, warnings: ofParsing = [] }:
-    Reading,
+  {
+    status,
+    results,
+    error,
+    hash,
+    stderr,
+    stderrHash,
+    failedByRule,
+    image,
+    warnings: ofParsing = [],
+  }: Reading,
   redactor: Redactor,
 ): Envelope {
   const { exitCode, httpStatus, sessionId, pageState } = outcome;
@@ -58,7 +66,9 @@ export function buildEnvelope(
   const confinement = outcome.held
     ? redactor.value(shownConfinement(plan, outcome.held))
     : shownConfinement(plan);
-  const attachments = outcome.attachments && redactor.value([...outcome.attachments]);
+  const attachments = image
+    ? [image]
+    : outcome.attachments && redactor.value([...outcome.attachments]);
   const page = pageState && redactor.value(pageState);
   return {
     envelope_version: ENVELOPE_VERSION,
@@ -71,6 +81,8 @@ export function buildEnvelope(
     ...exitCode !== undefined && { exit_code: exitCode },
     ...stderr !== undefined && { stderr },
     ...httpStatus !== undefined && { http_status: httpStatus },
+    ...outcome.httpHeaders && { http_headers: redactValues(outcome.httpHeaders, redactor) },
+    ...outcome.attempts !== undefined && { attempts: outcome.attempts },
     ...explained ? { error: explained } : undefined,
     ...warnings.length > 0 && { warnings },
     output_hash: `sha256:${hash}`,
@@ -99,7 +111,11 @@ export async function finalize(ran: Ran, { signal, keepEncoded }: CallContext): 
     await redactStream(redactor, outcome.stderr, outcome.stderrTruncated || endedEarly(outcome));
   const hash = await platform.sha256Async(bytes);
   const context = { redactor, signal, keepEncoded };
-  let reading = await readOutput(reader, outcome, bytes, context).catch((thrown) => ({
+  const isFile = (outcome.format ?? reader.format) === "binary" && outcome.status === "success";
+  const read = isFile
+    ? import("./binary_output.ts").then(({ readBinary }) => readBinary(ran, bytes, hash, context))
+    : readOutput(reader, outcome, bytes, context);
+  let reading = await read.catch((thrown) => ({
     status: "error" as const,
     results: { raw_output: "" },
     error: `the tool ran (${outcome.status}), but its output could not be read: ${

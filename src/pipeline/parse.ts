@@ -96,7 +96,8 @@ export async function parseOutput(
   options: ParseOptions,
 ): Promise<ParsedOutput> {
   const { format = reader.format, charset, truncated } = options;
-  const capture = { bytes, format, charset, truncated };
+  // Only the output of a binary tool that failed gets here, and that is its error message.
+  const capture = { bytes, format: format === "binary" ? "text" : format, charset, truncated };
   const { results, fault, warnings, held } = await readCapture(reader, capture, options);
   if (results) return { status: "success", results, warnings, held };
   const raw = await rawOutput(reader, bytes, options);

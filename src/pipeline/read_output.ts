@@ -1,5 +1,6 @@
 /** What an outcome's output comes to, once the manifest's conditions have had their say. */
 import type { Outcome } from "../backends/runner.ts";
+import type { Table } from "../core/data.ts";
 import type { Envelope } from "../core/envelope.ts";
 import { messageOf } from "../core/errors.ts";
 import { searchStream } from "../output/read.ts";
@@ -17,6 +18,8 @@ export interface OutputReading extends Pick<Envelope, "status" | "results"> {
   readonly error?: string | undefined;
   readonly warnings: readonly string[];
   readonly failedByRule?: boolean;
+  /** Binary output as an MCP content block. */
+  readonly image?: Table<unknown>;
 }
 
 /** After any other status the program did not get to say its piece. */
@@ -60,12 +63,13 @@ async function unparsed(
   return { results, warnings: raw.warnings };
 }
 
-/** `bytes` is the outcome's output, redacted. */
+/** `bytes` is the outcome's output, redacted. `described` is JSON to parse in its place. */
 export async function readOutput(
   reader: OutputReader,
   outcome: Outcome,
   bytes: Uint8Array,
   context: ParseContext,
+  described?: Uint8Array,
 ): Promise<OutputReading> {
   const { format, truncated = false } = outcome;
   let { status, error }: Pick<OutputReading, "status" | "error"> = outcome;
@@ -91,7 +95,9 @@ export async function readOutput(
   }
   const mayPass = status === "success" && messages("fail_when").length === 0;
   if (mayPass || (FINISHED.includes(status) && hasConditionOn(reader, "results"))) {
-    const parsed = await parseOutput(reader, bytes, mayPass ? { ...options, ...context } : options);
+    const parsed = described
+      ? await parseOutput(reader, described, { ...context, format: "json", truncated })
+      : await parseOutput(reader, bytes, mayPass ? { ...options, ...context } : options);
     held.push(...parsed.held);
     if (mayPass && messages("fail_when").length === 0) {
       return { ...parsed, warnings: [...messages("warn_when"), ...parsed.warnings] };

@@ -2,7 +2,7 @@ import { ToolCladError } from "../core/errors.ts";
 import { attempt, missingPermission } from "./deno_errors.ts";
 import { files } from "./deno_files.ts";
 import { type Child, failedWith, type Signal, type SpawnOptions } from "./interface.ts";
-import { paced } from "./pace.ts";
+import { counted, overRation, paced } from "./pace.ts";
 import { systemError, withoutStackTrace } from "./system_error.ts";
 
 const IS_OLD_RUNTIME = Deno.version.deno.startsWith("1.");
@@ -73,7 +73,9 @@ async function pump(
     const next = await reader.read(buffer).catch(() => undefined);
     if (!next || next.done) return;
     const { value } = next;
-    onChunk(isBorrowed ? value : value.slice());
+    counted(() => onChunk(isBorrowed ? value : value.slice()));
+    const wait = overRation();
+    if (wait) await wait;
     buffer = value.buffer.byteLength === FIRST_READ_BYTES && value.length === FIRST_READ_BYTES
       ? new Uint8Array(PIPE_BYTES)
       : new Uint8Array(value.buffer);

@@ -99,6 +99,14 @@ export interface FetchOptions {
   readonly method?: string;
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: string | Uint8Array | undefined;
+  /** A Unix socket to dial in place of the URL's host. */
+  readonly socket?: string | undefined;
+  /** PEM: one more authority to trust, and a client certificate with its key. */
+  readonly tls?: {
+    readonly ca?: string | undefined;
+    readonly cert?: string | undefined;
+    readonly key?: string | undefined;
+  } | undefined;
   readonly signal?: AbortSignal | undefined;
 }
 

@@ -57,6 +57,29 @@ Deno.test("a small CSV that would make a huge result is an error that names the 
   assert.match(json.error, /limit of 256 MiB.*max_bytes/);
 });
 
+Deno.test("binary output is a file of its exact bytes, and an image for a model", async () => {
+  const png = latin1(`\x89PNG\r\n\x1a\n${"\0\xff\x1b[1m".repeat(9000)}`);
+  using project = printing({
+    picture: [png, 'format = "binary"'],
+    cut: [png, 'format = "binary"\nmax_bytes = 100'],
+  });
+  const { results, output_hash, attachments } = (await cli(project, ["run", "picture"])).json;
+  const { file, ...about } = results;
+  assert.deepEqual([Deno.readFileSync(file), attachments], [png, undefined]);
+  assert.deepEqual(about, {
+    bytes: png.length,
+    sha256: output_hash.slice(7),
+    media_type: "image/png",
+  });
+  const cut = (await cli(project, ["run", "cut"])).json;
+  assert.deepEqual([cut.status, /raise max_bytes/.test(cut.error)], ["error", true]);
+
+  await using mcp = await connectStdio(project);
+  const { content } = await mcp.client.callTool({ name: "picture", arguments: {} });
+  const data = Buffer.from(png).toString("base64");
+  assert.deepEqual(content[1], { type: "image", mimeType: "image/png", data });
+});
+
 function workersOf(pid: number): number[] {
   const children = Deno.readTextFileSync(`/proc/${pid}/task/${pid}/children`).split(" ");
   return children.filter((child) => {

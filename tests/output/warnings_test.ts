@@ -56,7 +56,7 @@ Deno.test("a record lost to the cut is warned of, and so is a select that counts
 Deno.test("bytes that are not text are replaced with a warning, or refused with the cure", async () => {
   const [text, warning] = await warned("text", latin1("caf\xe9"));
   assert.equal(text, "caf\ufffd");
-  assert.match(warning, /not valid UTF-8.*encoding in \[output\]/);
+  assert.match(warning, /not valid UTF-8.*name the encoding/);
   assert.deepEqual(await warned("text", "a real \ufffd"), ["a real \ufffd", ""]);
   for (const [format, output] of [["csv", "a\ncaf\xe9\n"], ["json", '[\n{"a":"caf\xe9"}]']]) {
     await assertUnreadable(format, latin1(output), /line 2 .*encoding = "windows-1252"/);
@@ -67,8 +67,8 @@ Deno.test("bytes that are not text are replaced with a warning, or refused with 
 
 Deno.test("binary output that is read as text is called so", async () => {
   const kinds = {
-    "\x89PNG\r\n": /PNG/,
-    "PK\x03\x04": /ZIP/,
+    "\x89PNG\r\n": /image.png.*format = "binary"/,
+    "PK\x03\x04": /zip/,
     "\xfe\0a": /binary/,
     "a\0\0\0": /binary/,
   };

@@ -22,6 +22,7 @@ export const IMAGE_MARKER = "(sent as image content)";
 const MOST_IMAGE_CHARACTERS = 5 * 1024 * 1024;
 /** A preview is for finding one's way, so it does not use up a large budget. */
 const MOST_PREVIEW_BYTES = 8 * 1024;
+const MOST_SCRIPT_BYTES = 512;
 
 function asImage(mimeType: unknown, data: unknown): Image | undefined {
   if (typeof mimeType !== "string" || typeof data !== "string") return;
@@ -51,6 +52,14 @@ function withoutBlocks(envelope: Envelope): [Envelope, Block[]] {
     })),
     ...usable.length < attachments.length && { warnings: [...warnings, IMAGE_LEFT_OUT] },
   }, [...blocks, ...usable as Block[]]];
+}
+
+/** A script or a long pipe is the manifest's own text, of no use to a model. The ledger has it. */
+function withoutScript(envelope: Envelope): Envelope {
+  const { argv = [], pipe, ...rest } = envelope;
+  const isScript = pipe !== undefined || argv.some((word) => word.includes("\n"));
+  if (!isScript || fits([argv, pipe ?? []], MOST_SCRIPT_BYTES)) return envelope;
+  return { ...rest, command: `${shorten(envelope.command.split("\n")[0]!, 100)} …` };
 }
 
 async function storeResult(value: unknown, storage: ResultStorage): Promise<[string, ByteSource]> {
@@ -114,7 +123,7 @@ async function withinBudget(envelope: Envelope, storage: ResultStorage): Promise
 export async function present(whole: Envelope, storage: ResultStorage): Promise<CallToolResult> {
   const [envelope, blocks] = withoutBlocks(whole);
   const failed = envelope.status !== "success" && envelope.status !== "delegation_preview";
-  let data = await withinBudget(envelope, storage);
+  let data = await withinBudget(withoutScript(envelope), storage);
   // Only so large a budget can have had room for results that are still JSON.
   if (storage.budget > LEAST_ENCODED_BYTES) data = JSON.parse(JSON.stringify(data));
   const reply = dataReply(data, failed);
