@@ -4,7 +4,7 @@ import type { Encoded } from "../../output/decode.ts";
 import { plainJsonPieces, textPieces } from "../../output/json_text.ts";
 import type { OutputSection } from "../../output/keys.ts";
 import type { Capture } from "../../output/parse/mod.ts";
-import { runQuery } from "../../output/query.ts";
+import { runQuery, type Selection } from "../../output/query.ts";
 import { type Reading, runStages, searchStream } from "../../output/read.ts";
 import { compileOutput, type OutputReader, plainReader } from "../../output/reader.ts";
 import { createRedactor } from "../../output/redact/redactor.ts";
@@ -94,11 +94,11 @@ export const TASKS = {
 
   /** Writes a string that the query selects as it is, and anything else as JSON. */
   async query(
-    job: { format: Format; expression: string },
+    job: { format: Format; asked: Selection },
     context: Context,
   ): Promise<{ format: Format } | { fault: string }> {
     try {
-      const value = runQuery(job.format, context.bytes, job.expression);
+      const value = runQuery(job.format, context.bytes, job.asked);
       const isText = typeof value === "string";
       await writeAll(isText ? textPieces(value) : plainJsonPieces(value), context);
       return { format: isText ? "text" : "json" };

@@ -57,3 +57,12 @@ export function shorten(text: string, room: number): string {
   const { head, tail } = headAndTail(utf8(ends), room - gap.length - 2);
   return head + gap + tail;
 }
+
+/** As many whole warnings as fit, since a caller must not take the answer to have none. */
+export function fewerWarnings(warnings: readonly string[], room: number): string[] {
+  const kept = warnings.map((warning) => shorten(warning, room / 2));
+  const rest = (): string[] =>
+    kept.length < warnings.length ? [`And ${warnings.length - kept.length} more.`] : [];
+  while (!fits([...kept, ...rest()], room)) kept.pop();
+  return [...kept, ...rest()];
+}

@@ -1,12 +1,12 @@
 /** Turns an envelope into a reply that fits a model. */
-import { concatBytes } from "../../core/encoding.ts";
 import type { Envelope } from "../../core/envelope.ts";
-import { type ByteSource, LEAST_ENCODED_BYTES } from "../../output/encoded.ts";
-import { fits, headAndTail, jsonBytes, shorten } from "./budget.ts";
+import { LEAST_ENCODED_BYTES } from "../../output/encoded.ts";
+import { fewerWarnings, fits, jsonBytes, shorten } from "./budget.ts";
 import { READ_RESULT } from "../tools/names.ts";
-import { dataReply } from "./replies.ts";
+import { compactText } from "./compact.ts";
+import { dataReply, textReply } from "./replies.ts";
 import type { CallToolResult } from "../sdk.ts";
-import { keepResult, type ResultStorage, toStored } from "./stored_result.ts";
+import { keepValue, previewOf, type ResultStorage, storedForm } from "./stored_result.ts";
 
 export type { ResultStorage };
 
@@ -62,26 +62,6 @@ function withoutScript(envelope: Envelope): Envelope {
   return { ...rest, command: `${shorten(envelope.command.split("\n")[0]!, 100)} …` };
 }
 
-async function storeResult(value: unknown, storage: ResultStorage): Promise<[string, ByteSource]> {
-  const stored = await toStored(value);
-  return [keepResult(stored, storage), stored.bytes];
-}
-
-/** As many whole warnings as fit, since a caller must not take the answer to have none. */
-function fewerWarnings(warnings: readonly string[], room: number): string[] {
-  const kept = warnings.map((warning) => shorten(warning, room / 2));
-  const rest = (): string[] =>
-    kept.length < warnings.length ? [`And ${warnings.length - kept.length} more.`] : [];
-  while (!fits([...kept, ...rest()], room)) kept.pop();
-  return [...kept, ...rest()];
-}
-
-/** Enough of the two ends for a preview of `room` bytes. */
-function endsOf(bytes: ByteSource, room: number): Uint8Array {
-  if (bytes.length <= 2 * room) return bytes.read(0, bytes.length);
-  return concatBytes([bytes.read(0, room), bytes.read(bytes.length - room, room)]);
-}
-
 /** Everything but `results`, within half of the budget. */
 async function trimmedFrame(
   frame: Record<string, unknown>,
@@ -96,7 +76,7 @@ async function trimmedFrame(
     if (key === "warnings") trimmed[key] = fewerWarnings(value as string[], 2 * share);
     else if (typeof value !== "string") delete trimmed[key];
     else trimmed[key] = shorten(value, share);
-    if (key === "stderr") [trimmed.stderr_handle] = await storeResult(value, storage);
+    if (key === "stderr") [trimmed.stderr_handle] = await keepValue(value, storage);
   }
   return trimmed;
 }
@@ -107,8 +87,7 @@ async function withinBudget(envelope: Envelope, storage: ResultStorage): Promise
   const frame = await trimmedFrame(rest, storage);
   if (fits({ ...frame, results }, storage.budget)) return { ...frame, results };
 
-  const isText = typeof results.raw_output === "string" && Object.keys(results).length === 1;
-  const [handle, bytes] = await storeResult(isText ? results.raw_output : results, storage);
+  const [handle, bytes] = await keepValue(storedForm(results), storage);
   const reply = {
     ...frame,
     result_handle: handle,
@@ -117,12 +96,16 @@ async function withinBudget(envelope: Envelope, storage: ResultStorage): Promise
     preview: { head: "", tail: "" },
   };
   const room = Math.min(storage.budget - jsonBytes(reply), MOST_PREVIEW_BYTES);
-  return { ...reply, preview: headAndTail(endsOf(bytes, MOST_PREVIEW_BYTES), room) };
+  return { ...reply, preview: previewOf(bytes, room) };
 }
 
 export async function present(whole: Envelope, storage: ResultStorage): Promise<CallToolResult> {
   const [envelope, blocks] = withoutBlocks(whole);
   const failed = envelope.status !== "success" && envelope.status !== "delegation_preview";
+  if (storage.compact) {
+    const reply = textReply(await compactText(envelope, storage), failed);
+    return { ...reply, content: [...reply.content, ...blocks] };
+  }
   let data = await withinBudget(withoutScript(envelope), storage);
   // Only so large a budget can have had room for results that are still JSON.
   if (storage.budget > LEAST_ENCODED_BYTES) data = JSON.parse(JSON.stringify(data));

@@ -1,16 +1,17 @@
 /** Reading a stored result by range, by text search or by JMESPath, within the budget. */
 import { utf8 } from "../../core/encoding.ts";
 import type { ByteSource } from "../../output/encoded.ts";
+import { narrows } from "../../output/narrow.ts";
+import type { Selection } from "../../output/query.ts";
 import { takeTurns } from "../../output/turns.ts";
 import { characterStart, jsonBytes, reach, textBetween } from "./budget.ts";
 import { query } from "./query.ts";
 import { findResult, type ResultStorage } from "./stored_result.ts";
 
-export interface Reading {
+export interface Reading extends Selection {
   readonly offset?: number | undefined;
   readonly length?: number | undefined;
   readonly search?: string | undefined;
-  readonly query?: string | undefined;
 }
 
 interface Match {
@@ -98,16 +99,16 @@ async function search(
   return { matches };
 }
 
-/** A query is applied first; the range or the search then refers to what it selected. */
+/** A query and any narrowing are applied first; the range or the search then refers to what they selected. */
 export async function readResult(
   handle: string,
   reading: Reading,
   storage: ResultStorage,
   signal?: AbortSignal,
 ): Promise<object> {
-  const { format, bytes, passing } = reading.query === undefined
+  const { format, bytes, passing } = reading.query === undefined && !narrows(reading)
     ? findResult(handle, storage)
-    : await query(handle, reading.query, storage, signal);
+    : await query(handle, reading, storage, signal);
   const room = storage.budget - FRAME_BYTES;
   try {
     const part = reading.search === undefined

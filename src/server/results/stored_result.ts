@@ -1,10 +1,11 @@
-import { utf8 } from "../../core/encoding.ts";
+import { concatBytes, utf8 } from "../../core/encoding.ts";
 import { ToolCladError } from "../../core/errors.ts";
-import { blocksOf, EncodedJson, type HeldBytes } from "../../output/encoded.ts";
+import { blocksOf, type ByteSource, EncodedJson, type HeldBytes } from "../../output/encoded.ts";
 import { jsonPieces, textPieces } from "../../output/json_text.ts";
 import { MIB } from "../../output/size.ts";
 import { takeTurns } from "../../output/turns.ts";
 import { Spool } from "../../pipeline/worker/spool.ts";
+import { headAndTail } from "./budget.ts";
 import { HandleStore } from "./handles.ts";
 
 /** A result as the UTF-8 text that offsets and searches refer to. */
@@ -21,6 +22,8 @@ export interface ResultStorage {
   readonly store: HandleStore<StoredResult>;
   readonly owner: string;
   readonly budget: number;
+  /** Whether replies are text alone. */
+  readonly compact?: boolean | undefined;
 }
 
 /** A byte on disk counts for this much of one in memory, so the store holds 1 GiB there. */
@@ -71,4 +74,28 @@ export async function toStored(value: unknown): Promise<StoredResult> {
   }
   for (const source of copied) source.release();
   return { format: typeof value === "string" ? "text" : "json", bytes };
+}
+
+/** Plain output is stored as the text that it is. */
+export function storedForm(results: Record<string, unknown>): unknown {
+  const isText = typeof results.raw_output === "string" && Object.keys(results).length === 1;
+  return isText ? results.raw_output : results;
+}
+
+/** Stores a value, and gives its handle and its bytes. */
+export async function keepValue(
+  value: unknown,
+  storage: ResultStorage,
+): Promise<[string, ByteSource]> {
+  const stored = await toStored(value);
+  return [keepResult(stored, storage), stored.bytes];
+}
+
+/** The two ends of a stored result, which together take at most `room` bytes as JSON strings. */
+export function previewOf(bytes: ByteSource, room: number): { head: string; tail: string } {
+  const each = Math.max(0, Math.ceil(room));
+  const ends = bytes.length <= 2 * each
+    ? bytes.read(0, bytes.length)
+    : concatBytes([bytes.read(0, each), bytes.read(bytes.length - each, each)]);
+  return headAndTail(ends, room);
 }
