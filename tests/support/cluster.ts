@@ -42,7 +42,7 @@ export async function startCluster({ controllers = true, flags = {} } = {}) {
     .map((scheme) => `${scheme}://127.0.0.1:${freePort()}`);
   const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
   const key = folder.write("account.key", privateKey.export({ type: "sec1", format: "pem" }));
-  const certificate = folder.path("certs/apiserver.crt");
+  const certificate = folder.path("home/certs/apiserver.crt");
   const config = JSON.stringify(kubeconfigFor(origin, certificate));
   const kubeconfig = folder.write("home/.kube/config", config, 0o600);
   const env = { HOME: folder.path("home"), KUBECONFIG: kubeconfig };
@@ -90,7 +90,7 @@ export async function startCluster({ controllers = true, flags = {} } = {}) {
     "advertise-address": "127.0.0.1",
     "secure-port": new URL(origin).port,
     "endpoint-reconciler-type": "none",
-    "cert-dir": folder.path("certs"),
+    "cert-dir": folder.path("home/certs"),
     "token-auth-file": folder.path("tokens.csv"),
     "authorization-mode": "RBAC",
     "service-account-key-file": key,
@@ -124,7 +124,7 @@ export async function startCluster({ controllers = true, flags = {} } = {}) {
     token: "admin-token",
     /** The server's certificate, which is also its authority, and its key. */
     certificate,
-    certificateKey: folder.path("certs/apiserver.key"),
+    certificateKey: folder.path("home/certs/apiserver.key"),
     home: env.HOME,
     kubeconfig,
     write: folder.write,
