@@ -18,6 +18,8 @@ type Options = {
   env?: Record<string, string>;
   /** `null` sends none. */
   token?: string | null;
+  /** A command that starts a stdio server for us, such as `nsenter`. */
+  launcher?: string[];
 };
 
 const PATIENCE = { timeout: 120_000 };
@@ -113,9 +115,10 @@ export async function connectStdio(
   options: Options = {},
 ) {
   const sdk = await sdkFor(options);
+  const [command, ...before] = [...options.launcher ?? [], ...TOOLCLAD];
   const transport = new sdk.Stdio({
-    command: TOOLCLAD[0],
-    args: [...TOOLCLAD.slice(1), "serve", ...args],
+    command,
+    args: [...before, "serve", ...args],
     cwd: project.dir,
     env: cliEnv(project, options.env),
     stderr: "pipe",
