@@ -1,7 +1,7 @@
 /** A project that holds the catalogue, for running its manifests against the real programs. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { openToolbox } from "../../mod.ts";
+import { type Envelope, openToolbox, type Toolbox } from "../../mod.ts";
 import { libraryProject, REPO, type Tree } from "../support/project.ts";
 
 const TOOLS = join(REPO, "examples/tools");
@@ -20,7 +20,9 @@ interface Variant {
   /** Another folder to take the manifests from. */
   manifests?: string;
   /** More tables for toolclad.toml. */
-  config?: string;
+  config?: string | ((dir: string) => string);
+  /** Stands in for each call. */
+  call?: (toolbox: Toolbox, name: string, args: object) => Promise<Envelope>;
 }
 
 let variant: Variant = {};
@@ -61,7 +63,9 @@ export async function openBench(tools: string[], sandbox: boolean, options: Opti
     ...Object.fromEntries(tools.map((n) => [`tools/${n}.clad.toml`, edit(manifestText(n))])),
   }, env);
   const roots = '[roots]\nworkspace = "workspace"\ndata = "data"';
-  project.write("toolclad.toml", [roots, variant.config, options.config?.(project.dir)].join("\n"));
+  const tables = [roots, variant.config, options.config]
+    .map((part) => typeof part === "function" ? part(project.dir) : part);
+  project.write("toolclad.toml", tables.join("\n"));
   const workspace = project.path("workspace");
   Deno.mkdirSync(workspace);
   for (const [name, content] of Object.entries(files)) project.write(`workspace/${name}`, content);
@@ -69,8 +73,11 @@ export async function openBench(tools: string[], sandbox: boolean, options: Opti
   const toolbox = await openToolbox(project.path("tools"), { sandbox, resolver });
   assert.deepEqual(toolbox.failures().map(({ error }) => error.message), []);
 
+  const { call: standIn } = variant;
+  const call = (name: string, args = {}) =>
+    standIn?.(toolbox, name, args) ?? toolbox.call(name, args);
   const succeeds = async (name: string, args = {}) => {
-    const envelope = await toolbox.call(name, args);
+    const envelope = await call(name, args);
     assert.equal(envelope.status, "success", JSON.stringify(envelope, null, 2));
     if (sandbox && envelope.argv) assert.equal(envelope.confinement.sandbox, "bubblewrap");
     return envelope;
@@ -80,7 +87,7 @@ export async function openBench(tools: string[], sandbox: boolean, options: Opti
     project,
     workspace,
     sandbox,
-    call: (name: string, args = {}) => toolbox.call(name, args),
+    call,
     /** Of a call that must succeed. */
     results,
     /** The results of a call that must succeed with no warning. */
@@ -98,12 +105,12 @@ export async function openBench(tools: string[], sandbox: boolean, options: Opti
     text: async (name: string, args = {}) => (await results(name, args)).raw_output as string,
     /** The program must run and fail, for this reason. */
     async fails(name: string, args: object, reason: RegExp) {
-      const envelope = await toolbox.call(name, args);
+      const envelope = await call(name, args);
       assert.equal(envelope.status, "error", JSON.stringify(envelope, null, 2));
       assert.match(`${envelope.error}\n${envelope.stderr}`, reason);
     },
     refuses: (name: string, args: object, message: RegExp) =>
-      assert.rejects(toolbox.call(name, args), { name: "ToolCladError", message }),
+      assert.rejects(call(name, args), { name: "ToolCladError", message }),
     async [Symbol.asyncDispose]() {
       await toolbox.close();
       project[Symbol.dispose]();

@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
+import { join } from "node:path";
 import { catalogueModule, MODULE } from "../../scripts/catalogue.ts";
 import { compileManifest } from "../../src/manifest/compile.ts";
+import { cli } from "../support/cli.ts";
+import { REPO, tempProject } from "../support/project.ts";
 import { manifestText, NAMES, PACK_NAMES } from "./bench.ts";
 import { GROUPS } from "./groups.ts";
 
@@ -53,4 +56,13 @@ Deno.test("every pack states its remaining risk, and describes each command and 
 Deno.test("a relative path needs the program to run in its root", () => {
   const elsewhere = manifestText("sha256sum").replace('cwd = "workspace"', "");
   assert.throws(() => compileManifest(elsewhere, {}), /run in that argument's root/);
+});
+
+Deno.test("every manifest passes the strict checks, and every recorded case holds", async () => {
+  using project = tempProject();
+  const [tools, packs] = ["tools", "packs"].map((folder) => join(REPO, "examples", folder));
+  for (const args of [["validate", "--strict", tools, packs], ["test", "--cases", packs]]) {
+    const { code, stdout, stderr } = await cli(project, args);
+    assert.equal(code, 0, stdout + stderr);
+  }
 });

@@ -123,6 +123,11 @@ testPack("logs", ["grep", "awk", "gzip", "sort"], {
     assert.deepEqual((await top({ pattern: "nothing" })).values, []);
   },
 
+  async "top takes addresses and hashes for numbers"({ results, write }) {
+    write(path, "192.0.2.7 lost job ab12f in 0 s\n10.1.1.200 lost job 9c0de in 15 s\n");
+    assert.deepEqual(counts(await results("top", { path })), ["2 #.#.#.# lost job # in # s"]);
+  },
+
   async "top stays exact past what it holds in memory"({ results, write }) {
     const lines = Array.from({ length: 200_000 }, (_, n) => n % 1000 ? `${n}` : "1e3");
     write(path, lines.join("\n"));

@@ -28,7 +28,7 @@ export const oddFiles: Group = {
     return bench;
   },
   cases: {
-    async rg_search({ exact, warns }) {
+    async rg_search({ exact, warns, fails, project }) {
       const search = (args) => exact("rg_search", args);
       const many = await search({ pattern: "hay" });
       assert.deepEqual([many.total, many.matches.length], [100_000, 200]);
@@ -42,6 +42,10 @@ export const oddFiles: Group = {
       assert.equal((await search({ pattern: "hidden", glob: ["*"] })).total, 0);
       assert.equal((await search({ pattern: "hidden", path: "text/.config" })).total, 1);
       await warns("rg_search", { pattern: "binary" }, /binary data/);
+      project.write("workspace/text/broken.gz", gzipSync("x").subarray(0, 12));
+      const partly = await warns("rg_search", { pattern: "packed" }, /could not be searched/);
+      assert.equal(partly.total, 1);
+      await fails("rg_search", { pattern: "x", path: "none" }, /does not exist/);
     },
     async list_files({ exact, warns, workspace }) {
       const list = (path) => exact("list_files", { path });
@@ -58,7 +62,14 @@ export const oddFiles: Group = {
         prepare(workspace, ["rm", "-r", "old"]);
       }
     },
-    async folder_size({ exact }) {
+    async folder_size({ exact, fails, workspace, sandbox }) {
+      // Root reads anything, unless it is confined.
+      if (sandbox || Deno.uid() !== 0) {
+        Deno.mkdirSync(`${workspace}/closed`, { mode: 0 });
+        using _reopen = { [Symbol.dispose]: () => Deno.removeSync(`${workspace}/closed`) };
+        await fails("folder_size", {}, /Permission denied/);
+        await fails("list_files", { depth: 2 }, /Permission denied/);
+      }
       const { folders } = await exact("folder_size", { path: "lines" });
       assert.deepEqual(pathsOf(folders), ["./lines", "./lines/one\nf 1 forged"]);
     },

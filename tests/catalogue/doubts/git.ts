@@ -64,7 +64,9 @@ export const oddGit: Group = {
       const renamed = await text("git_diff", { detail: "stat", staged: true });
       assert.equal(renamed, '0\t0\tnotes.txt => my "notes"\n');
     },
-    async git_show({ text }) {
+    async git_show({ text, warns, git }) {
+      git("branch", "v1");
+      await warns("git_show", { revision: "v1" }, /took the tag/);
       const counts = NAMES.map((name) => `1\t0\t${name}\n`).join("");
       const shown = await text("git_show", { detail: "stat" });
       assert.equal(shown.slice(shown.indexOf(SUBJECT)), `${SUBJECT}\n\n${counts}`);

@@ -122,6 +122,7 @@ export const oddPostgres: Group = {
         await rows(`SELECT 9007199254740993 AS n, '\\x00ff'::bytea AS b, '[1,\n2]'::json AS j`),
         [{ n: "9007199254740993", b: "\\x00ff", j: [1, 2] }],
       );
+      await warns("psql_query", { query: "SELECT 1234567890123456.789 AS n" }, /digits/);
       await fails("psql_query", { query: "SELECT 1; SELECT 2" }, /multi-query/);
       await fails("psql_query", { query: "COMMIT; DELETE FROM t" }, /multi-query|permission/);
       await fails("psql_query", { query: "SELECT 1 / (2 - id) FROM t" }, /division by zero/);
