@@ -27,11 +27,3 @@ export interface Job {
   /** Values that sudo must not write in its log. */
   readonly secrets?: readonly string[] | undefined;
 }
-
-export function scratchOf(id: string, base = "/tmp"): string {
-  return `${base}/toolclad-${id}`;
-}
-
-export function outputDirOf(id: string): string {
-  return `${scratchOf(id)}/out`;
-}

@@ -100,7 +100,8 @@ export async function sendJob(
   job: Job,
   signal?: AbortSignal,
 ): Promise<{ ended: ProcessResult["ended"]; said: Transcript }> {
-  const script = wrapperFor(job);
+  const scratch = connection.scratch.take();
+  const script = wrapperFor(job, scratch);
   if (script.includes("\0")) {
     const why = "an argument or a variable holds a NUL byte";
     throw new ToolCladError(
@@ -119,6 +120,10 @@ export async function sendJob(
   // The group's end follows the last mark: at once, unless it takes sudo.
   const closed = within(LINGER_MS, channel.ended).then(() => (channel.kill(), channel.ended));
   connection.outlast(closed);
+  // A process that outlives its call holds the session open, and then ssh has to be killed.
+  closed.then((code) =>
+    code !== null && said.marks.has("exit") && connection.scratch.give(scratch)
+  );
   if (job.sudo || ended !== "exit") await closed;
   if (said.marks.has("exit")) connection.heard();
 

@@ -7,15 +7,13 @@ import { pipeArgv } from "../process/pipe.ts";
 import { searchPath } from "../process/program.ts";
 import { graceMs } from "../process/terminate.ts";
 import { platform } from "../platform/mod.ts";
-import { type Job, scratchOf } from "./job.ts";
+import type { Job } from "./job.ts";
+import { enterScratch, scratchOf, UNUSED } from "./scratch.ts";
 import { FOLLOW, LOOK, oneLine, word, words } from "./shell.ts";
 import { FIND_SUDO, SUDO_WORDS, sudoChecks } from "./sudo.ts";
 
 /** As on this machine, so that output reads alike. HOME is the account's there. */
 const INHERITED = ["LANG", "LC_ALL", "TZ", "TERM"];
-
-/** A full /tmp must not keep a tool from saying what filled it. */
-const SCRATCH_BASES = ["/tmp", "/var/tmp", "/dev/shm"];
 
 /** The host's own deadline is for when toolclad cannot be heard, so it comes a little later. */
 const DEADLINE_SLACK_SECONDS = 1;
@@ -27,7 +25,7 @@ const FRAME = oneLine(`
   trap '' TERM HUP PIPE;
   signal() { if [ "$asroot" ]; then "$sudo" -n -- "$kill" -s $1 0; else kill -s $1 0; fi; };
   finish() {
-    cd /; [ "$d" ] && rm -rf "$d";
+    cd /; [ "$1$spare" = exit1 ] && unused || { [ "$d" ] && rm -rf "$d"; };
     say "$@"; say end >&4;
     # This ends the shell too, unless sudo has changed its mind.
     signal KILL; say unstopped; kill -s KILL 0;
@@ -44,14 +42,13 @@ function receiveInput(length: number): string {
     `exec <"$d/in"; rm "$d/in";`;
 }
 
-function setUp(job: Job): string[] {
-  const { id, stdin, outputFile, files = new Map<string, string>() } = job;
-  const fixed = job.writesOutput || files.size > 0;
-  const dirs = SCRATCH_BASES.slice(0, fixed ? 1 : undefined).map((base) => scratchOf(id, base));
-  const inner = `"$d/work"${job.writesOutput ? ' "$d/out"' : ""}`;
+function setUp(job: Job, spareName: string): string[] {
+  const { id, stdin, outputFile, writesOutput, files = new Map<string, string>() } = job;
   const created = outputFile === undefined ? [...files] : [...files, [outputFile, ""] as const];
   return [
-    `for d in ${words(dirs)}; do mkdir -m 700 "$d" ${inner} && break; d=; done;`,
+    writesOutput || files.size > 0
+      ? `d=${word(scratchOf(id))}; mkdir -m 700 "$d" "$d/work" "$d/out" || d=;`
+      : `${UNUSED} ${enterScratch(spareName)} spare=1;`,
     `[ "$d" ] || refuse write;`,
     `{ sleep ${Math.ceil(job.timeoutMs / 1000) + DEADLINE_SLACK_SECONDS}; say deadline; stop; } &`,
     stdin ? receiveInput(stdin.length) : "",
@@ -100,14 +97,15 @@ function commandWords({ stages, sudo, launch }: Job): string {
   );
 }
 
-export function wrapperFor(job: Job): string {
+/** `spareName` names the scratch folder, unless the job needs one of its own. */
+export function wrapperFor(job: Job, spareName: string): string {
   return [
     `export PATH=${word(searchPath(job.launch.extraPath))};`,
     `grace=${Math.ceil(graceMs() / 1000)};`,
     FRAME,
     LOOK,
     job.sudo ? FIND_SUDO : "",
-    ...setUp(job),
+    ...setUp(job, spareName),
     ...checks(job),
     ...job.stages.map(({ argv }, index) => `need ${word(argv[0]!)}; p${index}=$found;`),
     job.sudo ? sudoChecks(job) : "",

@@ -46,6 +46,7 @@ for (const shell of ["dash", "bash", "busybox"]) {
     const binds = shell === "dash" ? {} : { [Deno.realPathSync("/bin/sh")]: findProgram(shell)! };
     await using sshd = await startSshd({ binds });
     await using host = hostAt(sshd);
+    const kept = new Set<string>();
     using _grace = withEnv({ TOOLCLAD_KILL_GRACE_MS: "0" });
 
     await t.step(
@@ -71,6 +72,33 @@ for (const shell of ["dash", "bash", "busybox"]) {
       assert.equal(Buffer.compare((await host.run(["cat"], { stdin })).stdout, stdin), 0);
       assert.equal((await host.run(["true"], { stdin })).exitCode, 0);
     });
+
+    await t.step(
+      "each call starts in an empty folder, and one that was left empty is used again",
+      async () => {
+        const dirs = new Set<string>();
+        for (
+          const litter of [
+            "",
+            "",
+            "touch .x",
+            "",
+            "ln -s gone ..x",
+            "",
+            "chmod 0 .",
+            "",
+            "mkdir '*'",
+            "",
+          ]
+        ) {
+          const { stdout, exitCode } = await host.run(["sh", "-c", `ls -A && pwd; ${litter}`]);
+          assert.match(`${exitCode} ${decode(stdout)}`, /^0 \/tmp\/toolclad-[\w-]+\/work\n$/);
+          dirs.add(decode(stdout).trim());
+        }
+        assert.ok(dirs.size < 10);
+        dirs.forEach((dir) => kept.add(dir));
+      },
+    );
 
     await t.step("exit codes, signals and the deadline", async () => {
       const ending = async (text: string, rest = {}) => {

@@ -4,6 +4,7 @@
  */
 import { type Deferred, deferred } from "../../core/async.ts";
 import { Capture } from "../../process/capture.ts";
+import { ScratchNames } from "../scratch.ts";
 import { type Channel, openChannel } from "./channel.ts";
 import { type Client, type Destination, makeClient } from "./client.ts";
 import { hostUnavailable, loginFailure } from "./failures.ts";
@@ -26,6 +27,7 @@ export class Connection {
   readonly destination: Destination;
   /** Rejects with the cause if the login fails. */
   readonly ready: Promise<void>;
+  readonly scratch = new ScratchNames();
   readonly #client: Client;
   readonly #channel: Promise<Channel>;
   readonly #sessions = new Set<Promise<unknown>>();
@@ -56,7 +58,7 @@ export class Connection {
       [code, this.usable] = [exitCode, false];
       this.#question?.answered.resolve(false);
     });
-    if (await this.#exchange("", LOGIN_MS)) return;
+    if (await this.#exchange(this.scratch.cleanUp, LOGIN_MS)) return;
     throw loginFailure(this.destination, channel.preamble(), code);
   }
 

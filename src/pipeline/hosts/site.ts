@@ -8,7 +8,7 @@ import { Rejection } from "../../core/rejection.ts";
 import { quoted } from "../../core/text.ts";
 import { HostDisk } from "../../hosts/disk.ts";
 import type { Host, HostGrant } from "../../hosts/inventory.ts";
-import { outputDirOf, scratchOf } from "../../hosts/job.ts";
+import { outputDirOf, scratchOf } from "../../hosts/scratch.ts";
 import type { Operation } from "../../manifest/contract.ts";
 import { basename } from "../../platform/path.ts";
 import { DEFAULT_ROOT, type Denials, locatePath, rootPath } from "../../project/roots.ts";
