@@ -2,6 +2,7 @@
 import { PolicyGateError } from "../core/errors.ts";
 import type { Operation } from "../manifest/contract.ts";
 import { policiesOf } from "../policy/cedar/load.ts";
+import { groupsOf } from "../policy/groups.ts";
 import { approverOf, judge, type Verdict } from "../policy/verdict.ts";
 import type { Snapshot } from "../project/snapshot.ts";
 import { jointVerdict } from "../policy/joint_verdict.ts";
@@ -57,14 +58,15 @@ export type Check = (operation: Operation, snapshot: Snapshot) => Promise<Ruling
 
 export async function authorize(
   plan: CallPlan,
-  { workplace, dryRun }: CallContext,
+  { workplace, dryRun, groups: vouched }: CallContext,
 ): Promise<Ruling> {
   const { operation, principal, args, request, remote } = plan;
   const { runners } = workplace;
   const policies = await policiesOf(plan.snapshot);
   if (!dryRun && !request.outcome) (await runners.load(operation.backend)).check?.(plan);
   const pageState = policies && runners.peek(operation.backend)?.pageState?.(plan);
-  const question = { principal, operation, args: args.values, pageState, remote };
+  const groups = policies && groupsOf(principal, plan.snapshot.project.config, vouched);
+  const question = { principal, groups, operation, args: args.values, pageState, remote };
   return rulingOn(plan, judge(question, policies));
 }
 

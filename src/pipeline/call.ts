@@ -57,5 +57,10 @@ export async function callTool(
     throw await refuse(thrown, tool, args, context);
   }
   if (context.dryRun) return dryRunOf(ruling.plan, ruling.authorization);
-  return await finish(wait(ruling, context, checkCall), context, parent?.gather);
+  const locks: (() => void)[] = [];
+  try {
+    return await finish(wait(ruling, context, checkCall, locks), context, parent?.gather);
+  } finally {
+    for (const release of locks) release();
+  }
 }

@@ -1,5 +1,6 @@
 import type { AnyBackend } from "../backends/backend.ts";
 import type { Runner, RunnerOptions } from "../backends/runner.ts";
+import { own } from "../core/data.ts";
 import type { ConnectionPool } from "../hosts/ssh/pool.ts";
 
 /** Each backend's runner, loaded on first use and kept, with whatever it holds open. */
@@ -10,6 +11,10 @@ export class Runners {
 
   constructor(options: RunnerOptions = {}) {
     this.#options = options;
+  }
+
+  hasHandler(tool: string): boolean {
+    return own(this.#options.handlers, tool) !== undefined;
   }
 
   /** Without loading it. */

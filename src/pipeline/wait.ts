@@ -45,7 +45,12 @@ export function askGate(
 }
 
 /** A call that has waited is checked again, and runs only if it is still what was allowed. */
-export async function wait(ruling: Ruling, context: CallContext, check: Check): Promise<Permit> {
+export async function wait(
+  ruling: Ruling,
+  context: CallContext,
+  check: Check,
+  locks: (() => void)[],
+): Promise<Permit> {
   const { signal } = context;
   const gate = context.gate ??
     (ruling.authorization.reason === undefined ? undefined : context.approver);
@@ -55,8 +60,11 @@ export async function wait(ruling: Ruling, context: CallContext, check: Check): 
     : undefined;
   const answer = await untilAborted(askGate(ruling, gate, signal), mayBeSlow ? signal : undefined);
   const permit = ruling.permit(answer);
+  // The lock comes first, so that a call which waits for one holds no slot.
+  const waited = ruling.plan.operation.tool.lock !== undefined &&
+    await (await import("./lock.ts")).takeLocks(ruling.plan, context, locks);
   const turn = context.takeTurn?.();
-  if (!mayBeSlow && !turn) return permit;
+  if (!mayBeSlow && !waited && !turn) return permit;
   await turn;
   const { recheck } = await import("./recheck.ts");
   const fromDisk = context.resumed || filesChanged?.() === true;

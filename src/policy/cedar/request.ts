@@ -2,6 +2,7 @@
 import type { ArgSpec, TypeName } from "../../core/args/spec.ts";
 import type { Table } from "../../core/data.ts";
 import type { Operation } from "../../manifest/contract.ts";
+import { callerEntity, type Entity, HINTS_SHAPE, hintsOf, timeOf } from "./facts.ts";
 import { actionOf, type EntityName, PRINCIPAL_TYPE, resourceOf } from "./names.ts";
 import type { PolicyQuestion } from "./types.ts";
 import { type CedarValue, FORMS, isCedarText } from "./values.ts";
@@ -21,11 +22,11 @@ export interface CedarRequest {
   readonly action: EntityName;
   readonly resource: EntityName;
   readonly context: Record<string, CedarValue>;
-  readonly entities: { uid: EntityName; attrs: Record<string, string>; parents: [] }[];
+  readonly entities: Entity[];
 }
 
 export const RESOURCE_SHAPE = "{ tool_name: String, base_tool: String, sub_command?: String, " +
-  "version: String, risk_tier: String }";
+  `version: String, risk_tier: String, ${HINTS_SHAPE} }`;
 
 export const HOST_SHAPE = "{ name: String, groups: Set<String>, sudo: Bool }";
 
@@ -74,7 +75,7 @@ function standIn(text: string): CedarValue {
 
 /** The request, and the names of the values in it that Cedar cannot hold. */
 export function buildRequest(
-  { principal, operation, args, approved, pageState, remote }: PolicyQuestion,
+  { principal, groups = [], operation, args, approved, pageState, remote }: PolicyQuestion,
 ): { request: CedarRequest; inexact: string[] } {
   const inexact = new Set<string>();
   const record = (attributes: Attributes, values: Table<unknown>): CedarValue =>
@@ -82,11 +83,12 @@ export function buildRequest(
       [...attributes].filter((entry) => isGiven(values, ...entry)).map(([name, { type }]) => {
         const convert = (item: unknown): CedarValue => {
           const text = String(item);
-          const exact = isCedarText(text) ? FORMS[type].convert(text) : undefined;
+          const exact = item !== null && isCedarText(text) ? FORMS[type].convert(text) : undefined;
           if (exact === undefined) inexact.add(name);
           return exact ?? standIn(text);
         };
         const value = values[name];
+        if (`${type}` === "json") return [name, convert(JSON.stringify(value))];
         return [name, Array.isArray(value) ? value.map(convert) : convert(value)];
       }),
     );
@@ -102,8 +104,8 @@ export function buildRequest(
   };
   const action = actionOf(operation);
   // The engine would throw, and each throw costs it a piece of its stack for good.
-  if (![principal, action.id, ...Object.values(attrs)].every(isCedarText)) {
-    throw new Error("the name of the caller or of the tool is not valid Unicode");
+  if (![principal, ...groups, action.id, ...Object.values(attrs)].every(isCedarText)) {
+    throw new Error("the name of the caller, of its group or of the tool is not valid Unicode");
   }
   const page = pageAttributes(operation);
   const request: CedarRequest = {
@@ -112,12 +114,16 @@ export function buildRequest(
     resource,
     context: {
       has_human_approval: approved,
+      time: timeOf(),
       args: record(argAttributes(operation), args),
       ...(page && pageState ? { page: record(page, pageState) } : {}),
       ...remote &&
         { host: { name: remote.host.name, groups: [...remote.host.groups], sudo: remote.sudo } },
     },
-    entities: [{ uid: resource, attrs, parents: [] }],
+    entities: [
+      { uid: resource, attrs: { ...attrs, ...hintsOf(tool) }, parents: [] },
+      callerEntity(principal, groups),
+    ],
   };
   return { request, inexact: [...inexact] };
 }

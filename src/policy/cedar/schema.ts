@@ -1,7 +1,15 @@
 import type { Problem } from "../../core/errors.ts";
 import type { Operation } from "../../manifest/contract.ts";
 import { quoted } from "../../core/text.ts";
-import { actionOf, cedarString, entityText, PRINCIPAL_TYPE, resourceOf } from "./names.ts";
+import { TIME_SHAPE } from "./facts.ts";
+import {
+  actionOf,
+  cedarString,
+  entityText,
+  GROUP_TYPE,
+  PRINCIPAL_TYPE,
+  resourceOf,
+} from "./names.ts";
 import {
   argAttributes,
   type Attribute,
@@ -66,6 +74,7 @@ function actionLines(operations: readonly Operation[], warnings: Problem[]): str
   const pages = operations.flatMap((operation) => pageAttributes(operation) ?? []);
   const context = [
     "has_human_approval: Bool,",
+    `time: ${TIME_SHAPE},`,
     ...block("args: {", members(operations.map(argAttributes), onClash), "},"),
     ...(pages.length > 0 ? block("page?: {", members(pages, onClash), "},") : []),
     ...operations.some(({ backend }) => backend.runsOnHosts) ? [`host?: ${HOST_SHAPE},`] : [],
@@ -80,7 +89,14 @@ function actionLines(operations: readonly Operation[], warnings: Problem[]): str
 /** The schema of every request that these tools can make, in Cedar's own syntax. */
 export function cedarSchema(operations: readonly Operation[]): CedarSchema {
   const warnings: Problem[] = [];
-  const namespaces = new Map([["", [`entity ${PRINCIPAL_TYPE};`]]]);
+  // A manifest may have named its resource so before there were groups.
+  const taken = operations.some((operation) =>
+    resourceOf(operation).type.split("::").at(-1) === GROUP_TYPE
+  );
+  const callers = taken
+    ? [`entity ${PRINCIPAL_TYPE};`]
+    : [`entity ${GROUP_TYPE};`, `entity ${PRINCIPAL_TYPE} in [${GROUP_TYPE}];`];
+  const namespaces = new Map([["", callers]]);
   const declare = (namespace: string, lines: string[]): void => {
     namespaces.set(namespace, [...namespaces.get(namespace) ?? [], ...lines]);
   };

@@ -7,6 +7,7 @@ import type { Operation } from "../../manifest/contract.ts";
 /** A call, as the policies are asked about it. */
 export interface PolicyQuestion {
   readonly principal: string;
+  readonly groups?: readonly string[] | undefined;
   readonly operation: Operation;
   readonly args: ArgValues;
   readonly approved: boolean;
