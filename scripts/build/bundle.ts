@@ -48,7 +48,9 @@ function options(runtime: Runtime, entryPoints: Record<string, string>, plugins:
 
 /** Node starts faster on CommonJS, but esbuild splits only ES modules. */
 async function toCommonJs(code: string): Promise<string> {
-  const ownUrl = `require("node:url").pathToFileURL(__filename).href`;
+  // An application that bundles the package as an ES module has neither `__filename` nor `require`.
+  const ownFile = `typeof __filename === "string" ? __filename : "/bundled/toolclad.cjs"`;
+  const ownUrl = `require("node:url").pathToFileURL(${ownFile}).href`;
   const result = await transform(code.replaceAll("import.meta.url", ownUrl), {
     ...COMPACT,
     format: "cjs",
@@ -56,7 +58,9 @@ async function toCommonJs(code: string): Promise<string> {
     target: "es2022",
     supported: { "dynamic-import": false },
   });
-  return `"use strict";${result.code}`;
+  return `"use strict";${
+    result.code.replace(/\brequire\((?="node:)/g, "process.getBuiltinModule(")
+  }`;
 }
 
 function forDeno(code: string, isProgram: boolean): string {

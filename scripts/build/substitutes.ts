@@ -55,6 +55,9 @@ export function substitutes(runtime: Runtime): Plugin {
         contents: standIns[path]!,
         resolveDir: inRepo(),
       }));
+      build.onLoad({ filter: /^/, namespace: "built-in" }, ({ path }) => ({
+        contents: `module.exports = process.getBuiltinModule("${path}");`,
+      }));
       build.onResolve({ filter: /^[^.]/ }, ({ path, importer, namespace, kind }) => {
         if (Object.hasOwn(standIns, path) && namespace !== "stand-in" && kind !== "entry-point") {
           return { path, namespace: "stand-in" };
@@ -65,7 +68,12 @@ export function substitutes(runtime: Runtime): Plugin {
           return { path: inRepo("src/platform/deno_path.ts") };
         }
         if (!path.startsWith("node:") && !isBuiltin(path)) return undefined;
-        return { path: path.replace(/^(node:)?/, "node:"), external: true, sideEffects: false };
+        const name = path.replace(/^(node:)?/, "node:");
+        // A dependency's own `require` would not survive an application's bundling either.
+        if (runtime === "node" && kind === "require-call") {
+          return { path: name, namespace: "built-in" };
+        }
+        return { path: name, external: true, sideEffects: false };
       });
     },
   };

@@ -1,11 +1,14 @@
 import { own } from "../core/data.ts";
 import { servedName } from "../core/mcp_names.ts";
+import type { Operation } from "../manifest/contract.ts";
 import { contractSchema, type McpSchema, operationSchema } from "../manifest/schema/mcp.ts";
 import { portableInputSchema } from "../manifest/schema/portable.ts";
+import { strictInputSchema } from "../manifest/schema/strict.ts";
+import { typeScriptTypes } from "../manifest/schema/typescript.ts";
 import { quoted } from "../core/text.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { openCliToolbox, TOOLS_FLAG } from "./operator.ts";
-import { printJson, warn } from "./print.ts";
+import { print, printJson, warn } from "./print.ts";
 import { loadTarget } from "./target.ts";
 
 const FORMATS: Readonly<Record<string, (schema: McpSchema) => unknown>> = {
@@ -14,6 +17,15 @@ const FORMATS: Readonly<Record<string, (schema: McpSchema) => unknown>> = {
     type: "function",
     function: { name: servedName(name), description, parameters: portableInputSchema(inputSchema) },
   }),
+  "openai-strict": ({ name, description, inputSchema }) => ({
+    type: "function",
+    function: {
+      name: servedName(name),
+      description,
+      strict: true,
+      parameters: strictInputSchema(inputSchema),
+    },
+  }),
   anthropic: ({ name, description, inputSchema }) => ({
     name: servedName(name),
     description,
@@ -21,18 +33,28 @@ const FORMATS: Readonly<Record<string, (schema: McpSchema) => unknown>> = {
   }),
 };
 
+const NAMES = [...Object.keys(FORMATS), "ts"];
+
+async function everyOperation(input: Input): Promise<Operation[]> {
+  const toolbox = await openCliToolbox(input);
+  for (const { file, error } of toolbox.failures()) warn(`${file} did not load: ${error.message}`);
+  return [...toolbox.snapshot().operations.values()];
+}
+
+async function types(input: Input): Promise<string> {
+  if (input.positionals.length === 0) return typeScriptTypes(await everyOperation(input));
+  const { contract, command } = await loadTarget(input);
+  return typeScriptTypes(command ? [command] : contract.operations);
+}
+
 async function definitions(input: Input): Promise<unknown> {
   const name = input.text("format") ?? "mcp";
   const format = own(FORMATS, name);
   if (!format) {
-    throw usageError(`--format takes ${Object.keys(FORMATS).join(", ")}, not ${quoted(name)}`);
+    throw usageError(`--format takes ${NAMES.join(", ")}, not ${quoted(name)}`);
   }
   if (input.positionals.length === 0) {
-    const toolbox = await openCliToolbox(input);
-    for (const { file, error } of toolbox.failures()) {
-      warn(`${file} did not load: ${error.message}`);
-    }
-    return toolbox.list().map(({ schema }) => format(schema));
+    return (await everyOperation(input)).map((operation) => format(operationSchema(operation)));
   }
   const { contract, command } = await loadTarget(input);
   const schema = command ? operationSchema(command) : contractSchema(contract);
@@ -47,17 +69,19 @@ async function editorSchema(input: Input): Promise<unknown> {
 }
 
 const command: Command = {
-  usage: ["schema [FILE|NAME] [--format mcp|openai|anthropic]", "schema --manifest"],
+  usage: ["schema [FILE|NAME] [--format FORMAT]", "schema --manifest"],
   description:
     "Prints a tool's definition as JSON; with no tool named, a list of all in the tools folder.",
   flags: {
-    format: { value: "FORMAT", help: "mcp (the default), openai or anthropic" },
+    format: { value: NAMES.join("|"), help: "mcp by default; ts writes TypeScript types" },
     manifest: { help: "Print the JSON Schema of manifests, for editors" },
     ...TOOLS_FLAG,
   },
   examples: ["toolclad schema tools/whois_lookup.clad.toml", "toolclad schema --format anthropic"],
   async run(input) {
-    printJson(await (input.has("manifest") ? editorSchema(input) : definitions(input)));
+    if (input.text("format") === "ts" && !input.has("manifest")) {
+      print((await types(input)).trimEnd());
+    } else printJson(await (input.has("manifest") ? editorSchema(input) : definitions(input)));
     return EXIT.ok;
   },
 };

@@ -4,6 +4,8 @@
 export const RESERVED_PREFIX = "toolclad_";
 /** The longest name that clients accept, for a tool or for an argument. */
 export const MAX_NAME_LENGTH = 64;
+/** What is left of that after a client's prefix, such as `mcp__toolclad__`. */
+export const SAFE_NAME_LENGTH = 49;
 
 /** `<tool>.<command>` becomes `<tool>__<command>`, as the model APIs allow no dot. */
 export function servedName(name: string): string {

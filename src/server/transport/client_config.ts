@@ -1,14 +1,37 @@
 /** The entry that each client's configuration file needs for this server. */
+import { stringifyToml } from "../../core/toml/parse.ts";
 import { TOKEN_VARIABLE } from "../auth/tokens.ts";
 
-const CLIENTS = {
-  claude: { section: "mcpServers", token: `\${${TOKEN_VARIABLE}}` },
-  cursor: { section: "mcpServers", token: `\${env:${TOKEN_VARIABLE}}` },
-  vscode: { section: "servers", token: `\${env:${TOKEN_VARIABLE}}` },
+interface Client {
+  readonly section: string;
+  /** Whether an entry names its transport with `type`. */
+  readonly typed?: true;
+  readonly urlKey?: string;
+  /** How the entry refers to the token's variable. */
+  readonly token: object;
+  readonly toml?: true;
+}
+
+const bearer = (reference: string): object => ({
+  headers: { Authorization: `Bearer ${reference}` },
+});
+
+const CLIENTS: Record<"claude" | "codex" | "cursor" | "gemini" | "vscode", Client> = {
+  claude: { section: "mcpServers", typed: true, token: bearer(`\${${TOKEN_VARIABLE}}`) },
+  codex: { section: "mcp_servers", toml: true, token: { bearer_token_env_var: TOKEN_VARIABLE } },
+  cursor: { section: "mcpServers", typed: true, token: bearer(`\${env:${TOKEN_VARIABLE}}`) },
+  // There, `url` would mean the older transport.
+  gemini: { section: "mcpServers", urlKey: "httpUrl", token: bearer(`\${${TOKEN_VARIABLE}}`) },
+  vscode: { section: "servers", typed: true, token: bearer(`\${env:${TOKEN_VARIABLE}}`) },
 };
 
 export type ClientName = keyof typeof CLIENTS;
 export const CLIENT_NAMES = Object.keys(CLIENTS) as ClientName[];
+
+function entry(client: ClientName, type: string, keys: object): object {
+  const { section, typed } = CLIENTS[client];
+  return { [section]: { toolclad: { ...typed && { type }, ...keys } } };
+}
 
 /** For a client that starts the server itself. */
 export function stdioConfig(
@@ -16,12 +39,17 @@ export function stdioConfig(
   [command, ...args]: readonly string[],
   env: Record<string, string> | undefined,
 ): object {
-  return { [CLIENTS[client].section]: { toolclad: { type: "stdio", command, args, env } } };
+  return entry(client, "stdio", { command, args, ...env && { env } });
 }
 
 /** The client takes the token from its own environment, so the file holds no secret. */
 export function httpConfig(client: ClientName, url: string, needsToken: boolean): object {
-  const { section, token } = CLIENTS[client];
-  const headers = needsToken ? { Authorization: `Bearer ${token}` } : undefined;
-  return { [section]: { toolclad: { type: "http", url, headers } } };
+  const { urlKey = "url", token } = CLIENTS[client];
+  return entry(client, "http", { [urlKey]: url, ...needsToken && token });
+}
+
+/** An entry in the language of that client's file. */
+export function configText(client: ClientName, config: object): string {
+  const text = CLIENTS[client].toml ? stringifyToml(config) : JSON.stringify(config, null, 2);
+  return `${text.trimEnd()}\n`;
 }
