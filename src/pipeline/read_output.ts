@@ -109,7 +109,8 @@ export async function readOutput(
     status: status === "success" ? "error" : status,
     error: failure && error ? `${failure} (${error})` : failure ?? error,
     results,
-    warnings: [...messages("warn_when"), ...warnings],
+    // A caution about the answer means nothing once a rule has said that there is none.
+    warnings: [...failure ? [] : messages("warn_when"), ...warnings],
     failedByRule: failure !== undefined,
   };
 }

@@ -1,7 +1,7 @@
 /** Tools as TypeScript types, for `openToolbox<Tools>()`. */
 import { isTable, type JsonSchema } from "../../core/data.ts";
 import { typesOf } from "../../core/schema/keywords.ts";
-import { publishedResultsSchema } from "../../core/schema/published.ts";
+import { publishedResultsSchema } from "../../output/schema/published.ts";
 import type { Operation } from "../contract.ts";
 import { inputSchema } from "./input.ts";
 
