@@ -48,5 +48,15 @@ export async function call(
   args = {},
 ) {
   const flags = Object.entries(args).flatMap(([key, value]) => ["--arg", `${key}=${value}`]);
-  return (await toolclad(lab, project, setting, "run", name, "--json", ...flags)).json;
+  const { json } = await toolclad(
+    lab,
+    project,
+    setting,
+    "run",
+    name,
+    "--json",
+    ...flags,
+  );
+  if (json.error?.code?.startsWith("invalid_")) throw new Error(json.error.message);
+  return json;
 }
