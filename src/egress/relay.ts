@@ -54,8 +54,8 @@ async function connect(namespace: Namespace, options: LinkOptions): Promise<Link
     relay.write(`${JSON.stringify(next)}\n`);
     await relay.line();
   };
-  await listen("dns", nameServer.serveStream);
-  const dns = { host: NAME_SERVER, port: 53, socket: "dns" };
+  const dns = { host: NAME_SERVER, port: 53, socket: "toolclad-relay-dns" };
+  await listen(dns.socket, nameServer.serveStream);
   await order({ netlink: [], streams: [dns], datagrams: [dns] });
 
   const open = new Set<string>();
@@ -64,7 +64,7 @@ async function connect(namespace: Namespace, options: LinkOptions): Promise<Link
     for (const { host: name, range, port } of endpoints) {
       const host = addressText(range.first);
       if (open.has(`${host} ${port}`)) continue;
-      const socket = `${open.add(`${host} ${port}`).size}`;
+      const socket = `toolclad-relay-${open.add(`${host} ${port}`).size}`;
       // A client cannot learn that this address refuses, so its name's others are tried for it.
       const others = endpoints.filter((other) => other.host === name && other.port === port);
       const hosts = new Set([host, ...others.map((other) => addressText(other.range.first))]);

@@ -86,7 +86,7 @@ export function ruleFilesWithin(
     ...searchedFor(CONFIG_FILE, project.configFile, project.dir),
     ...searchedFor(SCOPE_FILE, project.scopeFile, project.dir),
     ...searchedFor(POLICIES_DIR, policyFolder?.dir, project.dir),
-    ...[key, trust_bundle, file].filter((path) => path !== undefined),
+    ...[key, trust_bundle, project.config.ssh?.config, file].filter((path) => path !== undefined),
   ].filter(isWritable);
   const programs = programsOf(project, [
     contract.parent?.contract ?? contract,

@@ -1,4 +1,5 @@
 /** The relay's half that runs inside a held namespace, and how each build starts it. */
+import { mendHalfClose } from "./deno_old_sockets.ts";
 import { platform } from "./mod.ts";
 
 interface Door {
@@ -87,6 +88,7 @@ function runRelay(load: typeof process.getBuiltinModule): void {
 
 /** For the compiled toolclad, started as {@link relayCommand} says. The relay ends the process. */
 export function becomeRelay(): Promise<never> {
+  mendHalfClose();
   runRelay(process.getBuiltinModule);
   return new Promise(() => {});
 }

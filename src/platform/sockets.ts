@@ -1,6 +1,9 @@
 /** The host's ends of a held network. Import it on demand: `node:net` loads slowly. */
 import { createSocket } from "node:dgram";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { mendHalfClose } from "./deno_old_sockets.ts";
+
+mendHalfClose();
 
 /** Takes a connection, on which each direction ends by itself. */
 export type Accept = (client: Socket) => void;
@@ -10,7 +13,7 @@ export type Answer = (message: Uint8Array) => Promise<Uint8Array | undefined>;
 export interface Server {
   readonly port: number;
   /** Stops listening, and cuts every connection. */
-  close(): Promise<void>;
+  close(): void;
 }
 
 /** So that a tool cannot use up toolclad's descriptors. */
@@ -26,9 +29,10 @@ export function listenAt(path: string | undefined, accept: Accept): Promise<Serv
     open.add(client.once("close", () => open.delete(client)));
     accept(client);
   });
-  const close = (): Promise<void> => {
+  // Nothing waits for the server's callback, which the old Deno may never make.
+  const close = (): void => {
     for (const client of open) client.destroy();
-    return new Promise((resolve) => server.close(() => resolve()));
+    server.close();
   };
   return new Promise((resolve, reject) => {
     server.on("error", reject).listen(path ? { path } : { host: "127.0.0.1", port: 0 }, () => {
@@ -91,9 +95,9 @@ export function answerDatagrams(answer: Answer): Promise<Server> {
     const reply = await answer(new Uint8Array(message));
     if (reply && !closed) socket.send(reply, from.port, from.address, ignore);
   });
-  const close = (): Promise<void> => {
+  const close = (): void => {
     closed = true;
-    return new Promise((resolve) => socket.close(resolve));
+    socket.close();
   };
   return new Promise((resolve, reject) => {
     socket.on("error", reject).bind(0, "127.0.0.1", () => {

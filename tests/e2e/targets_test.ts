@@ -123,6 +123,16 @@ testInLab([...PROGRAMS, "pg_ctlcluster"], "a held tool", async (lab, t) => {
   }
 
   for (const [way, lacking] of [["slirp4netns", []], ["relay", LACKING.relay]] as const) {
+    await t.step(`sends 20 MB, stops sending and hears the answer, by ${way}`, async () => {
+      const script = `perl -MIO::Socket::IP -e '$s = IO::Socket::IP->new("$ARGV[0]:82");
+        print $s "x" x 20e6; $s->shutdown(1); print <$s>' "$1"`;
+      const tool = 'network = { destinations = ["{target}:82"] }';
+      using project = labProject({ "tools/send.clad.toml": scriptManifest("send", script, tool) });
+      const setting = { user, lacking: [...lacking] };
+      const { results } = await call(lab, project, setting, "send", { target: "127.0.0.2" });
+      assert.equal(results.raw_output, "20000000");
+    });
+
     for (const ending of ["its end", "SIGKILL"]) {
       await t.step(`leaves no helper or namespace after ${ending}, by ${way}`, async () => {
         const script = "touch started; until [ -e go ]; do sleep 0.05; done";

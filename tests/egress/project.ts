@@ -24,7 +24,7 @@ export function scriptManifest(name: string, script: string, tool = "", type = "
 name = "${name}"
 binary = "sh"
 allow_interpreter = true
-timeout_seconds = 120
+timeout_seconds = 60
 ${tool}
 [args]
 target = { type = "${type}", ${TARGET_KEYS} }
