@@ -113,7 +113,8 @@ export function wrapperFor(job: Job, spareName: string): string {
     `set -- ${commandWords(job)};`,
     `[ -e "$d/stop" ] && finish killed;`,
     // A shell remarks on a program that a signal ended, which tells that from an exit code.
-    `command exec 2>"$d/said"; say start;`,
+    // bash does so only outside its POSIX mode.
+    `[ "$BASH" ] && set +o posix; command exec 2>"$d/said"; say start;`,
     `(trap - TERM HUP PIPE; unset PWD OLDPWD; export ${
       environment(job)
     } && exec "$@" 2>&4 3<&- 4>&-);`,

@@ -147,6 +147,11 @@ for (const shell of ["dash", "bash", "busybox"]) {
         assert.equal(exists(project.path("ran")), false);
       },
     );
+
+    await t.step("the folders go with the connection", async () => {
+      await host[Symbol.asyncDispose]();
+      await eventually(() => ![...kept].some(exists), "the folders to go");
+    });
   });
 }
 
