@@ -10,13 +10,12 @@ import { eventually } from "../support/project.ts";
 const UNIT = `[Unit]
 Description=The shop's web server
 [Service]
-Type=forking
-PIDFile=/run/nginx.pid
+ExecStartPre=/usr/sbin/nginx -t -e stderr -c /etc/shop/nginx.conf
 ExecStart=/usr/sbin/nginx -e stderr -c /etc/shop/nginx.conf
 `;
 
 // One process, since the machine has no second user for workers.
-const CONFIG = `master_process off; user root; pid /run/nginx.pid;
+const CONFIG = `daemon off; master_process off; user root; pid /run/nginx.pid;
 events {}
 http {
   access_log off;
@@ -60,7 +59,8 @@ testWith(NEEDS, "an agent mends a failing unit with the packs alone", async () =
 
   const { active, pid } = await ask("systemd.status", { unit });
   assert.equal(active, "active");
-  assert.equal((await ask("host.port_holders", { port: 8080 })).holders[0].pid, pid);
+  const holder = async () => (await ask("host.port_holders", { port: 8080 })).holders[0];
+  assert.equal((await eventually(holder, "the server to listen")).pid, pid);
   assert.equal((await ask("systemd.failed")).total, 0);
   assert.equal(await machine.sh("curl -sS http://127.0.0.1:8080/"), "open");
   assert.equal(await machine.sh(`stat -c %a ${path}`), "640");

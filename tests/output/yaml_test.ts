@@ -41,6 +41,7 @@ Deno.test("yaml: faults name their line, and growth is bounded", async () => {
   await assertUnreadable("yaml", "a: *b\n", /no anchor/);
   await assertUnreadable("yaml", "a: &a [*a]\n", /nest deeper/);
   await assertUnreadable("yaml", `${"[".repeat(300)}${"]".repeat(300)}`, /nest deeper/);
+  await assertUnreadable("yaml", `[${"1,".repeat(300_001)}]`, /more than 300000 lines/);
   const levels = [...Array(12).keys()].map((n) => `- &a${n + 1} [${`*a${n},`.repeat(9)}]`);
   await assertUnreadable("yaml", `- &a0 x\n${levels.join("\n")}`, /aliases/);
 });

@@ -20,6 +20,8 @@ const CORE_TAG = /^(?:!|tag:yaml\.org,2002:(?:str|int|float|bool|null|map|seq))$
 const NODE_SIZE = 48;
 /** How many values a document may have beyond one for each character of the output. */
 const MAX_ALIASED_VALUES = 100_000;
+/** The library's tree takes about a kilobyte for each of these. */
+const MAX_PARTS = 300_000;
 const TOO_DEEP = `values nest deeper than the limit of ${MAX_DEPTH}`;
 
 /** A number that JSON cannot hold, or that YAML 1.1 and 1.2 read differently (`0644`), stays text. */
@@ -96,9 +98,20 @@ function wholeDocuments(text: string): string {
   return text.slice(0, end);
 }
 
+function checkSize(text: string): void {
+  const part = /[\n,[{]|[:?-][ \t]/g;
+  for (let count = 1; part.test(text); count++) {
+    if (count <= MAX_PARTS) continue;
+    throw new Error(
+      `it has more than ${MAX_PARTS} lines, keys and items; have the tool print less, or JSON`,
+    );
+  }
+}
+
 /** One document as its value, and several as a list. */
 export const parseYaml: Parser = (whole, options) => {
   const text = withLineFeeds(options.truncated ? wholeDocuments(whole) : whole);
+  checkSize(text);
   const documents = parseAllDocuments(text, {
     schema: "core",
     intAsBigInt: true,
