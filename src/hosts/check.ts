@@ -108,7 +108,9 @@ function checkRootsAgree(config: HostsConfig, report: Report): void {
 
 export function checkHosts(config: HostsConfig, report: Report): void {
   const { ssh = {}, hosts = {}, host_groups = {} } = config;
-  checkPatterns(ssh.remote_only, ["ssh", "remote_only"], report);
+  for (const key of ["remote_only", "sandbox_exempt"] as const) {
+    checkPatterns(ssh[key], ["ssh", key], report);
+  }
   if (ssh.config === "" || ssh.config?.startsWith("~")) {
     const message = `ssh.config is ${quoted(ssh.config)}, which is not expanded`;
     report(["ssh", "config"], message, "write the path out, or remove the key for ~/.ssh/config");

@@ -6,6 +6,10 @@ const SSH_KEYS = {
   config: { ...STRING, help: "An ssh configuration file, in place of the account's own." },
   max_parallel: { ...POSITIVE, max: 256, help: "How many hosts one call works on at once." },
   remote_only: { ...STRINGS, help: "Tools that never run on this machine. Takes * and ?." },
+  sandbox_exempt: {
+    ...STRINGS,
+    help: "Tools that may run on hosts though the sandbox is required here. Takes * and ?.",
+  },
 } as const;
 
 const GRANT_KEYS = {

@@ -71,7 +71,15 @@ testWithSshd([], "the library runs tools on hosts", async (t) => {
       await reconfigure(undefined, '[runtime]\nsandbox = "required"');
       await rejects(toolbox.call("hello", {}, { on }), "guard_unavailable", /sandbox_exempt/);
       assert.equal(sshd.logins(), before);
-      await reconfigure(undefined, '[runtime]\nsandbox = "required"\nsandbox_exempt = ["hello"]');
+      await reconfigure(undefined, 'sandbox_exempt = ["h*"]\n[runtime]\nsandbox = "required"');
+      const dry = await toolbox.call("hello", {}, { dryRun: true });
+      assert.equal(dry.confinement.sandbox, "bubblewrap");
+      const manifest = loadManifest(project.path("tools/hello.clad.toml"));
+      await rejects(
+        execute(manifest, {}, { on, sandbox: true }),
+        "guard_unavailable",
+        /without --sandbox/,
+      );
       assert.equal(printed(await toolbox.call("hello", {}, { on })), "hello\n");
     });
 

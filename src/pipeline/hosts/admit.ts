@@ -7,6 +7,12 @@ import type { Snapshot } from "../../project/snapshot.ts";
 import { isConfined } from "../confinement.ts";
 import type { CallContext } from "../context.ts";
 
+/** The configuration can lift its own demand, but not that of a flag. */
+function isExemptOnHosts(operation: Operation, { project, options }: Snapshot): boolean {
+  const globs = options.sandbox ? [] : project.config.ssh?.sandbox_exempt ?? [];
+  return globs.some((glob) => inventoryOf(project).matches(glob, operation));
+}
+
 /** Why a tool cannot run on any host, whatever has been granted. */
 export function whyNotOnHosts(operation: Operation, snapshot: Snapshot): ToolCladError | undefined {
   const { backend, spec, tool } = operation;
@@ -23,8 +29,10 @@ export function whyNotOnHosts(operation: Operation, snapshot: Snapshot): ToolCla
   if (tool.sandbox !== undefined) {
     return cannot("asks for [tool.sandbox]", "run it here, or remove that table from a copy of it");
   }
-  if (isConfined(operation, snapshot)) {
-    const fix = "to let the remote account be its boundary, list it in [runtime] sandbox_exempt";
+  if (isConfined(operation, snapshot) && !isExemptOnHosts(operation, snapshot)) {
+    const fix = snapshot.options.sandbox
+      ? "call it without --sandbox (the sandbox option in the library)"
+      : "to let the remote account be its boundary, list it in sandbox_exempt under [ssh]";
     return cannot("must run in a sandbox", fix);
   }
   if (!spec.command?.slots.has("_evidence_dir")) return undefined;

@@ -93,7 +93,7 @@ export async function checkChildren(
     const { name } = grant.host;
     const site = new HostSite(grant, parent.scanId, operation, snapshot);
     const context = { ...shared, site, scanId: childScanId(parent.scanId, name) };
-    const there = { ...snapshot, resolver, locate: site.locate };
+    const there = { ...snapshot, resolver, sandbox: false, locate: site.locate };
     const check = (): Promise<Ruling> => stages(operation, there, context);
     const child = { name, context, ruling: await check() };
     unsettled.push(() => settle(child, site, check));

@@ -108,7 +108,9 @@ export function checkHostPatterns(
     ...Object.values(config.host_groups ?? {}),
   ];
   const globs = entries.flatMap(({ tools = [], sudo = [] }) => [...tools, ...sudo]);
-  for (const glob of new Set([...globs, ...inventory.remoteOnly])) {
+  for (
+    const glob of new Set([...globs, ...inventory.remoteOnly, ...config.ssh?.sandbox_exempt ?? []])
+  ) {
     if ([...operations.values()].some((operation) => inventory.matches(glob, operation))) continue;
     findings.add(
       "config",
