@@ -83,4 +83,8 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
     summary: "Check a signature",
     load: () => import("./verify.ts"),
   },
+  completions: {
+    summary: "Print a script that completes commands in a shell",
+    load: async () => ({ default: (await import("./completions.ts")).completions(COMMANDS) }),
+  },
 };

@@ -26,6 +26,7 @@ import { approverOf, judge } from "../../policy/verdict.ts";
 import { readSecret } from "../../project/secrets.ts";
 import { type OperatorOptions, snapshotOf } from "../../project/snapshot.ts";
 import { openToolbox as open } from "../toolbox.ts";
+import type { ToolboxOf } from "../typed.ts";
 import type { RawArgs, Toolbox, ToolboxOptions } from "../types.ts";
 import { bindingOf } from "./load.ts";
 
@@ -170,10 +171,14 @@ export function injectTemplateVars(text: string): string {
 
 /**
  * Loads every `*.clad.toml` in a folder and beneath it; a project's folder stands for its `tools/`.
- * A broken file is listed in `failures()`, and the others still load.
+ * A broken file is listed in `failures()`, and the others still load. `Tools` is the type that
+ * `toolclad schema --format ts` writes.
  */
-export async function openToolbox(dir = "tools", options: ToolboxOptions = {}): Promise<Toolbox> {
+export async function openToolbox<Tools = never>(
+  dir = "tools",
+  options: ToolboxOptions = {},
+): Promise<ToolboxOf<Tools>> {
   const known = [...OPERATOR_OPTIONS, "handlers", "requireSignatures"];
   refuseUnknownOptions(options, known, "openToolbox");
-  return await open(dir, options);
+  return await open(dir, options) as Toolbox as ToolboxOf<Tools>;
 }
