@@ -61,6 +61,6 @@ export type { ArgDefinition, CustomTypes } from "./src/core/args/keys.ts";
 export type { Manifest } from "./src/manifest/keys.ts";
 export type { Scope } from "./src/core/net/scope.ts";
 export type { McpSchema } from "./src/manifest/schema/mcp.ts";
-export type { LoadOptions } from "./src/project/snapshot.ts";
-export type { CallOptions } from "./src/pipeline/context.ts";
+export type { LoadOptions } from "./src/project/options.ts";
+export type { CallOptions } from "./src/pipeline/options.ts";
 export type { Tool, Toolbox, ToolboxOptions } from "./src/toolbox/types.ts";

@@ -2,36 +2,16 @@
 import { rootEntry } from "../core/args/roots.ts";
 import type { Surroundings } from "../core/args/validate.ts";
 import { mapValues, type Table } from "../core/data.ts";
-import type { Problem, ToolCladError } from "../core/errors.ts";
+import type { Problem } from "../core/errors.ts";
 import type { Resolver } from "../core/net/destination.ts";
-import type { CompileOptions } from "../manifest/compile.ts";
 import { type Contract, type Operation, programsIn } from "../manifest/contract.ts";
 import { platform } from "../platform/mod.ts";
 import { dirname, join, resolve } from "../platform/path.ts";
 import type { ProgramPlaces } from "../process/launch.ts";
 import { CONFIG_FILE, POLICIES_DIR, SCOPE_FILE } from "./discover.ts";
+import type { LoadFailure, LoadOptions, OperatorOptions } from "./options.ts";
 import { type Denials, locatePath } from "./roots.ts";
 import type { Project } from "./types.ts";
-
-/** What the operator grants or demands, beyond `toolclad.toml`. */
-export interface OperatorOptions {
-  /** Binds root names to folders. */
-  readonly roots?: Table<string> | undefined;
-  /** A folder of Cedar policies, in place of the project's `policies/`. */
-  readonly policies?: string | undefined;
-  /** Confines every tool, not only those with `[tool.sandbox]`. */
-  readonly sandbox?: boolean | undefined;
-  /** Records every call in the ledger. */
-  readonly ledger?: boolean | undefined;
-  /** Replaces the system's resolver in host checks. */
-  readonly resolver?: Resolver | undefined;
-}
-
-/** How manifests are loaded. */
-export interface LoadOptions extends CompileOptions {
-  /** Refuses a manifest without a valid signature, whatever `toolclad.toml` says. */
-  readonly requireSignatures?: boolean | undefined;
-}
 
 export interface SnapshotOptions extends OperatorOptions, LoadOptions {
   /** More files of secrets, which no tool may be given or see. */
@@ -44,12 +24,6 @@ export interface LoadedManifest {
   readonly warnings: readonly Problem[];
   /** The custom types that it was compiled with, as JSON. */
   readonly types?: string;
-}
-
-/** A file that did not load. */
-export interface LoadFailure {
-  readonly file: string;
-  readonly error: ToolCladError;
 }
 
 export interface Snapshot extends Surroundings {

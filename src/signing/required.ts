@@ -1,4 +1,4 @@
-import type { LoadOptions } from "../project/snapshot.ts";
+import type { LoadOptions } from "../project/options.ts";
 import type { Project } from "../project/types.ts";
 import type { Verifier } from "./enforce.ts";
 

@@ -9,9 +9,9 @@ import { policiesOf } from "../policy/cedar/load.ts";
 import { discoverProject, isFileLike } from "../project/discover.ts";
 import { readSource } from "../project/files.ts";
 import { findManifests, type ManifestFile } from "../project/manifest_files.ts";
+import type { LoadFailure } from "../project/options.ts";
 import {
   type LoadedManifest,
-  type LoadFailure,
   type Snapshot,
   snapshotOf,
   type SnapshotOptions,

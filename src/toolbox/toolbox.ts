@@ -8,18 +8,13 @@ import { inventoryOf } from "../hosts/inventory.ts";
 import type { Operation } from "../manifest/contract.ts";
 import { operationSchema } from "../manifest/schema/mcp.ts";
 import { callTool } from "../pipeline/call.ts";
-import {
-  CALL_OPTIONS,
-  type CallHooks,
-  type CallOptions,
-  newContext,
-  type Workplace,
-} from "../pipeline/context.ts";
+import { type CallHooks, newContext, type Workplace } from "../pipeline/context.ts";
+import { CALL_OPTIONS, type CallOptions } from "../pipeline/options.ts";
 import { Runners } from "../pipeline/runners.ts";
 import { asRefusal, withoutSystemError } from "../platform/as_refusal.ts";
 import { toolsFolder } from "../project/manifest_files.ts";
+import type { LoadFailure } from "../project/options.ts";
 import {
-  type LoadFailure,
   rulePaths,
   type Snapshot,
   type SnapshotOptions,

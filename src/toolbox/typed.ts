@@ -1,6 +1,6 @@
 /** A toolbox whose calls the compiler checks. */
 import type { DryRun, Envelope, Status } from "../core/envelope.ts";
-import type { CallOptions } from "../pipeline/context.ts";
+import type { CallOptions } from "../pipeline/options.ts";
 import type { Toolbox } from "./types.ts";
 
 type ArgsOf<Tool> = Tool extends { args: infer Args } ? Args : never;

@@ -3,8 +3,8 @@ import type { Table } from "../core/data.ts";
 import type { DryRun, Envelope } from "../core/envelope.ts";
 import type { Manifest } from "../manifest/keys.ts";
 import type { McpSchema } from "../manifest/schema/mcp.ts";
-import type { CallOptions } from "../pipeline/context.ts";
-import type { LoadFailure, OperatorOptions } from "../project/snapshot.ts";
+import type { CallOptions } from "../pipeline/options.ts";
+import type { LoadFailure, OperatorOptions } from "../project/options.ts";
 
 /** Arguments as a caller sends them, before validation. */
 export type RawArgs = Readonly<Record<string, unknown>>;

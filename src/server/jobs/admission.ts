@@ -1,7 +1,8 @@
 /** The server's gate: what stands between a valid call and its start. */
 import { ToolCladError } from "../../core/errors.ts";
 import { evidenceRoot } from "../../evidence/root.ts";
-import type { CallHooks, CallOptions } from "../../pipeline/context.ts";
+import type { CallHooks } from "../../pipeline/context.ts";
+import type { CallOptions } from "../../pipeline/options.ts";
 import type { Gate, GateDecision } from "../../policy/gate.ts";
 import type { Config } from "../../project/config/keys.ts";
 import type { Exchange } from "../exchange.ts";

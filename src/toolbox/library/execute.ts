@@ -9,22 +9,18 @@ import type { Manifest } from "../../manifest/keys.ts";
 import { redactorFor } from "../../output/redact/values.ts";
 import { oneShot } from "../../pipeline/admit.ts";
 import { callTool } from "../../pipeline/call.ts";
-import {
-  CALL_OPTIONS,
-  type CallOptions,
-  newContext,
-  newScanId,
-  workplaceOf,
-} from "../../pipeline/context.ts";
+import { newContext, newScanId, workplaceOf } from "../../pipeline/context.ts";
 import { shownCommand } from "../../pipeline/describe.ts";
 import { buildEnvelope } from "../../pipeline/finalize.ts";
+import { CALL_OPTIONS, type CallOptions } from "../../pipeline/options.ts";
 import { planCall } from "../../pipeline/plan.ts";
 import { askGate } from "../../pipeline/wait.ts";
 import { refusing } from "../../platform/as_refusal.ts";
 import { platform } from "../../platform/mod.ts";
 import { approverOf, judge } from "../../policy/verdict.ts";
+import type { OperatorOptions } from "../../project/options.ts";
 import { readSecret } from "../../project/secrets.ts";
-import { type OperatorOptions, snapshotOf } from "../../project/snapshot.ts";
+import { snapshotOf } from "../../project/snapshot.ts";
 import { openToolbox as open } from "../toolbox.ts";
 import type { ToolboxOf } from "../typed.ts";
 import type { RawArgs, Toolbox, ToolboxOptions } from "../types.ts";

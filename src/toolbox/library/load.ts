@@ -11,7 +11,7 @@ import { refusing } from "../../platform/as_refusal.ts";
 import { platform } from "../../platform/mod.ts";
 import { resolve } from "../../platform/path.ts";
 import { discoverProject, readConfig, readScope } from "../../project/discover.ts";
-import type { LoadOptions } from "../../project/snapshot.ts";
+import type { LoadOptions } from "../../project/options.ts";
 import type { Project } from "../../project/types.ts";
 import { offlineVerifier } from "../../signing/enforce.ts";
 import { demandsSignatures } from "../../signing/required.ts";

@@ -12,8 +12,9 @@ import {
 } from "../../manifest/library.ts";
 import { refusing } from "../../platform/as_refusal.ts";
 import { platform } from "../../platform/mod.ts";
+import type { OperatorOptions } from "../../project/options.ts";
 import { locatePath } from "../../project/roots.ts";
-import { type OperatorOptions, snapshotOf } from "../../project/snapshot.ts";
+import { snapshotOf } from "../../project/snapshot.ts";
 import { bindingOf } from "./load.ts";
 
 /** The options of a check on a call's arguments. Without `scope`, the project's own applies. */
