@@ -27,7 +27,7 @@ export class Connection {
   readonly destination: Destination;
   /** Rejects with the cause if the login fails. */
   readonly ready: Promise<void>;
-  readonly scratch = new ScratchNames();
+  readonly scratch: ScratchNames = new ScratchNames();
   readonly #client: Client;
   readonly #channel: Promise<Channel>;
   readonly #sessions = new Set<Promise<unknown>>();
