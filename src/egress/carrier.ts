@@ -5,6 +5,7 @@ import type { Endpoint } from "./reach.ts";
 
 /** A namespace's connection to the host's network. */
 export interface Link {
+  readonly namespace: Namespace;
   /** Whether nftables records what it stops. */
   readonly records: boolean;
   allow(endpoints: readonly Endpoint[]): Promise<void>;
@@ -15,6 +16,11 @@ export interface LinkOptions {
   readonly nameServer: NameServer;
   /** A folder that may be made, out of every tool's sight. */
   readonly dir: string;
+  find: Find;
+  /** Opens the namespace, so that it is closed with the network, or if a later step fails. */
+  open(first?: string, quickly?: boolean): Promise<Namespace>;
+  /** Has `undo` called at the same time. */
+  defer(undo: () => unknown): void;
 }
 
 /** One way to carry a held program's traffic. */
@@ -24,5 +30,5 @@ export interface Carrier {
   lacks(find: Find): string | undefined;
   /** Why it cannot carry this. */
   refuses(endpoint: Endpoint, find: Find): string | undefined;
-  connect(namespace: Namespace, options: LinkOptions): Promise<Link>;
+  connect(options: LinkOptions): Promise<Link>;
 }

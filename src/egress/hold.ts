@@ -59,11 +59,13 @@ function checkedEndpoints(reach: Reach): Endpoint[] {
 
 function manage(
   carrier: Carrier,
-  namespace: Namespace,
   link: Link,
+  close: Namespace["close"],
   nameServer: NameServer,
   shortfall: string | undefined,
 ): HeldNetwork {
+  const { namespace } = link;
+  let packetsSeen = 0;
   const blocked = new Set<string>();
   let isOpen = true;
   let last: Promise<unknown> = Promise.resolve();
@@ -75,6 +77,10 @@ function manage(
   const collect = async (forget: boolean): Promise<void> => {
     if (!isOpen || !link.records) return;
     try {
+      // Asking nft is slow. If nothing has been answered on loopback, nothing was stopped.
+      const packets = namespace.loopbackPackets();
+      if (packets === packetsSeen) return;
+      packetsSeen = packets;
       const found = blockedIn(await namespace.run("nft", LIST_BLOCKED));
       for (const entry of found) blocked.add(entry);
       if (forget && found.length > 0) await namespace.run("nft", ["--file", "-"], FORGET_BLOCKED);
@@ -110,7 +116,7 @@ function manage(
       }),
     close: () =>
       inTurn(async () => {
-        await namespace.close(collect(false));
+        await close(collect(false));
         isOpen = false;
       }),
   };
@@ -137,14 +143,22 @@ export async function holdNetwork(reach: Reach, find: Find, dir: string): Promis
       reasons.push(why);
       continue;
     }
+    const nameServer = new NameServer(reach);
+    const undoing: (() => unknown)[] = [];
     let namespace: Namespace | undefined;
+    const close: Namespace["close"] = async (lastWork) => {
+      const undone = undoing.splice(0).map(async (undo) => await undo());
+      await Promise.allSettled([...undone, namespace?.close(lastWork)]);
+    };
     try {
-      namespace = await openNamespace(find);
-      const nameServer = new NameServer(reach);
-      const link = await carrier.connect(namespace, { endpoints, nameServer, dir });
-      return manage(carrier, namespace, link, nameServer, reasons[0]);
+      const link = await carrier.connect({
+        ...{ endpoints, nameServer, dir, find },
+        open: async (first, quickly) => namespace = await openNamespace(find, first, quickly),
+        defer: (undo) => void undoing.push(undo),
+      });
+      return manage(carrier, link, close, nameServer, reasons[0]);
     } catch (thrown) {
-      await namespace?.close();
+      await close();
       reasons.push(messageOf(thrown));
     }
   }

@@ -20,7 +20,6 @@ import {
   replyTo,
   reverseName,
 } from "./dns_message.ts";
-import type { Namespace } from "./namespace.ts";
 import { MAX_BLOCKED, type Reach } from "./reach.ts";
 import type { NameServerPorts } from "./rules.ts";
 
@@ -75,12 +74,12 @@ export class NameServer {
 
   readonly serveStream: Accept = answerStream(this.answer);
 
-  /** Listens on the host's loopback for as long as the namespace lives. */
-  async listen(namespace: Namespace): Promise<NameServerPorts> {
+  /** Listens on the host's loopback until what it defers is called. */
+  async listen(defer: (undo: () => void) => void): Promise<NameServerPorts> {
     const tcp = await listenAt(undefined, this.serveStream);
-    namespace.defer(tcp.close);
+    defer(tcp.close);
     const udp = await answerDatagrams(this.answer);
-    namespace.defer(udp.close);
+    defer(udp.close);
     return { tcp: tcp.port, udp: udp.port };
   }
 

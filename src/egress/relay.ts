@@ -36,11 +36,12 @@ async function startRecording(namespace: Namespace): Promise<boolean> {
   return true;
 }
 
-async function connect(namespace: Namespace, options: LinkOptions): Promise<Link> {
-  const { dir, nameServer } = options;
+async function connect(options: LinkOptions): Promise<Link> {
+  const { dir, nameServer, defer } = options;
+  const namespace = await options.open();
   const { argv, env } = relayCommand()!;
   platform.files.makeDir(dir);
-  namespace.defer(() => platform.files.removeTree(dir));
+  defer(() => platform.files.removeTree(dir));
   const relay = await namespace.keep("the relay", [...namespace.enter, ...argv], {
     cwd: dir,
     env,
@@ -49,7 +50,7 @@ async function connect(namespace: Namespace, options: LinkOptions): Promise<Link
   await relay.line();
   // A socket's path must be short, and the folder's may not be.
   const listen = async (socket: string, accept: Parameters<typeof listenAt>[1]): Promise<void> =>
-    namespace.defer((await listenAt(`/proc/${relay.pid}/cwd/${socket}`, accept)).close);
+    defer((await listenAt(`/proc/${relay.pid}/cwd/${socket}`, accept)).close);
   const order = async (next: RelayOrder): Promise<void> => {
     relay.write(`${JSON.stringify(next)}\n`);
     await relay.line();
@@ -82,7 +83,7 @@ async function connect(namespace: Namespace, options: LinkOptions): Promise<Link
     await order({ netlink: byIp ? [] : foreign.map(addAddressMessage), streams, datagrams: [] });
   };
   await allow(options.endpoints);
-  return { records, allow };
+  return { namespace, records, allow };
 }
 
 export const RELAY: Carrier = {

@@ -4,7 +4,10 @@ import { destinationText, type Endpoint, MAX_BLOCKED, type Protocol } from "./re
 
 const TABLE = "inet toolclad";
 const FAMILIES = ["ip", "ip6"] as const;
-const TRANSPORT = "meta l4proto { tcp, udp }";
+/** By number, since nft would load the C library's name services to learn these. */
+const PROTOCOLS = { tcp: 6, udp: 17, icmp: 1, icmpv6: 58 };
+const TRANSPORT = `meta l4proto { ${PROTOCOLS.tcp}, ${PROTOCOLS.udp} }`;
+const NEIGHBOUR_DISCOVERY = "icmpv6 type 135-136";
 
 /** The ports of the host's loopback on which the name server listens. */
 export type NameServerPorts = Readonly<Record<Protocol, number>>;
@@ -21,7 +24,7 @@ function recording(family: "ip" | "ip6"): string {
   // The program has a loopback of its own, where only a port that nothing holds counts as stopped.
   return `
     oif lo tcp flags & rst == rst tcp sequence 0 ${add} { ${family} saddr . meta l4proto . th sport }
-    oif lo ${closed} ct protocol udp ${add} { ct original ${family} daddr . ct protocol . ct original proto-dst }`;
+    oif lo ${closed} ct protocol ${PROTOCOLS.udp} ${add} { ct original ${family} daddr . ct protocol . ct original proto-dst }`;
 }
 
 function filter(relayed: boolean): string {
@@ -43,9 +46,9 @@ function filter(relayed: boolean): string {
   chain leave {
     type filter hook output priority 0; policy drop
     ${ALLOWED} accept
-    icmpv6 type { nd-neighbor-solicit, nd-neighbor-advert } accept
+    ${NEIGHBOUR_DISCOVERY} accept
     ${FAMILIES.map(recording).join("")}
-    oif lo meta l4proto { icmp, ipv6-icmp } accept
+    oif lo meta l4proto { ${PROTOCOLS.icmp}, ${PROTOCOLS.icmpv6} } accept
     oif lo tcp flags & rst == rst accept
     oif lo ip daddr 127.0.0.0/8 accept
     oif lo ip6 daddr ::1 accept
@@ -58,7 +61,7 @@ function filter(relayed: boolean): string {
     type filter hook input priority 0; policy drop
     iif lo accept
     ${ALLOWED} accept
-    icmpv6 type { nd-neighbor-solicit, nd-neighbor-advert } accept
+    ${NEIGHBOUR_DISCOVERY} accept
   }`;
 }
 
@@ -94,7 +97,7 @@ export function allowRules(endpoints: readonly Endpoint[]): string {
   const groups = new Map<string, Set<string>>();
   for (const { range: { first, last }, port, protocol } of endpoints) {
     const match = [
-      protocol ? `meta l4proto ${protocol}` : "",
+      protocol ? `meta l4proto ${PROTOCOLS[protocol]}` : "",
       port === undefined ? "" : `th dport ${port}`,
       isIpv4(first) ? "ip daddr" : "ip6 daddr",
     ].join(" ");

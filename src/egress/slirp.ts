@@ -2,7 +2,7 @@
 import { platform } from "../platform/mod.ts";
 import { LINK, touches } from "./address.ts";
 import type { Carrier, Link, LinkOptions } from "./carrier.ts";
-import { allSteps, type Find, type Namespace } from "./namespace.ts";
+import type { Find } from "./namespace.ts";
 import type { Endpoint } from "./reach.ts";
 import { allowRules, baseRules } from "./rules.ts";
 
@@ -40,6 +40,7 @@ function refuses({ range }: Endpoint): string | undefined {
 function routes(): string {
   const { device, ip, ip6 } = LINK;
   const lines = [
+    "link set lo up",
     `link set ${device} mtu ${MTU} up`,
     `address add ${ip.own}/24 dev ${device}`,
     `route add default via ${ip.gateway}`,
@@ -57,12 +58,30 @@ function routes(): string {
       `route add local ::1 dev ${device} table local metric 2000`,
     );
   }
-  return `${lines.join("\n")}\n`;
+  return lines.join("\n");
 }
 
-async function attach(namespace: Namespace): Promise<void> {
+/** Loopback addresses may cross the link, and IPv6 is ready at once. */
+const SETTINGS = `cd /proc/sys/net
+for key in route_localnet accept_local; do echo 1 >ipv4/conf/all/$key; done
+[ ! -d ipv6 ] || for key in accept_dad accept_ra disable_ipv6; do echo 0 >ipv6/conf/default/$key; done`;
+
+/** All this text is toolclad's own, with addresses and ports that it wrote from numbers. */
+const input = (text: string): string => `<<'END'\n${text}\nEND`;
+
+async function connect(options: LinkOptions): Promise<Link> {
+  const { find, nameServer, endpoints } = options;
+  const rules = baseRules(await nameServer.listen(options.defer)) + allowRules(endpoints);
+  // The rules take longest, and load meanwhile. A device that slirp4netns made itself would cost
+  // 30 ms when it ends; this one goes with the namespace, in the kernel's own time.
+  const namespace = await options.open(
+    `{ ${find("nft")} --file - ${input(rules)}\n} & rules=$!
+${SETTINGS}
+${find("ip")} tuntap add ${LINK.device} mode tap`,
+    true,
+  );
   const argv = [
-    namespace.find("slirp4netns")!,
+    find("slirp4netns")!,
     ...[`--mtu=${MTU}`, `--cidr=${LINK.ip.network}`, "--enable-ipv6", "--disable-dns"],
     ...["--enable-sandbox", "--enable-seccomp", "--ready-fd=3", "--exit-fd=0"],
     ...[`${namespace.pid}`, LINK.device],
@@ -70,19 +89,14 @@ async function attach(namespace: Namespace): Promise<void> {
   // It chatters on stdout, so its sign of being ready gets that pipe to itself.
   const moved = ["/bin/sh", "-c", 'exec "$@" 3>&1 >/dev/null', "sh", ...argv];
   await (await namespace.keep("slirp4netns", moved, { unterminated: true })).line();
-  await namespace.run("ip", ["-batch", "-"], routes());
-}
-
-async function connect(namespace: Namespace, options: LinkOptions): Promise<Link> {
-  const load = async (rules: string): Promise<void> => {
-    await namespace.run("nft", ["--file", "-"], rules);
+  await namespace.setUp(`${find("ip")} -batch - ${input(routes())}\nwait $rules`);
+  return {
+    namespace,
+    records: true,
+    async allow(more) {
+      await namespace.run("nft", ["--file", "-"], allowRules(more));
+    },
   };
-  await allSteps([
-    attach(namespace),
-    options.nameServer.listen(namespace)
-      .then((ports) => load(baseRules(ports) + allowRules(options.endpoints))),
-  ]);
-  return { records: true, allow: (more) => load(allowRules(more)) };
 }
 
 export const SLIRP: Carrier = { way: "slirp4netns", lacks, refuses, connect };

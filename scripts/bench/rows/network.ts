@@ -21,14 +21,14 @@ export const held: Row = async ({ workspace, program }) => {
     "scope/scope.toml":
       `[scope]\nallowed_cidrs = ["${TARGET}/32"]\nallow_internal = ["${TARGET}/32"]`,
     "tools/held.clad.toml": tool("held", "targets", ["true", "{url}"]),
-    "tools/confined.clad.toml": tool("confined", false, ["true", "{url}"]),
+    "tools/confined.clad.toml": tool("confined", true, ["true", "{url}"]),
     "tools/download.clad.toml": tool("download", "targets", curl),
   });
   const times: Times = JSON.parse(
     await run(project, [...CLOSED_NETWORK, ...await program("held"), TARGET]),
   );
   return [{
-    work: "What holding adds to a confined call, clean-up included",
+    work: "What holding adds to a call with `network = true`, clean-up included",
     baseline: "setting up unshare, nft and slirp4netns",
     unit: "ms",
     measured: times.held - times.confined,
