@@ -42,6 +42,7 @@ export {
   validateArgWithCustomTypesAsync,
 } from "./src/toolbox/library/validate.ts";
 export { checkInjection, checkScope, generateMcpSchema } from "./src/manifest/library.ts";
+export { createMcpHandler } from "./src/server/library.ts";
 export { validateJsonSchema } from "./src/core/schema/validate.ts";
 export { tokenizeTemplate } from "./src/core/template/tokenize.ts";
 export { type ErrorCode, PolicyGateError, type Problem, ToolCladError } from "./src/core/errors.ts";
@@ -63,4 +64,7 @@ export type { Scope } from "./src/core/net/scope.ts";
 export type { McpSchema } from "./src/manifest/schema/mcp.ts";
 export type { LoadOptions } from "./src/project/options.ts";
 export type { CallOptions } from "./src/pipeline/options.ts";
+export type { McpCaller, McpHandler, McpHandlerOptions } from "./src/server/library_types.ts";
+export type { LoadOptions } from "./src/project/snapshot.ts";
+export type { CallOptions } from "./src/pipeline/context.ts";
 export type { Tool, Toolbox, ToolboxOptions } from "./src/toolbox/types.ts";

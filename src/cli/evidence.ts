@@ -1,6 +1,7 @@
 import { quoted, suggestion } from "../core/text.ts";
 import { type Command, type Input, usageError } from "./command.ts";
 import { list, show } from "./evidence/calls.ts";
+import { follow } from "./evidence/follow.ts";
 import { exportTo, prune, verify } from "./evidence/ledger.ts";
 import { TOOLS_FLAG } from "./operator.ts";
 
@@ -12,6 +13,8 @@ const FLAGS = {
   since: { value: "WHEN", help: "list: from an age (2h) or a UTC time (2026-01-31T09:00) on" },
   until: { value: "WHEN", help: "list: before an age or a UTC time" },
   limit: { value: "N", help: "list: the newest N that match (default 100)" },
+  follow: { help: "list: print every record as a JSON line, and go on as more come" },
+  after: { value: "SEQ", help: "list --follow: start after this record" },
   key: { value: "FILE", multiple: true, help: "verify: require signatures by this public key" },
   head: { value: "HEAD", multiple: true, help: "verify: require this head, printed earlier" },
   "older-than": { value: "AGE", help: "prune: an age such as 90d (s, m, h, d or w)" },
@@ -30,8 +33,12 @@ const ACTIONS = new Map<string, Action>(Object.entries(
     list: {
       usage: "evidence list [BUNDLE] [--tool NAME] [--status STATUS] [--since WHEN] [--until WHEN]",
       words: [0, 1],
-      flags: ["tool", "status", "principal", "host", "since", "until", "limit"],
-      run: list,
+      flags: ["tool", "status", "principal", "host", "since", "until", "limit", "follow", "after"],
+      run(input, words) {
+        if (input.has("follow")) return follow(input, words);
+        if (input.has("after")) throw usageError("--after applies only with --follow");
+        return list(input, words);
+      },
     },
     show: { usage: "evidence show SCAN_ID [BUNDLE]", words: [1, 2], flags: [], run: show },
     verify: {
@@ -77,6 +84,7 @@ const command: Command = {
   flags: { ...FLAGS, ...TOOLS_FLAG },
   examples: [
     "toolclad evidence list --status refused --since 1d",
+    "toolclad evidence list --follow --after 1204",
     "toolclad evidence verify --key public.pem",
     "toolclad evidence prune --older-than 90d",
     "toolclad evidence export audit",

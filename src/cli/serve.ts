@@ -4,12 +4,13 @@ import { authority, parseAddress } from "../server/transport/address.ts";
 import {
   CLIENT_NAMES,
   type ClientName,
+  configText,
   httpConfig,
   stdioConfig,
 } from "../server/transport/client_config.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
+import { hangUp } from "./hang_up.ts";
 import { openCliToolbox } from "./operator.ts";
-import { printJson } from "./print.ts";
 import { allowedHosts, choice, SERVE_FLAGS, serveSettings } from "./serve_flags.ts";
 
 /** A client does not hand its environment on, and without these other rules would apply. */
@@ -33,7 +34,9 @@ async function clientConfig(client: ClientName, input: Input, dir: string): Prom
     const { hostname, port } = parseAddress(http);
     if (port === 0) throw usageError("--print-config needs a fixed port");
     const bound = hostname === "0.0.0.0" || hostname === "::" ? "localhost" : authority(hostname);
-    const url = `http://${allowedHosts(input)[0] ?? bound}:${port}/mcp`;
+    const url = `${input.has("tls-cert") ? "https" : "http"}://${
+      allowedHosts(input)[0] ?? bound
+    }:${port}/mcp`;
     return httpConfig(client, url, !input.has("no-auth"));
   }
   // A mistake is easier to read here than in a client's log.
@@ -68,19 +71,23 @@ const command: Command = {
     const dir = resolve(input.positionals[0] ?? input.rest[0] ?? "tools");
     const client = choice(input, "print-config", CLIENT_NAMES);
     if (client) {
-      printJson(await clientConfig(client, input, dir));
+      platform.writeStdout(configText(client, await clientConfig(client, input, dir)));
       return EXIT.ok;
     }
     const settings = serveSettings(input);
     await platform.keepMemorySmall?.();
     const [{ serve }, toolbox] = await Promise.all([
       import("../server/serve.ts"),
-      openCliToolbox(input, { dir, ledger: true, secretFiles: input.all("token-file") }),
+      openCliToolbox(input, {
+        dir,
+        ledger: true,
+        secretFiles: [...input.all("token-file"), ...input.all("tls-key")],
+      }),
     ]);
     // Without its key the ledger would refuse every call, which is better learned at the start.
     const signingKey = toolbox.project().config.evidence?.signing_key;
     if (signingKey) await (await import("../evidence/signatures.ts")).loadSigner(signingKey);
-    await serve(toolbox, settings, input.signal);
+    await serve(toolbox, settings, input.signal, (reload) => hangUp.handler = reload);
     return EXIT.ok;
   },
 };

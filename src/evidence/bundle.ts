@@ -3,7 +3,7 @@ import { ToolCladError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import { dirname, isInside, join } from "../platform/path.ts";
-import { BUNDLE_FILE, hasOutput, reachFile, readPieces, stepsOf, storedFiles } from "./outputs.ts";
+import { BUNDLE_FILE, hasFiles, reachFile, readPieces, stepsOf, storedFiles } from "./outputs.ts";
 import { decode, type Head } from "./record.ts";
 import { ledgerDir, listSegments, segmentPath } from "./segments.ts";
 import { formatHead, noLedger, parseHead, type Verdict, verifyLedger } from "./verify.ts";
@@ -28,7 +28,7 @@ async function copyEvidence(root: string, bundle: string, signal?: AbortSignal):
     await copyFile(segmentPath(ledgerDir(root), segment), segmentPath(ledgerDir(bundle), segment));
   }
   const { head } = await walkLedger(bundle, async (record) => {
-    for (const { path } of hasOutput(record) ? storedFiles(record) : []) {
+    for (const { path } of hasFiles(record) ? storedFiles(record) : []) {
       const file = reachFile(root, path);
       if (file) await copyFile(file, join(bundle, ...stepsOf(path)!));
     }

@@ -1,5 +1,8 @@
 /** The ledger's records, joined into calls. */
 import { STATUSES } from "../core/envelope.ts";
+import { ToolCladError } from "../core/errors.ts";
+import { namesCall } from "../core/short_id.ts";
+import { quoted } from "../core/text.ts";
 import type { Chain } from "./chain.ts";
 import type { HostFacts } from "./entries.ts";
 import type { LedgerRecord } from "./record.ts";
@@ -93,7 +96,14 @@ export async function findCall(
 ): Promise<{ call: Call | undefined; records: CallRecord[]; chain: Chain }> {
   const records: CallRecord[] = [];
   const chain = await walkLedger(root, (record) => {
-    if (isCallRecord(record) && record.scan_id === scanId) records.push(record);
+    if (isCallRecord(record) && namesCall(scanId, record.scan_id)) records.push(record);
   }, signal);
+  const ids = [...new Set(records.map(({ scan_id }) => scan_id))];
+  if (ids.length > 1) {
+    throw new ToolCladError(
+      "usage",
+      `${quoted(scanId)} names several calls: ${ids.map(quoted).join(", ")}`,
+    );
+  }
   return { call: records.reduce<Call | undefined>(advance, undefined), records, chain };
 }

@@ -7,7 +7,7 @@ import type { Config } from "../project/config/keys.ts";
 import { openLedger } from "./ledger.ts";
 import {
   checkOutput,
-  hasOutput,
+  hasFiles,
   type Named,
   ownFolder,
   reachFile,
@@ -36,7 +36,7 @@ export async function countDamage(
 ): Promise<number> {
   const damaged: number[] = [];
   for (const record of new RecordReader(root, after).read(through)) {
-    if (hasOutput(record) && await checkOutput(root, record, pace)) damaged.push(record.seq);
+    if (hasFiles(record) && await checkOutput(root, record, pace)) damaged.push(record.seq);
     await pace();
   }
   // Another process may have deleted them meanwhile, and it wrote that down first.
@@ -88,7 +88,7 @@ export async function deleteOutputs(
   async function removeWhile(wanted: () => Promise<unknown> | boolean): Promise<void> {
     for (let next; await wanted() && !(next = records.next()).done;) {
       // One output that cannot be removed must not keep all the later ones.
-      if (hasOutput(next.value)) {
+      if (hasFiles(next.value)) {
         await removeOutput(root, next.value).catch((thrown) => stuck ??= thrown);
       }
       if (!full) await pace();

@@ -26,6 +26,10 @@ export interface IntentEntry extends CallFacts {
   /** Validated and redacted. */
   readonly args: ArgValues;
   readonly command: string;
+  /** The hashes of arguments that are too large for `args`, and the file that has them. */
+  readonly large_args?: Readonly<Record<string, string>> | undefined;
+  readonly args_path?: string | undefined;
+  readonly args_hash?: string | undefined;
   readonly decision: "allow";
   readonly approver?: string | undefined;
   readonly policies?: readonly string[] | undefined;

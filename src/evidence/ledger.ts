@@ -2,6 +2,7 @@ import { messageOf, ToolCladError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import { dirname, join } from "../platform/path.ts";
 import type { Config } from "../project/config/keys.ts";
+import { withoutLargeArgs } from "./large_args.ts";
 import type { Entry } from "./record.ts";
 import { ledgerDir, syncPath } from "./segments.ts";
 import { Writer } from "./writer.ts";
@@ -36,6 +37,10 @@ export function openLedger(root: string, config: Config): Ledger {
         : await (await import("./signatures.ts")).loadSigner(keyFile);
       if (sync && entry.kind === "result" && entry.output_path !== undefined) {
         await syncOutput(root, entry.output_path, entry.stderr_path);
+      }
+      if (entry.kind === "intent") {
+        entry = withoutLargeArgs(root, entry);
+        if (sync && entry.args_path !== undefined) await syncOutput(root, entry.args_path);
       }
       await queue.writer.append(entry, { sync, sign });
     } catch (thrown) {

@@ -5,6 +5,7 @@ import { failedWith } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
 import { join, sep } from "../platform/path.ts";
 import type { Fault } from "./chain.ts";
+import type { IntentEntry, ResultEntry } from "./entries.ts";
 import type { Pace } from "./pace.ts";
 import { RAW_MARKS_FOLDER } from "./raw_output.ts";
 import type { LedgerRecord } from "./record.ts";
@@ -12,24 +13,26 @@ import type { LedgerRecord } from "./record.ts";
 export const BUNDLE_FILE = "bundle.json";
 const RESERVED = [...RESERVED_FOLDERS, RAW_MARKS_FOLDER, BUNDLE_FILE];
 
-export type Stored = Extract<LedgerRecord, { kind: "result" }> & { readonly output_path: string };
+/** What says where a call's files are: a result's output and stderr, or an intent's large arguments. */
+export type Named =
+  & Pick<ResultEntry, "scan_id">
+  & Partial<Pick<ResultEntry, `${"output" | "stderr"}_${"path" | "hash"}`>>
+  & Pick<IntentEntry, "args_path" | "args_hash">;
 
-export function hasOutput(record: LedgerRecord): record is Stored {
+export type Stored = LedgerRecord & Named;
+
+export function hasFiles(record: LedgerRecord): record is Stored {
+  if (record.kind === "intent") return record.args_path !== undefined;
   return record.kind === "result" && record.output_path !== undefined;
 }
 
-/** What says where a call's files are. */
-export type Named = Pick<Stored, "scan_id" | "output_path"> & Partial<Stored>;
-
-/** A call's output, and its stderr if it wrote any. */
 export function storedFiles(
-  { output_path, output_hash, stderr_path, stderr_hash }: Named,
+  record: Named,
 ): { what: string; path: string; hash: string | undefined }[] {
-  const files = [{ what: "output", path: output_path, hash: output_hash }];
-  if (stderr_path !== undefined) {
-    files.push({ what: "stderr", path: stderr_path, hash: stderr_hash });
-  }
-  return files;
+  return (["output", "stderr", "args"] as const).flatMap((what) => {
+    const path = record[`${what}_path`];
+    return typeof path === "string" ? [{ what, path, hash: record[`${what}_hash`] }] : [];
+  });
 }
 
 /** The steps of a path, if it stays under the root and out of toolclad's own files. */
@@ -63,7 +66,7 @@ export function reachFile(root: string, recorded: string): string | undefined {
 
 /** The folder that is named for the call, unless its output is in one that calls share. */
 export function ownFolder(root: string, { output_path, scan_id }: Named): string | undefined {
-  const steps = stepsOf(output_path) ?? [];
+  const steps = typeof output_path === "string" && stepsOf(output_path) || [];
   const own = steps.slice(0, -1).findIndex((step) => scan_id !== "" && step.includes(scan_id));
   return own < 0 ? undefined : reach(root, steps.slice(0, own + 1), "dir");
 }
@@ -104,7 +107,10 @@ export async function checkOutput(
     const fault = (kind: Fault["kind"], how: string): Fault => ({
       kind,
       seq: record.seq,
-      message: `the ${what} of call ${quoted(record.scan_id)} ${how} ` +
+      message:
+        `the ${what === "args" ? "file of arguments" : what} of call ${
+          quoted(record.scan_id)
+        } ${how} ` +
         `(record ${record.seq}, ${quoted(path)})`,
     });
     if (!stepsOf(path)) return fault("output_path", "is said to lie where no output can");

@@ -29,7 +29,7 @@ const CALL: Shape = {
 /** The fields that readers rely on, for each kind of record. */
 const SHAPES = new Map(
   Object.entries<Shape>({
-    intent: { ...CALL, principal: isText },
+    intent: { ...CALL, principal: isText, args_path: isTextOrAbsent },
     refusal: { ...CALL, principal: isText, code: isText },
     result: {
       ...CALL,

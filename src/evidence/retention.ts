@@ -5,7 +5,7 @@
 import { ageMs } from "../project/config/evidence.ts";
 import type { Config } from "../project/config/keys.ts";
 import { countDamage, deleteOutputs, roomOfOutput } from "./deletion.ts";
-import { hasOutput } from "./outputs.ts";
+import { hasFiles } from "./outputs.ts";
 import type { Pace } from "./pace.ts";
 import { deletesThrough, RecordReader } from "./reader.ts";
 import { ORIGIN, type PruneEntry } from "./record.ts";
@@ -89,7 +89,7 @@ export class Retention {
     for (const record of this.#reader.read()) {
       this.#head = record.seq;
       this.#deleted = Math.max(this.#deleted, deletesThrough(record));
-      if (hasOutput(record)) {
+      if (hasFiles(record)) {
         this.#add(record.seq, Date.parse(record.time), roomOfOutput(this.root, record), limits);
       }
       await pace();

@@ -62,3 +62,16 @@ export function newestSegment(dir: string): number | undefined {
   }
   return undefined;
 }
+
+/** The number of the newest record; 0 if there is none. */
+export function headOf(dir: string): number {
+  const segment = newestSegment(dir);
+  if (segment === undefined) return 0;
+  const file = openSegment(dir, segment);
+  if (!file) return headOf(dir);
+  try {
+    return findTail(file)?.seq ?? 0;
+  } finally {
+    file.close();
+  }
+}

@@ -1,7 +1,7 @@
 import { ToolCladError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
 import { type Chain, earliest, type Fault } from "./chain.ts";
-import { checkOutput, hasOutput } from "./outputs.ts";
+import { checkOutput, hasFiles } from "./outputs.ts";
 import { signedBytes } from "./read_record.ts";
 import { deletedSince } from "./reader.ts";
 import type { Head, LedgerRecord } from "./record.ts";
@@ -79,7 +79,7 @@ async function readOnce(root: string, pruned: number, options: VerifyOptions): P
 
   const chain = await walkLedger(root, async (record, line) => {
     if (found.has(record.seq)) found.set(record.seq, record.hash);
-    if (!outputFault && record.seq > pruned && hasOutput(record)) {
+    if (!outputFault && record.seq > pruned && hasFiles(record)) {
       outputFault = await checkOutput(root, record);
       if (!outputFault) outputs++;
     }

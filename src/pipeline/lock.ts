@@ -17,7 +17,7 @@ function lockOf({ operation, args, remote }: CallPlan): string {
 /** Adds what releases each lock to `held`, even if it then fails. Says whether it had to wait. */
 export async function takeLocks(
   plan: CallPlan,
-  { signal, onLockWait }: Pick<CallContext, "signal"> & { onLockWait?: (() => void) | undefined },
+  { signal, onLockWait }: CallContext,
   held: (() => void)[],
 ): Promise<boolean> {
   let waited = false;

@@ -1,12 +1,20 @@
 /** The bound and the deadlines on a listener's connections, the same on every runtime. */
 import { type Deferred, deferred } from "../core/async.ts";
 
-/**
- * Must not reject. Calling `keep` says that the caller is known: the connection is then not closed
- * to make room, until the promise says that the response has been sent or abandoned. When a client
- * leaves, the body of its response is cancelled.
- */
-export type HttpHandler = (request: Request, keep: () => Promise<void>) => Promise<Response>;
+/** The other end of a request. */
+export interface HttpClient {
+  /** Its address. */
+  readonly peer: string;
+  /**
+   * Says that the caller is known: the connection is then not closed to make room, until the promise
+   * says that the response has been sent or abandoned.
+   */
+  keep(): Promise<void>;
+  hangUp(): void;
+}
+
+/** Must not reject. When a client leaves, the body of its response is cancelled. */
+export type HttpHandler = (request: Request, client: HttpClient) => Promise<Response>;
 
 export interface ConnectionLimits {
   readonly most: number;
@@ -45,7 +53,7 @@ export class Connections {
   }
 
   /** Takes a new connection in, at the cost of an unused one if there is no room. */
-  add(destroy: () => void): Connection {
+  add(peer: string, destroy: () => void): Connection {
     const { most, headersMs, idleMs } = this.#limits;
     /** What abandons each response that is being sent. */
     const sending = new Set<() => void>();
@@ -85,7 +93,11 @@ export class Connections {
         if (!ended) changeKept(1);
         return (ended ??= deferred()).promise;
       };
-      const { response, abandon } = watched(await this.#handler(request, keep), idleMs, cut);
+      const { response, abandon } = watched(
+        await this.#handler(request, { peer, keep, hangUp: cut }),
+        idleMs,
+        cut,
+      );
       if (this.#open.has(cut)) {
         await new Promise<void>((resolve) => {
           const finish = (): void => (sending.delete(finish), resolve());

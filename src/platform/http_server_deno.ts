@@ -4,6 +4,7 @@
  */
 import { messageOf } from "../core/errors.ts";
 import type { Connections } from "./http_server_connections.ts";
+import { listenPrivately, startTls } from "./http_server_deno_tls.ts";
 import {
   type Acceptor,
   type HttpAddress,
@@ -33,29 +34,44 @@ function closeQuietly(resource: { close(): void }): void {
   } catch { /* It has closed already. */ }
 }
 
-async function converse(socket: Deno.TcpConn, connections: Connections): Promise<void> {
-  let http: HttpConnection | undefined;
-  const connection = connections.add(() => closeQuietly(http ?? socket));
+async function converse(
+  socket: Deno.TcpConn,
+  tls: HttpAddress["tls"],
+  connections: Connections,
+): Promise<void> {
+  const resources: { close(): void }[] = [socket];
+  const connection = connections.add(
+    socket.remoteAddr.hostname,
+    () => resources.forEach(closeQuietly),
+  );
   try {
     socket.setNoDelay(true);
-    http = deno!.serveHttp!(socket);
-    for (let event; (event = await http.nextRequest());) {
-      connection.answer(event.request, event.respondWith).catch(connection.closed);
+    const { secure = socket, sent = undefined } = tls ? await startTls(socket, tls) : {};
+    const http = deno!.serveHttp!(secure);
+    resources.push(http);
+    try {
+      for (let event; (event = await http.nextRequest());) {
+        connection.answer(event.request, event.respondWith).catch(connection.closed);
+      }
+    } finally {
+      closeQuietly(http);
+      await sent;
     }
   } catch { /* The client hung up, or does not speak HTTP. */ }
   connection.closed();
 }
 
 export function listenOnDeno(
-  address: HttpAddress,
+  { tls, ...address }: HttpAddress,
   { connections, onAcceptFailed, onLost }: Acceptor,
 ): Listening {
+  if (tls) listenPrivately(tls).close();
   const listener = deno!.listen(address);
   let stopped = false;
   async function accept(): Promise<void> {
     while (!stopped) {
       try {
-        converse(await listener.accept(), connections);
+        converse(await listener.accept(), tls, connections);
       } catch (thrown) {
         if (stopped) return;
         if (isListenerLost(thrown)) return onLost(messageOf(thrown));

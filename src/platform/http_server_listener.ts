@@ -4,6 +4,8 @@ import type { Connections } from "./http_server_connections.ts";
 export interface HttpAddress {
   readonly hostname: string;
   readonly port: number;
+  /** In PEM: the certificate with its chain, and its key. */
+  readonly tls?: { readonly cert: string; readonly key: string } | undefined;
 }
 
 export interface Acceptor {

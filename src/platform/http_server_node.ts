@@ -42,23 +42,37 @@ async function send(response: Response, outgoing: ServerResponse): Promise<void>
 /** The deadlines are those of `Connections`. */
 const NO_DEADLINES = { headersTimeout: 0, requestTimeout: 0, keepAliveTimeout: 0 };
 
-export function listenOnNode(
+/** With TLS a request's socket is not the one that was accepted, but it has the same two ends. */
+function endsOf({ localAddress, remoteAddress, remotePort }: Socket): string {
+  return `${localAddress} ${remoteAddress} ${remotePort}`;
+}
+
+export async function listenOnNode(
   address: HttpAddress,
   { connections, onAcceptFailed, onLost }: Acceptor,
 ): Promise<Listening> {
-  const bySocket = new WeakMap<Socket, Connection>();
-  const server = createServer({ noDelay: true, ...NO_DEADLINES }, async (incoming, outgoing) => {
-    const connection = bySocket.get(incoming.socket)!;
+  const open = new Map<string, Connection>();
+  const options = { noDelay: true, ...NO_DEADLINES };
+  const server = address.tls
+    ? (await import("node:https")).createServer({ ...options, ...address.tls })
+    : createServer(options);
+  server.on("request", async (incoming, outgoing) => {
     try {
-      await connection.answer(toRequest(incoming), (response) => send(response, outgoing));
+      await open.get(endsOf(incoming.socket))!
+        .answer(toRequest(incoming), (response) => send(response, outgoing));
     } catch {
       // A request that `Request` cannot represent.
-      connection.closed();
+      incoming.socket.destroy();
     }
   });
-  server.on("connection", (socket) => {
-    const connection = connections.add(() => socket.destroy());
-    bySocket.set(socket.once("close", connection.closed), connection);
+  server.on("connection", (socket: Socket) => {
+    const ends = endsOf(socket);
+    const connection = connections.add(socket.remoteAddress ?? "", () => socket.destroy());
+    open.set(ends, connection);
+    socket.once("close", () => {
+      if (open.get(ends) === connection) open.delete(ends);
+      connection.closed();
+    });
   });
   return new Promise((resolve, reject) => {
     server.on("error", (error) => {

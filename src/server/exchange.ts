@@ -16,6 +16,14 @@ export type Asking =
 /** One `tools/call` request, whatever the transport and the revision. */
 export interface Exchange {
   readonly principal: string;
+  /** As the caller's identity provider gave them with this request. */
+  readonly groups: readonly string[] | undefined;
+  /** The caller's W3C trace context, and what a span says of the request. */
+  readonly trace: {
+    readonly parent: string | undefined;
+    readonly state: string | undefined;
+    readonly attributes: Readonly<Record<string, string | undefined>>;
+  };
   /** Fires when the client cancels the request or goes away. */
   readonly signal: AbortSignal;
   /** Absent unless the client asked for progress. */

@@ -30,6 +30,13 @@ export function reportLoad(toolbox: OpenToolbox, catalog: Catalog, log: Log): vo
     warn(`[serve] calls_per_minute names ${quoted(name)}, and there is no such tool`);
   }
 
+  const { groups = {}, limits, oauth } = project.config.serve ?? {};
+  for (const group of oauth ? [] : Object.keys(limits?.groups ?? {})) {
+    if (!Object.hasOwn(groups, group)) {
+      warn(`[serve.limits] names the group ${quoted(group)}, which is not in [serve.groups]`);
+    }
+  }
+
   const root = evidenceRoot(project.config);
   if (isInside(platform.tempDir(), root)) {
     const fix = platform.env("TOOLCLAD_EVIDENCE_DIR")

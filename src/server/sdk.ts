@@ -1,5 +1,6 @@
 /** The parts of the official MCP server library that toolclad uses. */
 export {
+  type AuthInfo,
   type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
   type ClientCapabilities,

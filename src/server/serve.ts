@@ -5,6 +5,7 @@ import { platform } from "../platform/mod.ts";
 import { stampOf, watch } from "../project/watch.ts";
 import type { OpenToolbox } from "../toolbox/toolbox.ts";
 import { VERSION } from "../version.ts";
+import { drain } from "./drain.ts";
 import { type Log, openLog } from "./log.ts";
 import type { Endpoint } from "./transport/protocol.ts";
 import { reportLoad } from "./report.ts";
@@ -30,8 +31,8 @@ async function reload(
   try {
     const changed = await service.reload();
     if (changed) endpoint.announce();
-    reportLoad(toolbox, service.catalog, log);
-    log.info("reloaded", { tools: service.catalog.tools.size, changed });
+    reportLoad(toolbox, service.listing.catalog, log);
+    log.info("reloaded", { tools: service.listing.catalog.tools.size, changed });
   } catch (thrown) {
     log.error("load_failed", { message: messageOf(thrown) });
   }
@@ -39,23 +40,25 @@ async function reload(
 
 /**
  * Serves the toolbox until the signal fires or a client on stdio leaves, then closes it. Rejects,
- * once all is closed, if the server could no longer listen.
+ * once all is closed, if the server could no longer listen. With a token file, `onHangUp` is given
+ * what SIGHUP should do.
  */
 export async function serve(
   toolbox: OpenToolbox,
   settings: Settings,
   signal: AbortSignal,
+  onHangUp: (reload: () => void) => void,
 ): Promise<void> {
   const log = openLog();
   const service = new Service(toolbox, settings, log);
+  await service.reports.startTraces();
   const ended = deferred<Error | void>();
   const { http, maxRequestBytes } = settings;
   const endpoint = http
     ? await (await import("./transport/http.ts")).openHttp(
-      service,
+      { service, toolbox, log },
       http,
       maxRequestBytes,
-      log,
       ended.resolve,
     )
     : (await import("./transport/stdio.ts")).openStdio(
@@ -64,25 +67,30 @@ export async function serve(
       log,
       () => ended.resolve(),
     );
+  if (http?.tokenFile !== undefined) onHangUp(endpoint.reloadTokens!);
   const watcher = settings.watch
     ? watch(() => stampOf(toolbox.watchPaths()), () => reload(toolbox, service, endpoint, log))
     : undefined;
   // The watcher would never see a change between the first load and its own first look.
   if (watcher && await service.reload()) endpoint.announce();
-  reportLoad(toolbox, service.catalog, log);
+  reportLoad(toolbox, service.listing.catalog, log);
   const upkeep = await startUpkeep(() => toolbox.project().config, log);
   const { runtime, pid } = platform;
-  const tools = service.catalog.tools.size;
+  const tools = service.listing.catalog.tools.size;
   log.info("ready", { version: VERSION, runtime, pid, dir: toolbox.dir, tools, url: endpoint.url });
 
   const failure = await untilAborted(ended.promise, signal).catch(() => {});
   if (failure) log.error("listener_lost", { message: failure.message });
+  if (signal.aborted && settings.drainSeconds > 0) {
+    log.info("draining", { calls: service.jobs.list().length });
+    await drain(service, settings.drainSeconds);
+  }
   log.info("stopping");
   await Promise.all([service.stop(), watcher?.stop(), upkeep.stop()]);
   await toolbox.close();
   // The replies of the calls that have just ended are still on their way to the transport.
   await new Promise((resolve) => setTimeout(resolve));
-  await briefly(endpoint.close());
+  await Promise.all([endpoint.close(), service.reports.flush()].map(briefly));
   await briefly(log.flushed());
   if (failure) throw failure;
 }

@@ -1,5 +1,5 @@
 import type { Progress } from "../backends/runner.ts";
-import { messageOf, ToolCladError } from "../core/errors.ts";
+import { ToolCladError } from "../core/errors.ts";
 import { quoted, suggestion } from "../core/text.ts";
 import type { OpenToolbox } from "../toolbox/toolbox.ts";
 import type { RawArgs, Tool } from "../toolbox/types.ts";
@@ -9,93 +9,121 @@ import { Question } from "./jobs/elicit.ts";
 import type { Job, Reply } from "./jobs/job.ts";
 import { Jobs } from "./jobs/jobs.ts";
 import type { Log } from "./log.ts";
+import type { Menu } from "./menu/menu.ts";
 import { present } from "./results/present.ts";
-import { refusalReply } from "./results/replies.ts";
+import { dataReply, inStyle, refusalReply, textReply } from "./results/replies.ts";
 import { createResultStore, type ResultStorage } from "./results/stored_result.ts";
-import type { ToolDefinition } from "./sdk.ts";
 import type { Settings } from "./settings.ts";
 import { Shares } from "./shares.ts";
+import { type CallReport, CallReports } from "./telemetry/reports.ts";
 import { BUILTIN_DEFINITIONS, callBuiltin } from "./tools/builtins.ts";
-import { buildCatalog, type Catalog, namesOf } from "./tools/catalog.ts";
-import { definitionOf } from "./tools/definition.ts";
+import { namesOf } from "./tools/catalog.ts";
+import { Listing } from "./tools/listing.ts";
 import { splitHosts } from "./tools/on_hosts.ts";
 
-/** Room for calls that wait for a look-up or a person, and so are in neither a slot nor the queue. */
+/** Room for calls that wait for a look-up, a lock or a person, and so are in no slot or queue. */
 const MOST_UNADMITTED = 1024;
 
 /** What the server does, whatever the transport: it lists tools and answers calls. */
 export class Service {
+  /** Set when it takes no new calls. Jobs and results can still be fetched until it is `stopping`. */
+  draining = false;
   stopping = false;
-  catalog: Catalog;
-  #definitions: ToolDefinition[] | undefined;
+  readonly jobs: Jobs;
+  readonly reports: CallReports;
+  #listing: Listing;
   readonly #results = createResultStore();
-  readonly #jobs: Jobs;
   readonly #underWay: Shares;
   readonly #admission: Admission;
   readonly #toolbox: OpenToolbox;
   readonly #settings: Settings;
-  readonly #log: Log;
 
   constructor(toolbox: OpenToolbox, settings: Settings, log: Log) {
     this.#toolbox = toolbox;
     this.#settings = settings;
-    this.#log = log;
-    this.#jobs = new Jobs(settings.jobAfterSeconds * 1000);
+    this.jobs = new Jobs(settings.jobAfterSeconds * 1000, settings.maxResultBytes);
+    this.reports = new CallReports(log);
     // One caller alone gets four fifths, which must cover the slots and the queue.
     this.#underWay = new Shares(
       1.25 * (settings.maxConcurrent + settings.maxQueue) + MOST_UNADMITTED,
     );
     this.#admission = new Admission(settings, () => toolbox.project().config, log);
-    this.catalog = buildCatalog(toolbox.list(), settings);
+    this.#listing = new Listing(toolbox, settings);
   }
 
-  definitions(): ToolDefinition[] {
-    return this.#definitions ??= [
-      ...[...this.catalog.tools].map(([name, tool]) => definitionOf(name, tool)),
-      ...BUILTIN_DEFINITIONS,
-    ];
+  /** Of the files as they were last loaded, by whoever reloaded the toolbox. */
+  get listing(): Listing {
+    if (this.#listing.snapshot === this.#toolbox.snapshot()) return this.#listing;
+    return this.#listing = new Listing(this.#toolbox, this.#settings);
   }
 
-  /** Resolves to whether the list of tools changed. */
+  /** A page of a caller's tools; `undefined` for a cursor that was never given. */
+  async page(
+    asker: Pick<Exchange, "principal" | "groups">,
+    cursor: string | undefined,
+  ): Promise<ReturnType<Menu["page"]>> {
+    const { listing } = this;
+    return listing.menu.page(await listing.toolsOf(asker), BUILTIN_DEFINITIONS, cursor);
+  }
+
+  /** Resolves to whether some caller's list of tools may have changed. */
   async reload(): Promise<boolean> {
-    const changed = await this.#toolbox.reload();
-    this.catalog = buildCatalog(this.#toolbox.list(), this.#settings);
-    this.#definitions = undefined;
-    return changed;
+    const rules = await this.listing.rules();
+    return await this.#toolbox.reload() || await this.listing.rules() !== rules;
   }
 
   /** Never rejects: whatever goes wrong is a reply that the model can read. */
-  async call(name: string, args: RawArgs, exchange: Exchange): Promise<Reply> {
+  async call(given: string, givenArgs: RawArgs, exchange: Exchange): Promise<Reply> {
+    const { listing } = this;
+    const { menu } = listing;
+    try {
+      const { name, args } = menu.target(given, givenArgs);
+      if (!menu.isFind(name)) return inStyle(await this.#call(name, args, exchange), menu.compact);
+      const found = await menu.find(
+        args,
+        await listing.toolsOf(exchange),
+        this.#settings.maxResultBytes,
+      );
+      return menu.compact ? textReply(JSON.stringify(found)) : dataReply(found);
+    } catch (thrown) {
+      return this.#refuse(thrown, this.reports.begin(given, undefined, exchange));
+    }
+  }
+
+  async #call(name: string, args: RawArgs, exchange: Exchange): Promise<Reply> {
     const { principal } = exchange;
+    const budget = this.#settings.maxResultBytes;
+    const { listing } = this;
     const storage = {
       store: this.#results,
       owner: principal,
-      budget: this.#settings.maxResultBytes,
+      budget,
+      compact: listing.menu.compact,
     };
+    const tool = listing.catalog.tools.get(name);
+    const builtin = callBuiltin(name, args, { exchange, jobs: this.jobs, storage });
+    if (builtin) return await builtin;
+    const report = this.reports.begin(name, tool, exchange);
     try {
-      const builtin = callBuiltin(name, args, { exchange, jobs: this.#jobs, storage });
-      if (builtin) return await builtin;
-      const tool = this.catalog.tools.get(name);
-      const refusal = tool ? this.#enter(principal) : this.#unknown(name);
+      // A caller that may never call the tool learns nothing from its arguments being checked.
+      const refusal = tool
+        ? await listing.denial(tool, exchange) ?? this.#enter(principal)
+        : await this.#unknown(name, exchange);
       // The pipeline records the refusal, and throws it.
       if (refusal) await this.#toolbox.call(tool?.name ?? name, args, { principal }, { refusal });
-      return await this.#jobs.start(
-        tool!.name,
-        exchange,
-        (job) =>
-          this.#run(job, tool!, args, exchange, storage).finally(() =>
-            this.#underWay.give(principal, 1)
-          ),
-      );
     } catch (thrown) {
-      return this.#refuse(thrown, name, principal);
+      return this.#refuse(thrown, report);
     }
+    const run = (job: Job): Promise<Reply> =>
+      this.#run(job, tool!, args, exchange, storage, report)
+        .finally(() => this.#underWay.give(principal, 1));
+    return await this.jobs.start(tool!.name, exchange, run);
   }
 
   /** Takes no more calls, and ends those under way. */
   stop(): Promise<void> {
-    this.stopping = true;
-    return this.#jobs.cancelAll();
+    this.stopping = this.draining = true;
+    return this.jobs.cancelAll();
   }
 
   async #run(
@@ -104,6 +132,7 @@ export class Service {
     given: RawArgs,
     exchange: Exchange,
     storage: ResultStorage,
+    report: CallReport,
   ): Promise<Reply> {
     const { owner: principal, signal } = job;
     try {
@@ -117,34 +146,33 @@ export class Service {
       const { gate, ...hooks } = this.#admission.hooksFor(job, namesOf(tool), exchange);
       const envelope = await this.#toolbox.call(tool.name, args, { ...options, gate }, {
         ...hooks,
+        groups: exchange.groups,
         keepEncoded: true,
         onStart: (scanId) => job.scanId = scanId,
+        watch: (plan, soFar) => job.addSource({ plan, soFar }),
       }).finally(() => this.#admission.leave(job));
-      const { status, scan_id, duration_ms } = envelope;
-      this.#log.info("call", { tool: tool.name, principal, status, scan_id, duration_ms });
+      report.ran(envelope);
       return await present(envelope, storage);
     } catch (thrown) {
-      return thrown instanceof Question ? thrown.reply : this.#refuse(thrown, tool.name, principal);
+      return thrown instanceof Question ? thrown.reply : this.#refuse(thrown, report);
     }
   }
 
   /** Counts one more call as under way, or says why it cannot be. */
   #enter(principal: string): ToolCladError | undefined {
-    if (this.stopping) return new ToolCladError("busy", "the server is stopping");
+    if (this.draining) return new ToolCladError("busy", "the server is stopping");
     if (this.#underWay.take(principal, 1)) return undefined;
     return new ToolCladError("busy", "you have too many calls under way: try again later");
   }
 
-  #unknown(name: string): ToolCladError {
-    const hint = suggestion(name, this.catalog.tools.keys()) ?? "list the tools again";
+  async #unknown(name: string, exchange: Exchange): Promise<ToolCladError> {
+    const known = (await this.listing.toolsOf(exchange)).keys();
+    const hint = suggestion(name, known) ?? "list the tools again";
     return new ToolCladError("unknown_tool", `no tool ${quoted(name)} is served: ${hint}`);
   }
 
-  #refuse(thrown: unknown, tool: string, principal: string): Reply {
-    if (thrown instanceof ToolCladError) {
-      // The message can quote arguments, so it is left to the ledger.
-      this.#log.info("refusal", { tool, principal, code: thrown.code });
-    } else this.#log.error("internal_error", { tool, principal, message: messageOf(thrown) });
+  #refuse(thrown: unknown, report: CallReport): Reply {
+    report.refused(thrown);
     return refusalReply(thrown, this.#settings.maxResultBytes);
   }
 }

@@ -36,7 +36,7 @@ async function checkUrl(address: string, network: Network): Promise<void> {
   for (const answer of answers) refuseIfAlwaysBlocked(requireHost(answer));
 }
 
-async function bodyOf(response: Response): Promise<string> {
+export async function bodyOf(response: Response): Promise<string> {
   const reader = response.body?.getReader();
   const decoder = new TextDecoder();
   let [text, size] = ["", 0];

@@ -17,7 +17,7 @@ async function listening(limits = {}, events = {}) {
     limits: { ...LONG, ...limits },
     onFull() {},
     ...events,
-    async handler({ url }, keep) {
+    async handler({ url }, { keep }) {
       seen.kept++;
       keep().then(() => seen.ended++);
       if (url.endsWith("/held")) await released.promise;

@@ -9,7 +9,7 @@ import {
   listCalls,
 } from "../../evidence/calls.ts";
 import type { Chain } from "../../evidence/chain.ts";
-import { hasOutput, reachFile } from "../../evidence/outputs.ts";
+import { hasFiles, reachFile, type Stored, storedFiles } from "../../evidence/outputs.ts";
 import { noLedger } from "../../evidence/verify.ts";
 import { EXIT, type Input, usageError } from "../command.ts";
 import { print, printJson, printTable, warn } from "../print.ts";
@@ -88,24 +88,20 @@ export async function show(input: Input, [scanId, bundle]: readonly string[]): P
     );
   }
   requirePrintable(records);
-  const stored = records.find(hasOutput);
-  const file = stored && reachFile(root, stored.output_path);
-  const stderr = stored?.stderr_path && reachFile(root, stored.stderr_path);
+  const stored = records.filter((record): record is typeof record & Stored => hasFiles(record));
+  const files = stored.flatMap((record) =>
+    storedFiles(record).map(({ what, path }) => {
+      const gone = record.seq <= chain.deletedThrough ? "deleted by retention" : "missing";
+      return { what, file: reachFile(root, path), gone };
+    })
+  );
   if (input.json) {
-    printJson({
-      ...call,
-      output_file: file ?? null,
-      ...stderr && { stderr_file: stderr },
-      records,
-    });
+    const paths = Object.fromEntries(files.map(({ what, file }) => [`${what}_file`, file ?? null]));
+    printJson({ ...call, output_file: null, ...paths, records });
     return EXIT.ok;
   }
   const rows = [["call", call.scan_id], ["tool", call.tool], ["status", call.status]];
-  if (file) rows.push(["output", file]);
-  else if (stored && stored.seq <= chain.deletedThrough) {
-    rows.push(["output", "deleted by retention"]);
-  }
-  if (stderr) rows.push(["stderr", stderr]);
+  for (const { what, file, gone } of files) rows.push([what, file ?? gone]);
   for (const record of records) {
     rows.push([], [record.kind, `record ${record.seq}, ${record.time}`]);
     for (const [key, value] of Object.entries(record)) {

@@ -3,10 +3,12 @@ import { messageOf } from "../../core/errors.ts";
 import { quoted, visible } from "../../core/text.ts";
 import { type Cedar, loadCedar } from "./engine.ts";
 import type { PolicyFile } from "./files.ts";
+import type { LoadedPolicies } from "./loaded.ts";
 import { entityText } from "./names.ts";
 import { parsePolicies, type Policy, policySet, whereIs } from "./parse.ts";
+import { relaxedPolicies } from "./relax.ts";
 import { buildRequest } from "./request.ts";
-import type { Policies, PolicyDecision, PolicyQuestion } from "./types.ts";
+import type { PolicyDecision, PolicyQuestion } from "./types.ts";
 
 /** Policies that the engine holds, parsed, under the name `slot`. */
 interface Prepared {
@@ -27,11 +29,16 @@ function freeSlot(): string {
   return `toolclad-${index}`;
 }
 
-function prepare(cedar: Cedar, key: string, files: readonly PolicyFile[]): Prepared {
+function prepare(
+  cedar: Cedar,
+  key: string,
+  files: readonly PolicyFile[],
+  setOf: typeof relaxedPolicies = (_, policies) => policySet(policies),
+): Prepared {
   let entry = prepared.get(key);
   if (!entry) {
     entry = { policies: parsePolicies(cedar, files), slot: freeSlot() };
-    const answer = cedar.preparsePolicySet(entry.slot, policySet(entry.policies));
+    const answer = cedar.preparsePolicySet(entry.slot, setOf(cedar, entry.policies));
     if (answer.type === "failure") throw new Error(answer.errors[0]?.message);
   }
   prepared.delete(key);
@@ -57,6 +64,7 @@ function evaluate(
   cedar: Cedar,
   { slot, policies }: Prepared,
   question: PolicyQuestion,
+  which = "these arguments",
 ): PolicyDecision {
   const { request, inexact } = buildRequest(question);
   const answer = cedar.statefulIsAuthorized({ ...request, preparsedPolicySetId: slot });
@@ -85,16 +93,28 @@ function evaluate(
   return denial(
     [],
     `no Cedar policy permits ${entityText(request.principal)} to do ` +
-      `${entityText(request.action)} on ${entityText(request.resource)} with these arguments`,
+      `${entityText(request.action)} on ${entityText(request.resource)} with ${which}`,
   );
 }
 
 /** Parses the files once. Throws if they are broken. */
-export async function compilePolicies(files: readonly PolicyFile[]): Promise<Policies> {
+export async function compilePolicies(files: readonly PolicyFile[]): Promise<LoadedPolicies> {
   const cedar = await loadCedar();
   const key = JSON.stringify(files);
   prepare(cedar, key, files);
   return {
+    key,
+    rulesOut(asked) {
+      try {
+        const relaxed = prepare(cedar, `relaxed ${key}`, files, relaxedPolicies);
+        const question = { ...asked, args: {}, approved: true };
+        const { failed, reason } = evaluate(cedar, relaxed, question, "any arguments");
+        return failed ? undefined : reason;
+      } catch {
+        // The call itself is then judged, and says what is wrong.
+        return undefined;
+      }
+    },
     decide(question) {
       try {
         return evaluate(cedar, prepare(cedar, key, files), question);

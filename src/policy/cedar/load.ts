@@ -1,13 +1,13 @@
 import type { Snapshot } from "../../project/snapshot.ts";
 import type { Project } from "../../project/types.ts";
-import type { Policies } from "./types.ts";
+import type { LoadedPolicies } from "./loaded.ts";
 
-const loaded = new WeakMap<Project, Map<string, Promise<Policies | undefined>>>();
+const loaded = new WeakMap<Project, Map<string, Promise<LoadedPolicies | undefined>>>();
 
 /** The Cedar policies, read once for each project. Without any, Cedar is never loaded. */
 export function policiesOf(
   { project, policyFolder }: Snapshot,
-): Promise<Policies | undefined> | undefined {
+): Promise<LoadedPolicies | undefined> | undefined {
   if (!policyFolder) return undefined;
   const byFolder = loaded.get(project) ?? new Map();
   loaded.set(project, byFolder);

@@ -1,17 +1,22 @@
 import { messageOf, ToolCladError } from "../../core/errors.ts";
 import { type PolicyFolder, readPolicyFiles } from "./files.ts";
-import type { Policies } from "./types.ts";
+import type { LoadedPolicies } from "./loaded.ts";
 
-function brokenPolicies(thrown: unknown): Policies {
+function brokenPolicies(thrown: unknown): LoadedPolicies {
   const error = thrown instanceof ToolCladError
     ? thrown
     : new ToolCladError("invalid_config", messageOf(thrown));
   const reason = `the Cedar policies cannot be used, so every call is denied: ${error.message}`;
-  return { error, decide: () => ({ allowed: false, policies: [], reason }) };
+  return {
+    error,
+    key: reason,
+    rulesOut: () => reason,
+    decide: () => ({ allowed: false, policies: [], reason }),
+  };
 }
 
 /** Never throws. `undefined` if a folder that was found by walking holds no policy file. */
-export async function loadPolicies(folder: PolicyFolder): Promise<Policies | undefined> {
+export async function loadPolicies(folder: PolicyFolder): Promise<LoadedPolicies | undefined> {
   try {
     const files = readPolicyFiles(folder);
     if (files.length === 0) return undefined;

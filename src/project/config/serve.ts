@@ -1,4 +1,5 @@
 import { POSITIVE, REQUIRED, STRING, STRINGS, type TableOf } from "../../core/toml/key_spec.ts";
+import { STYLE_KEYS } from "./replies.ts";
 
 const OAUTH_KEYS = {
   issuer: { ...REQUIRED, help: "The provider's URL, exactly as its tokens give it." },
@@ -19,6 +20,7 @@ const LIMIT = {
 } as const;
 
 export const SERVE_KEYS = {
+  ...STYLE_KEYS,
   url: { ...STRING, help: "Where people and clients reach the server, without /mcp." },
   calls_per_minute: { kind: "map", values: POSITIVE, help: "Limits, by tool name." },
   groups: { kind: "map", values: STRINGS, help: "The callers in each group." },

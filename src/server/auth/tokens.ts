@@ -5,7 +5,6 @@ import { quoted } from "../../core/text.ts";
 import { parseToml } from "../../core/toml/parse.ts";
 import { platform } from "../../platform/mod.ts";
 import { readOperatorFile } from "../../project/files.ts";
-import type { HttpSettings } from "../settings.ts";
 
 export const TOKEN_VARIABLE = "TOOLCLAD_SERVE_TOKEN";
 
@@ -21,8 +20,16 @@ export function singleCaller(token: string, name: string): Callers {
   throw refusal("invalid_config", [{ message: `${TOKEN_VARIABLE} ${TOKEN_RULE}`, help: MAKE_ONE }]);
 }
 
+/** A key of `[tokens]` is a token, or its digest. */
+export function digestOf(key: string): string {
+  return key.startsWith("sha256:") ? key.slice(7).toLowerCase() : platform.sha256(key);
+}
+
 export function readTokenFile(file: string): Callers {
-  const text = readOperatorFile(file, { walked: false });
+  return parseTokens(readOperatorFile(file, { walked: false }), file);
+}
+
+export function parseTokens(text: string, file: string): Callers {
   const { version = 1, tokens, ...rest } = parseToml({ text, file }, "invalid_config", {
     secret: true,
   });
@@ -35,9 +42,9 @@ export function readTokenFile(file: string): Callers {
   if (version !== 1) {
     throw fault("this toolclad reads token files of version 1", "upgrade toolclad");
   }
-  if (!isTable(tokens) || Object.keys(tokens).length === 0 || Object.keys(rest).length > 0) {
+  if (!isTable(tokens) || Object.keys(rest).length > 0) {
     throw fault(
-      "a token file holds 'version' and a table of at least one token, and no more",
+      "a token file holds 'version' and a table [tokens], and no more",
       form,
     );
   }
@@ -50,9 +57,7 @@ export function readTokenFile(file: string): Callers {
     if (!TOKEN.test(token)) {
       throw fault(`the token in ${entry} ${TOKEN_RULE}`, `${form}; ${MAKE_ONE}`);
     }
-    const digest = token.startsWith("sha256:")
-      ? token.slice(7).toLowerCase()
-      : platform.sha256(token);
+    const digest = digestOf(token);
     if (!/^[\da-f]{64}$/.test(digest)) throw fault(`${entry} is not a SHA-256 digest in hex`, form);
     if (callers.has(digest)) {
       throw fault(`${entry} repeats the token of ${quoted(callers.get(digest)!)}`, MAKE_ONE);
@@ -60,11 +65,4 @@ export function readTokenFile(file: string): Callers {
     callers.set(digest, name);
   }
   return callers;
-}
-
-export function bearerAuthentication(callers: Callers): HttpSettings["authenticate"] {
-  return (header) => {
-    const token = /^Bearer +(\S+)$/i.exec(header ?? "")?.[1];
-    return token === undefined ? undefined : callers.get(platform.sha256(token));
-  };
 }

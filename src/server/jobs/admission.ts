@@ -8,10 +8,11 @@ import type { Config } from "../../project/config/keys.ts";
 import type { Exchange } from "../exchange.ts";
 import type { Log } from "../log.ts";
 import type { Settings } from "../settings.ts";
+import { CallerLimits } from "./caller_limits.ts";
 import { Elicitor } from "./elicit.ts";
 import type { Job } from "./job.ts";
 import { Rates } from "./rates.ts";
-import { Slots } from "./slots.ts";
+import { type Caps, Slots } from "./slots.ts";
 
 /** How many of one caller's calls may wait for a person. They hold no slot meanwhile. */
 const MOST_AWAITING_APPROVAL = 32;
@@ -19,9 +20,10 @@ const MOST_AWAITING_APPROVAL = 32;
 export class Admission {
   readonly #slots: Slots;
   readonly #rates: Rates;
+  readonly #callerLimits: CallerLimits;
   readonly #elicitor = new Elicitor();
   readonly #awaiting = new Set<Job>();
-  readonly #running = new Set<Job>();
+  readonly #running = new Map<Job, Caps>();
   readonly #approvals: Settings["approvals"];
   readonly #config: () => Config;
   readonly #log: Log;
@@ -29,6 +31,7 @@ export class Admission {
   constructor(settings: Settings, config: () => Config, log: Log) {
     this.#slots = new Slots(settings.maxConcurrent, settings.maxQueue);
     this.#rates = new Rates(() => config().serve?.calls_per_minute);
+    this.#callerLimits = new CallerLimits(config);
     this.#approvals = settings.approvals;
     this.#config = config;
     this.#log = log;
@@ -41,22 +44,26 @@ export class Admission {
     exchange: Exchange,
   ): CallHooks & Pick<CallOptions, "gate"> {
     const answered = exchange.retry && this.#elicitor.redeem(exchange);
-    const start = (): void => {
-      this.#running.add(job);
-      job.enter("running");
-    };
+    const checkRates =
+      (): (() => void)[] => [this.#rates.check(names), this.#callerLimits.checkRate(exchange)];
     return {
       gate: answered && ((_manifest, _args, context) => answered(context)),
       resumed: answered !== undefined,
       approver: (...call) => {
         // Nobody is troubled for a call that could not start anyway.
-        this.#rates.check(names);
+        checkRates();
         return this.#ask(job, exchange, call);
       },
+      onLockWait: () => job.enter("queued"),
       takeTurn: () => {
-        const count = this.#rates.check(names);
-        const queued = this.#slots.take(job.signal, job.owner);
-        count();
+        const counters = checkRates();
+        const caps = this.#callerLimits.caps(exchange);
+        const queued = this.#slots.take(job.signal, job.owner, caps);
+        for (const count of counters) count();
+        const start = (): void => {
+          this.#running.set(job, caps);
+          job.enter("running");
+        };
         if (!queued) return void start();
         job.enter("queued");
         return queued.then(start);
@@ -65,7 +72,8 @@ export class Admission {
   }
 
   leave(job: Job): void {
-    if (this.#running.delete(job)) this.#slots.release(job.owner);
+    const caps = this.#running.get(job);
+    if (this.#running.delete(job)) this.#slots.release(job.owner, caps);
   }
 
   async #ask(

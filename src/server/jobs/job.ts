@@ -1,8 +1,10 @@
 import type { Progress } from "../../backends/runner.ts";
 import { deferred } from "../../core/async.ts";
+import { platform } from "../../platform/mod.ts";
 import type { Exchange } from "../exchange.ts";
 import type { CallToolResult, InputRequiredResult } from "../sdk.ts";
 import { WAIT_JOB } from "../tools/names.ts";
+import { outputSoFar, type Source } from "./output_so_far.ts";
 import { startHeartbeat } from "./progress.ts";
 
 /** The states of a call that has not ended. */
@@ -18,6 +20,9 @@ interface Watcher {
 
 /** A call from its arrival to its reply. It can outlive the request that began it. */
 export class Job {
+  /** Names it to those who watch the server. Unlike the handle, it gives no access to the reply. */
+  readonly id: string = platform.randomHex(8);
+  readonly startedAt: number = Date.now();
   readonly owner: string;
   readonly tool: string;
   /** Set once a client has been told to come back for the reply. */
@@ -31,6 +36,7 @@ export class Job {
   readonly #stop = new AbortController();
   readonly #watchers = new Set<Watcher>();
   readonly #began = performance.now();
+  #sources: Source[] = [];
 
   constructor(owner: string, tool: string) {
     this.owner = owner;
@@ -39,6 +45,10 @@ export class Job {
 
   get signal(): AbortSignal {
     return this.#stop.signal;
+  }
+
+  get status(): typeof JOB_STATUSES[number] | undefined {
+    return this.#status;
   }
 
   get ended(): Promise<Reply> {
@@ -59,11 +69,22 @@ export class Job {
     for (const watcher of this.#watchers) watcher.relay?.(progress);
   }
 
+  /** A tool has started, here or on one of the call's hosts. */
+  addSource(source: Source): void {
+    this.#sources.push(source);
+  }
+
+  /** The redacted end of what its tool has written, if it has written anything. */
+  output(characters: number): ReturnType<typeof outputSoFar> {
+    return outputSoFar(this.#sources, characters);
+  }
+
   cancel(): void {
     this.#stop.abort();
   }
 
   end(reply: Reply): void {
+    this.#sources = [];
     this.#ended.resolve(this.#reply = reply);
     for (const watcher of this.#watchers) watcher.check();
   }
@@ -92,7 +113,8 @@ export class Job {
   }
 
   /** What a client is told of a job that has not ended. */
-  describe(): object {
+  describe(outputCharacters: number): object {
+    const output_so_far = this.output(outputCharacters);
     const waiting = this.parked
       ? `An operator must run 'toolclad approvals grant ${this.#approvalId}'. `
       : "";
@@ -103,6 +125,7 @@ export class Job {
       ...this.scanId !== undefined && { scan_id: this.scanId },
       ...this.parked && { approval_id: this.#approvalId },
       elapsed_seconds: this.#seconds(),
+      ...output_so_far && { output_so_far },
       hint: `${waiting}The call goes on: do not repeat it. ${WAIT_JOB} gives its result.`,
     };
   }

@@ -5,6 +5,8 @@ import { HandleStore, newHandle } from "../results/handles.ts";
 import { Job, type Reply } from "./job.ts";
 import { dataReply } from "../results/replies.ts";
 
+const MOST_OUTPUT_CHARACTERS = 2000;
+
 /** Every call under way, and for a while the replies of those that outlived their request. */
 export class Jobs {
   readonly #live = new Set<Job>();
@@ -14,10 +16,29 @@ export class Jobs {
     bytes: 16 * 1024 * 1024,
     lifetimeMs: 60 * 60_000,
   });
+  /** Those that were handed out, and whose reply has not been fetched yet. */
+  readonly #awaited = new WeakSet<Job>();
   readonly #patienceMs: number;
+  readonly #outputCharacters: number;
 
-  constructor(patienceMs: number) {
+  /** `budget` is the most bytes of one reply. */
+  constructor(patienceMs: number, budget: number) {
     this.#patienceMs = patienceMs;
+    // There are two streams, and JSON can make six bytes of a character.
+    this.#outputCharacters = Math.min(MOST_OUTPUT_CHARACTERS, Math.floor(budget / 16));
+  }
+
+  /** The calls under way, oldest first. */
+  list(): Job[] {
+    return [...this.#live];
+  }
+
+  isAwaited(job: Job): boolean {
+    return this.#awaited.has(job);
+  }
+
+  cancelOf(owner: string): void {
+    for (const job of this.#live) if (job.owner === owner) job.cancel();
   }
 
   /** Gives the reply of `work`, which must not reject, or a job handle if that takes too long. */
@@ -40,19 +61,23 @@ export class Jobs {
     if (exchange.signal.aborted) job.cancel();
     if (reply || exchange.signal.aborted || !this.#live.has(job)) return job.ended;
     this.#byHandle.set(job.handle = newHandle(), job);
-    return dataReply(job.describe());
+    this.#awaited.add(job);
+    return dataReply(job.describe(this.#outputCharacters));
   }
 
   /** Withdrawing this request leaves the job running. */
   async wait(handle: string, exchange: Exchange, ms = Infinity): Promise<Reply> {
     const job = this.#find(handle, exchange);
-    return await job.watch(exchange, Math.min(ms, this.#patienceMs)) ?? dataReply(job.describe());
+    const reply = await job.watch(exchange, Math.min(ms, this.#patienceMs));
+    if (reply) this.#awaited.delete(job);
+    return reply ?? dataReply(job.describe(this.#outputCharacters));
   }
 
   /** Gives what the call had produced when it stopped. */
   cancel(handle: string, exchange: Exchange): Promise<Reply> {
     const job = this.#find(handle, exchange);
     job.cancel();
+    this.#awaited.delete(job);
     return job.ended;
   }
 

@@ -4,7 +4,7 @@ import { quoted } from "../../core/text.ts";
 
 const MINUTE_MS = 60_000;
 
-/** `[serve] calls_per_minute`, over a sliding minute and for all callers together. */
+/** Limits on calls, by name, over a sliding minute. */
 export class Rates {
   readonly #starts = new Map<string, number[]>();
   readonly #limits: () => Table<number> | undefined;

@@ -1,7 +1,14 @@
 import { onAbort } from "../../core/async.ts";
 import { ToolCladError } from "../../core/errors.ts";
+import { adjust } from "../shares.ts";
+
+/** The most calls that may run at once under each name, such as that of a caller's group. */
+export type Caps = ReadonlyMap<string, number>;
+
+const NO_CAPS: Caps = new Map();
 
 interface Waiter {
+  readonly caps: Caps;
   start(): void;
   refuse(error: Error): void;
 }
@@ -14,6 +21,7 @@ export class Slots {
   /** Each caller's waiting calls, oldest first. The caller that was served last comes last. */
   readonly #queues = new Map<string, Waiter[]>();
   readonly #running = new Map<string, number>();
+  readonly #underCap = new Map<string, number>();
   readonly #size: number;
   readonly #queueSize: number;
   #taken = 0;
@@ -28,10 +36,10 @@ export class Slots {
    * Takes a slot, or else a place in the queue and gives a promise. If the queue is full, the
    * caller with the most calls is refused: here, or through its newest promise.
    */
-  take(signal: AbortSignal, caller = ""): Promise<void> | undefined {
+  take(signal: AbortSignal, caller = "", caps = NO_CAPS): Promise<void> | undefined {
     const cancelled = (): Error => new ToolCladError("cancelled", "cancelled before it started");
     if (signal.aborted) throw cancelled();
-    if (this.#taken < this.#size) return void this.#count(caller, 1);
+    if (this.#fits(caps)) return void this.#count(caller, caps, 1);
     if (this.#queued >= this.#queueSize) this.#makeRoomFor(caller);
     return new Promise((resolve, reject) => {
       const queue = this.#queues.get(caller) ?? [];
@@ -42,6 +50,7 @@ export class Slots {
         this.#queued--;
       };
       const waiter: Waiter = {
+        caps,
         start: () => (leave(), resolve()),
         refuse: (error) => (leave(), reject(error)),
       };
@@ -52,28 +61,38 @@ export class Slots {
     });
   }
 
-  /** Hands the slot to the waiting caller with the fewest calls running. Equals take turns. */
-  release(caller = ""): void {
-    this.#count(caller, -1);
+  /** Hands free slots to the waiting caller with the fewest calls running. Equals take turns. */
+  release(caller = "", caps = NO_CAPS): void {
+    this.#count(caller, caps, -1);
+    for (let next; (next = this.#next()) !== undefined;) {
+      const queue = this.#queues.get(next)!;
+      this.#count(next, queue[0]!.caps, 1);
+      queue[0]!.start();
+      if (this.#queues.delete(next)) this.#queues.set(next, queue);
+    }
+  }
+
+  #next(): string | undefined {
     let next: string | undefined;
-    for (const name of this.#queues.keys()) {
+    for (const [name, [first]] of this.#queues) {
+      if (!this.#fits(first!.caps)) continue;
       if (next === undefined || this.#runningFor(name) < this.#runningFor(next)) next = name;
     }
-    if (next === undefined) return;
-    const queue = this.#queues.get(next)!;
-    this.#count(next, 1);
-    queue[0]!.start();
-    if (this.#queues.delete(next)) this.#queues.set(next, queue);
+    return next;
+  }
+
+  #fits(caps: Caps): boolean {
+    return this.#taken < this.#size &&
+      [...caps].every(([name, most]) => (this.#underCap.get(name) ?? 0) < most);
   }
 
   #runningFor(caller: string): number {
     return this.#running.get(caller) ?? 0;
   }
 
-  #count(caller: string, change: number): void {
-    const running = this.#runningFor(caller) + change;
-    if (running > 0) this.#running.set(caller, running);
-    else this.#running.delete(caller);
+  #count(caller: string, caps: Caps, change: number): void {
+    adjust(this.#running, caller, change);
+    for (const name of caps.keys()) adjust(this.#underCap, name, change);
     this.#taken += change;
   }
 

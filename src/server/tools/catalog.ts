@@ -22,7 +22,7 @@ export function namesOf(tool: Tool): string[] {
 
 export function buildCatalog(
   all: readonly Tool[],
-  { only, except }: Pick<Settings, "only" | "except">,
+  { only, except, hasHandler }: Pick<Settings, "only" | "except" | "hasHandler">,
 ): Catalog {
   const matches = new Map([...only, ...except].map((glob) => {
     const pattern = globPattern(glob);
@@ -36,8 +36,9 @@ export function buildCatalog(
   for (const tool of all) {
     if (only.length > 0 && !named(only, tool) || named(except, tool)) continue;
     const name = servedName(tool.name);
-    if (backendOf(tool.manifest)?.needsHandler) callbacks.push(tool.name);
-    else claims.set(name, [...claims.get(name) ?? [], tool]);
+    if (backendOf(tool.manifest)?.needsHandler && !hasHandler?.(tool.name)) {
+      callbacks.push(tool.name);
+    } else claims.set(name, [...claims.get(name) ?? [], tool]);
   }
 
   const tools = new Map<string, Tool>();

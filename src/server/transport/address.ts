@@ -35,3 +35,15 @@ export function isLoopback(hostname: string): boolean {
 export function authority(hostname: string): string {
   return hostname.includes(":") ? `[${hostname}]` : hostname;
 }
+
+/** `[serve] url`, if it is set. */
+export function publicUrl(text: string | undefined): URL | undefined {
+  if (text === undefined) return undefined;
+  try {
+    if (/^https?:\/\/[^?#@"\\\s]+$/.test(text) && !/\/mcp\/?$/.test(text)) return new URL(text);
+  } catch { /* The refusal below says what is wanted. */ }
+  throw new ToolCladError(
+    "invalid_config",
+    `[serve] url is ${quoted(text)}: write it without /mcp, as in "https://tools.example.com"`,
+  );
+}

@@ -1,119 +1,131 @@
-/** Streamable HTTP at `/mcp`, behind checks of `Host`, `Origin`, the token and the size. */
+/** The HTTP server: checks of `Host`, `Origin` and the token, in front of MCP and the other routes. */
+import { onAbort } from "../../core/async.ts";
+import { own } from "../../core/data.ts";
 import { messageOf, ToolCladError } from "../../core/errors.ts";
 import { listenHttp } from "../../platform/http_server.ts";
-import { authority } from "./address.ts";
-import { BodyReader } from "./http_body.ts";
-import { httpError } from "./http_error.ts";
-import { connectionLimits } from "./http_limits.ts";
-import { HttpSessions } from "./http_sessions.ts";
-import { type Log, rarely } from "../log.ts";
-import { createServer, type Endpoint } from "./protocol.ts";
+import type { HttpClient } from "../../platform/http_server_connections.ts";
+import type { Caller } from "../auth/caller.ts";
+import { challenge } from "../auth/challenge.ts";
+import { Logins } from "../auth/logins.ts";
+import { rarely } from "../log.ts";
 import {
-  createMcpHandler,
   hostHeaderValidationResponse,
-  isLegacyRequest,
   localhostAllowedHostnames,
   originValidationResponse,
 } from "../sdk.ts";
-import type { Service } from "../service.ts";
 import type { HttpSettings } from "../settings.ts";
 import { Shares } from "../shares.ts";
+import { authority, publicUrl } from "./address.ts";
+import { badRequest, httpError } from "./http_error.ts";
+import { connectionLimits } from "./http_limits.ts";
+import { openMcp } from "./mcp_http.ts";
+import type { Endpoint } from "./protocol.ts";
+import { notFound, type Route, ROUTES, type Site, type Visit } from "./routes.ts";
 
-const METHODS = ["GET", "POST", "DELETE"];
 /** The rest of the connections are for callers who have yet to show a token. */
 const KNOWN_CALLERS_PART = 7 / 8;
 
 /** `onLost` is called if the server can no longer listen. */
 export async function openHttp(
-  service: Service,
-  { hostname, port, allowedHosts, authenticate }: HttpSettings,
+  { service, toolbox, log }: Omit<Site, "logins">,
+  settings: HttpSettings,
   maxRequestBytes: number,
-  log: Log,
   onLost: (error: Error) => void,
 ): Promise<Endpoint> {
-  const limits = connectionLimits();
+  const { hostname, port, tls } = settings;
+  const scheme = tls ? "https" : "http";
+  const limits = connectionLimits(tls !== undefined);
   const requests = new Shares(Math.floor(limits.most * KNOWN_CALLERS_PART));
-  const bodies = new BodyReader(maxRequestBytes);
-  const hosts = [...localhostAllowedHostnames(), authority(hostname), ...allowedHosts];
-  const sessions = new HttpSessions(service);
-  const modern = createMcpHandler(
-    ({ authInfo }) => createServer(service, authInfo!.clientId, "modern"),
-    // A client cancels by hanging up, and every runtime reports that for a stream.
-    { legacy: "reject", responseMode: "sse" },
+  const hosts = [...localhostAllowedHostnames(), authority(hostname), ...settings.allowedHosts];
+  const namedUrl = (): URL | undefined => publicUrl(toolbox.project().config.serve?.url);
+  const logins = new Logins(
+    settings,
+    () => toolbox.project(),
+    log,
+    (name) => service.jobs.cancelOf(name),
   );
+  const mcp = openMcp(service, maxRequestBytes, log);
+  const routes = new Map<string, Route | Promise<Route>>([["mcp", async (request, visit) => {
+    if (visit.path !== "/mcp" && visit.path !== "/mcp/") return notFound();
+    const caller = await visit.signIn();
+    return caller instanceof Response ? caller : mcp.handle(request, caller);
+  }]]);
 
-  function refuse(...[status, message, headers]: Parameters<typeof httpError>): Response {
-    log.warn("bad_request", { status, message });
-    return httpError(status, message, headers);
+  function visitOf({ headers }: Request, path: string, client: HttpClient): Visit {
+    const base = namedUrl()?.href.replace(/\/$/, "") ??
+      `${scheme}://${headers.get("host")?.replace(/["\\]/g, "")}`;
+    const admit = ({ name, withdrawn }: Caller): Response | undefined => {
+      if (!requests.take(name, 1)) {
+        const message = "you have too many requests open: try again when one has ended";
+        return badRequest(log, 429, message, { "retry-after": "1" });
+      }
+      const stopWatching = onAbort(withdrawn, () => client.hangUp());
+      client.keep().then(() => (requests.give(name, 1), stopWatching()));
+    };
+    const bearer = /^Bearer +(\S+)$/i.exec(headers.get("authorization") ?? "")?.[1];
+    async function signIn(token = bearer): Promise<Caller | Response> {
+      const answer = await logins.signIn(token, client.peer);
+      if ("name" in answer) return admit(answer) ?? answer;
+      const oauth = toolbox.project().config.serve?.oauth;
+      const asked = challenge(oauth, base, answer, token !== undefined);
+      return badRequest(log, answer.status, answer.reason, asked);
+    }
+    return { path, base, peer: client.peer, signIn, admit };
   }
 
-  async function serveMcp(request: Request, keep: () => Promise<void>): Promise<Response> {
-    if (hostHeaderValidationResponse(request, hosts) ?? originValidationResponse(request, hosts)) {
-      return refuse(
-        403,
-        "this Host or Origin is not allowed: the operator adds one with --allow-host",
-      );
-    }
-    const principal = authenticate(request.headers.get("authorization"));
-    if (principal === undefined) {
-      return refuse(401, "a valid bearer token is required", { "www-authenticate": "Bearer" });
-    }
-    const { url, method } = request;
-    if (!METHODS.includes(method)) {
-      return refuse(405, "this method is not allowed", { allow: METHODS.join(", ") });
-    }
-    if (!requests.take(principal, 1)) {
-      const message = "you have too many requests open: try again when one has ended";
-      return refuse(429, message, { "retry-after": "1" });
-    }
-    keep().then(() => requests.give(principal, 1));
-    // Without the original's signal, which some runtimes also fire when a reply is complete.
-    const bare = new Request(url, { method, headers: request.headers });
-    const body = method === "POST" ? await bodies.read(request, principal) : { json: undefined };
-    if ("refusal" in body) return refuse(...body.refusal);
-    const parsedBody = body.json;
-    if (service.stopping) return httpError(503, "the server is stopping");
-    if (await isLegacyRequest(bare, parsedBody)) {
-      return sessions.handle(bare, parsedBody, principal);
-    }
-    return modern.fetch(bare, {
-      parsedBody,
-      authInfo: { clientId: principal, token: "", scopes: [] },
-    });
+  function isForeign(request: Request, path: string): boolean {
+    // A scraper goes by address. A page that has rebound its name has no token to show.
+    if (path === "/metrics" && !settings.anyone) return false;
+    const named = namedUrl()?.hostname;
+    const allowed = named === undefined ? hosts : [...hosts, named];
+    return !!(hostHeaderValidationResponse(request, allowed) ??
+      originValidationResponse(request, allowed));
   }
 
-  async function route(request: Request, keep: () => Promise<void>): Promise<Response> {
+  function probe(failing: boolean): Response {
+    return Response.json({ status: failing ? "stopping" : "ok" }, { status: failing ? 503 : 200 });
+  }
+
+  async function handler(request: Request, client: HttpClient): Promise<Response> {
     try {
       // Cut by hand: the URL of a request with a malformed Host does not parse.
-      const path = /^\w+:\/\/[^/]*([^?]*)/.exec(request.url)?.[1];
-      if (path === "/mcp" || path === "/mcp/") return await serveMcp(request, keep);
-      if (path !== "/healthz") return httpError(404, "not found: MCP is served at /mcp");
-      const status = service.stopping ? "stopping" : "ok";
-      return Response.json({ status }, { status: service.stopping ? 503 : 200 });
+      const [, path = "", first = ""] = /^\w+:\/\/[^/]*(\/([^/?]*)[^?]*)/.exec(request.url) ?? [];
+      if (path === "/healthz") return probe(service.stopping);
+      if (path === "/readyz") return probe(service.draining);
+      const route = routes.get(first) ?? own(ROUTES, first)?.({ service, toolbox, logins, log });
+      if (!route) return notFound();
+      routes.set(first, route);
+      if (!isForeign(request, path)) {
+        return await (await route)(request, visitOf(request, path, client));
+      }
+      const message = "this Host or Origin is not allowed: the operator adds one with --allow-host";
+      return badRequest(log, 403, message);
     } catch (thrown) {
       log.error("internal_error", { message: messageOf(thrown) });
       return httpError(500, "the server failed while handling this request");
     }
   }
 
+  namedUrl();
+  await logins.check();
   const [warnFull, warnFailed] = [rarely(log.warn), rarely(log.warn)];
-  const listener = await listenHttp({ hostname, port }, {
+  const listener = await listenHttp({ hostname, port, tls }, {
     limits,
-    handler: route,
+    handler,
     onFull: () => warnFull("connections_full", { limit: limits.most }),
     onAcceptFailed: (message) => warnFailed("accept_failed", { message }),
     onLost: (reason) => onLost(new ToolCladError("io_error", `can no longer listen: ${reason}`)),
   }).catch((thrown) => {
-    throw new ToolCladError("io_error", `cannot listen: ${messageOf(thrown)}`);
+    const hint = tls && thrown.code !== "EADDRINUSE" ? "; check --tls-cert and --tls-key" : "";
+    throw new ToolCladError("io_error", `cannot listen: ${messageOf(thrown)}${hint}`);
   });
   return {
-    url: `http://${authority(hostname)}:${listener.port}/mcp`,
-    announce() {
-      modern.notify.toolsChanged();
-      sessions.announce();
-    },
+    url: `${scheme}://${authority(hostname)}:${listener.port}/mcp`,
+    announce: mcp.announce,
+    reloadTokens: () => logins.tokens.reload(),
     async close() {
-      await Promise.all([modern.close(), sessions.close()]);
+      logins.tokens.close();
+      await mcp.close();
       await listener.close();
     },
   };

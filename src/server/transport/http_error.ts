@@ -1,3 +1,5 @@
+import type { Log } from "../log.ts";
+
 /** A refusal at the HTTP layer, in the form that MCP clients show. */
 export function httpError(
   status: number,
@@ -6,4 +8,13 @@ export function httpError(
 ): Response {
   const body = { jsonrpc: "2.0", id: null, error: { code: -32000, message } };
   return Response.json(body, { status, headers });
+}
+
+/** The same, and logged. */
+export function badRequest(
+  log: Log,
+  ...[status, message, headers]: Parameters<typeof httpError>
+): Response {
+  log.warn("bad_request", { status, message });
+  return httpError(status, message, headers);
 }

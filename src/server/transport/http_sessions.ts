@@ -3,6 +3,7 @@ import { HandleStore, newHandle } from "../results/handles.ts";
 import { httpError } from "./http_error.ts";
 import { createServer } from "./protocol.ts";
 import {
+  type AuthInfo,
   INVALID_REQUEST,
   isInitializeRequest,
   type JSONRPCMessage,
@@ -38,14 +39,18 @@ export class HttpSessions {
     this.#service = service;
   }
 
-  async handle(request: Request, parsedBody: unknown, principal: string): Promise<Response> {
+  async handle(
+    request: Request,
+    options: { parsedBody: unknown; authInfo: AuthInfo },
+  ): Promise<Response> {
+    const { parsedBody, authInfo: { clientId: principal } } = options;
     const id = request.headers.get("mcp-session-id");
     if (id === null && !isInitializeRequest(parsedBody)) {
       return httpError(400, "send 'initialize' first, then its Mcp-Session-Id with each request");
     }
     const session = id === null ? await this.#open(principal) : this.#sessions.get(principal, id);
     if (!session) return httpError(404, "Session not found");
-    return session.transport.handleRequest(request, { parsedBody });
+    return session.transport.handleRequest(request, options);
   }
 
   announce(): void {
