@@ -65,6 +65,4 @@ export type { McpSchema } from "./src/manifest/schema/mcp.ts";
 export type { LoadOptions } from "./src/project/options.ts";
 export type { CallOptions } from "./src/pipeline/options.ts";
 export type { McpCaller, McpHandler, McpHandlerOptions } from "./src/server/library_types.ts";
-export type { LoadOptions } from "./src/project/snapshot.ts";
-export type { CallOptions } from "./src/pipeline/context.ts";
 export type { Tool, Toolbox, ToolboxOptions } from "./src/toolbox/types.ts";
