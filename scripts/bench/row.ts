@@ -4,7 +4,7 @@ import type { Build } from "./builds.ts";
 export interface Figure {
   readonly work: string;
   readonly baseline: string;
-  readonly unit: "ms" | "MiB";
+  readonly unit: "ms" | "MiB" | "tokens" | "misses";
   readonly measured: number;
   readonly base: number;
   /** The most that `measured / base` should be. */

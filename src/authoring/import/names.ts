@@ -1,5 +1,5 @@
 /** Names that are legal and unique, made from any text. */
-import { MAX_NAME_LENGTH, RESERVED_PREFIX } from "../../core/mcp_names.ts";
+import { MAX_NAME_LENGTH, RESERVED_PREFIX, SAFE_NAME_LENGTH } from "../../core/mcp_names.ts";
 import { platform } from "../../platform/mod.ts";
 import { wordsOf } from "../guess_kind.ts";
 
@@ -10,16 +10,16 @@ export function snakeCase(text: string): string {
   return wordsOf(text.normalize("NFKD").replace(/\p{M}/gu, "")).join("_");
 }
 
-function fitted(name: string): string {
-  if (name.length <= MAX_NAME_LENGTH) return name;
-  return `${name.slice(0, MAX_NAME_LENGTH - 7)}_${platform.sha256(name).slice(0, 6)}`;
+function fitted(name: string, most: number): string {
+  if (name.length <= most) return name;
+  return `${name.slice(0, most - 7)}_${platform.sha256(name).slice(0, 6)}`;
 }
 
 /** Takes the first name that is free, or else the last with a number. */
-function claim(taken: Set<string>, ...wanted: string[]): string {
-  let name = wanted.map(fitted).find((candidate) => !taken.has(candidate));
+function claim(taken: Set<string>, most: number, ...wanted: string[]): string {
+  let name = wanted.map((each) => fitted(each, most)).find((candidate) => !taken.has(candidate));
   for (let count = 2; name === undefined || taken.has(name); count++) {
-    name = fitted(`${wanted.at(-1)}_${count}`);
+    name = fitted(`${wanted.at(-1)}_${count}`, most);
   }
   taken.add(name);
   return name;
@@ -30,7 +30,7 @@ export function claimToolName(taken: Set<string>, text: string): string {
   const name = snakeCase(text) || "tool";
   // A repeated name gets `_2`, which could complete the prefix.
   const reserved = `${name}_`.startsWith(RESERVED_PREFIX) || DEVICE.test(name);
-  return claim(taken, reserved ? `api_${name}` : name);
+  return claim(taken, SAFE_NAME_LENGTH, reserved ? `api_${name}` : name);
 }
 
 /** The source's own name where a placeholder can hold it. `origin` sets a second one apart. */
@@ -38,5 +38,5 @@ export function claimArgName(taken: Set<string>, keys: readonly string[], origin
   const joined = keys.join("_");
   const legal = /^[A-Za-z]\w*$/.test(joined) ? joined : snakeCase(joined);
   const name = /^[A-Za-z]/.test(legal) ? legal : `arg_${legal}`.replace(/_$/, "");
-  return claim(taken, name, `${origin}_${name}`);
+  return claim(taken, MAX_NAME_LENGTH, name, `${origin}_${name}`);
 }

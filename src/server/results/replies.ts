@@ -29,9 +29,13 @@ export function inStyle<Reply extends object>(
 }
 
 /** A refusal has no envelope. Anything else that was thrown is for the operator's eyes only. */
-export function refusalReply(thrown: unknown, budget: number): CallToolResult {
+export function refusalText(thrown: unknown, budget: number): string {
   const text = thrown instanceof ToolCladError
     ? `Refused (${thrown.code}): ${thrown.message}`
     : "The server failed while handling this call; the cause is in its log.";
-  return textReply(shorten(text, budget), true);
+  return shorten(text, budget);
+}
+
+export function refusalReply(thrown: unknown, budget: number): CallToolResult {
+  return textReply(refusalText(thrown, budget), true);
 }
