@@ -47,7 +47,7 @@ Deno.test("a caller finds only what it may call, and the guards see the real too
     "tools/delete_invoice.clad.toml": manifest("delete_invoice", ["echo", "gone"]),
   });
   const flags = ["--discover", "search", "--pin", "ech*"];
-  await using mcp = await connectStdio(project, flags, { answer: APPROVE });
+  await using mcp = await connectStdio(project, flags, { onElicit: APPROVE });
   assert.deepEqual(
     names((await mcp.client.listTools()).tools).map((name) => name.replace("toolclad_", "")),
     ["echo", "find_tools", "call_tool", "read_result", "wait_job", "cancel_job"],

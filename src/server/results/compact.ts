@@ -6,7 +6,7 @@ import { shortId } from "../../core/short_id.ts";
 import { leastBytes } from "../../output/size.ts";
 import { platform } from "../../platform/mod.ts";
 import { READ_RESULT } from "../tools/names.ts";
-import { fewerWarnings, shorten } from "./budget.ts";
+import { fewerWarnings, fits, shorten } from "./budget.ts";
 import { framed, type Part, withSections } from "./framing.ts";
 import { render, type Section } from "./render.ts";
 import { keepValue, previewOf, type ResultStorage, storedForm } from "./stored_result.ts";
@@ -16,13 +16,8 @@ type Answer = Partial<Omit<Envelope, "status">> & Pick<HostResult, "status" | "r
 /** As text, a result takes at least this share of its JSON, unless its keys are very long. */
 const LEAST_SHARE = 1 / 4;
 const MOST_PREVIEW_BYTES = 4 * 1024;
-const TAG_BYTES = 24;
 /** As long as the excerpt that an error quotes. */
 const EXCERPT_LENGTH = 500;
-
-function bytesOf(parts: readonly Part[]): number {
-  return parts.reduce((sum, { line, text = "" }) => sum + TAG_BYTES + utf8(line + text).length, 0);
-}
 
 /** An error ends with a piece of stderr or of the body, which the reply gives in full anyway. */
 function withoutExcerpt({ error = "", stderr = "", results }: Answer): string {
@@ -125,16 +120,17 @@ export async function compactText(envelope: Envelope, storage: ResultStorage): P
     .map((warning) => ({ line: `warning: ${warning}` }));
   const { stderr = "" } = envelope;
   const after: Part[] = [];
-  if (stderr.length > budget / 8) {
+  if (!fits(stderr, budget / 8)) {
     after.push(...await storedPart("stderr", stderr, budget / 16, storage));
     envelope = { ...envelope, error: withoutExcerpt(envelope), stderr: "" };
   }
   const whole = wholeReply(envelope, budget, notes);
-  if (whole && bytesOf([...whole, ...after]) <= budget) return framed(id, [...whole, ...after]);
+  const text = whole && framed(id, [...whole, ...after]);
+  if (text && utf8(text).length <= budget) return text;
 
   const { results } = envelope;
   const room = budget / 16;
-  if (envelope.stderr?.trim()) after.push({ line: "stderr:", text: shorten(stderr, 2 * room) });
+  if (envelope.stderr?.trim()) after.push({ line: "stderr:", text: stderr });
   const before = [{ line: statusOf(envelope, room) }, ...notes, ...besides(envelope, room)];
   const stored = await storedPart("The output", storedForm(results), 2 * room, storage);
   return framed(id, [...before, ...stored, ...after]);
