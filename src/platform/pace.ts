@@ -3,7 +3,7 @@
  * dozens of calls can do so in one turn of the event loop. Such steps share a ration for each turn.
  */
 
-const RATION_MS = 25;
+const RATION_MS = 10;
 const HASH_STEP_BYTES = 1024 * 1024;
 
 let spent = 0;
