@@ -168,8 +168,8 @@ Deno.test("the public exports are the ones that were promised", async () => {
   const shared =
     "ToolCladError generateMcpSchema loadManifestFromString validateArgs validateArgsAsync validateJsonSchema";
   const full =
-    `${shared} GateDecision PolicyGateError approveGate buildCommand buildCommandArgv checkInjection checkScope
-    defaultGate discoverCustomTypes discoverScope execute executeHttp executeMcp injectTemplateVars loadCustomTypes loadManifest
+    `${shared} GateDecision PolicyGateError agentTools approveGate buildCommand buildCommandArgv checkInjection checkScope
+    createMcpHandler defaultGate discoverCustomTypes discoverScope execute executeHttp executeMcp injectTemplateVars loadCustomTypes loadManifest
     loadManifestWithOptions loadScopeFile openToolbox tokenizeTemplate validateArg validateArgAsync validateArgIn
     validateArgInAsync validateArgWithCustomTypes validateArgWithCustomTypesAsync`;
   assert.deepEqual(Object.keys(await import("../src/core/mod.ts")), shared.split(" ").sort());

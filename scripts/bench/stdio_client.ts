@@ -5,6 +5,7 @@ export interface Result {
   readonly isError?: boolean;
   readonly content?: { readonly text: string }[];
   readonly tools?: unknown[];
+  readonly nextCursor?: string;
 }
 
 export interface StdioClient {

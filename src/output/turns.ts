@@ -1,3 +1,5 @@
+import { nextTurn } from "../core/next_turn.ts";
+
 /** To await within long work: now and then it lets other calls have a turn. */
 export type Turn = () => Promise<void> | undefined;
 
@@ -7,9 +9,7 @@ export function takeTurns(): Turn {
   let began = performance.now();
   return () => {
     if (performance.now() - began < TURN_MS) return undefined;
-    return new Promise((resolve) => setTimeout(resolve)).then(() =>
-      void (began = performance.now())
-    );
+    return new Promise<void>(nextTurn).then(() => void (began = performance.now()));
   };
 }
 

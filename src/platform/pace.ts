@@ -3,21 +3,20 @@
  * dozens of calls can do so in one turn of the event loop. Such steps share a ration for each turn.
  */
 
+import { nextTurn } from "../core/next_turn.ts";
+
 const RATION_MS = 10;
 const HASH_STEP_BYTES = 1024 * 1024;
 
 let spent = 0;
-let nextTurn: Promise<void> | undefined;
+let nextRation: Promise<void> | undefined;
 
 /** If the ration is used up, gives a promise of the next one. */
 export function overRation(): Promise<void> | undefined {
   if (spent < RATION_MS) return undefined;
-  // Not every Deno has setImmediate as a global.
-  const later = (globalThis as { setImmediate?: (run: () => void) => void }).setImmediate ??
-    setTimeout;
-  return nextTurn ??= new Promise((resolve) =>
-    later(() => {
-      [spent, nextTurn] = [0, undefined];
+  return nextRation ??= new Promise((resolve) =>
+    nextTurn(() => {
+      [spent, nextRation] = [0, undefined];
       resolve();
     })
   );

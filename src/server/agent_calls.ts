@@ -30,11 +30,12 @@ const NOT_TEXT = "The reply also had content that is not text, which is left out
 export function answererFor({ toolbox, listing, principal, gate, budget }: Agent): Answerer {
   const storage = { store: createResultStore(), owner: principal, budget, compact: true };
   const { menu, catalog } = listing;
+  const asker = { principal, groups: undefined };
 
   async function refusalOf(name: string): Promise<ToolCladError | undefined> {
     const tool = catalog.tools.get(name);
-    if (tool) return await listing.denial(tool, { principal });
-    const hint = suggestion(name, (await listing.toolsOf({ principal })).keys()) ?? "search again";
+    if (tool) return await listing.denial(tool, asker);
+    const hint = suggestion(name, (await listing.toolsOf(asker)).keys()) ?? "search again";
     return new ToolCladError("unknown_tool", `there is no tool ${quoted(name)}: ${hint}`);
   }
 
@@ -44,7 +45,7 @@ export function answererFor({ toolbox, listing, principal, gate, budget }: Agent
     signal: AbortSignal | undefined,
   ): Promise<string> {
     if (menu.isFind(name)) {
-      return JSON.stringify(await menu.find(given, await listing.toolsOf({ principal }), budget));
+      return JSON.stringify(await menu.find(given, await listing.toolsOf(asker), budget));
     }
     if (name === READ_RESULT) {
       const reading = checked(READ_TOOL, given);

@@ -57,13 +57,15 @@ Deno.test("JSON in pieces is accepted, refused and valued as it is whole", () =>
   const odd = '{"a":1,"__proto__":[9007199254740993],"a":{"b":[],"b":"]\\\\"},"a_2":{}}';
   return fc.assert(
     fc.asyncProperty(fc.json(), fc.option(edit), fc.nat(40), async (json, change, length) => {
-      let text = ` [ ${json},\n${odd} , ${json}] `;
+      let text = ` [ ${json},\n${odd} , ${json}${
+        ',{"long_name":[1,{"long_name":2}]}'.repeat(length % 9)
+      }] `;
       if (change) {
         const at = change[0] % text.length;
         text = text.slice(0, at) + change[2] + text.slice(at + change[1]);
       }
       const whole = await outcomeOf(() => parseExactly(text, QUIET));
-      assert.equal(await outcomeOf(() => parseInPieces(text, QUIET, length + 1)), whole);
+      assert.equal(await outcomeOf(() => parseInPieces(text, QUIET, 3 * length + 1)), whole);
     }),
     { seed: 1, numRuns: 2000 },
   );

@@ -1,8 +1,8 @@
 /** toolclad's whole path from bytes to `results`, against its parsing library used plainly. */
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { parse as parseCsv } from "csv-parse/sync";
 import { XMLParser } from "fast-xml-parser";
+import { inferSchema, initParser } from "udsv";
 import { compileOutput } from "../../../src/output/reader.ts";
 import { createRedactor } from "../../../src/output/redact/redactor.ts";
 import { parseOutput } from "../../../src/pipeline/parse.ts";
@@ -13,7 +13,7 @@ import { probe } from "./support.ts";
 
 const ALONE: Record<Format, (text: string) => unknown> = {
   xml: (text) => new XMLParser({ ignoreAttributes: false, parseTagValue: false }).parse(text),
-  csv: (text) => parseCsv(text, { columns: true }),
+  csv: (text) => initParser(inferSchema(text)).stringObjs(text),
   json: (text) => JSON.parse(text),
   jsonl: (text) => text.trimEnd().split("\n").map((line) => JSON.parse(line)),
 };

@@ -33,6 +33,11 @@ export const mcp: Row = async ({ workspace, cli, program }) => {
   }
 };
 
+async function countTools(client: StdioClient, cursor?: string): Promise<number> {
+  const { tools, nextCursor } = await client.request("tools/list", { cursor });
+  return tools!.length + (nextCursor ? await countTools(client, nextCursor) : 0);
+}
+
 export const ready: Row = async ({ workspace, cli }) => {
   function startWith(count: number): () => Promise<number> {
     const names = Array.from({ length: count }, (_, index) => `tool_${index}`);
@@ -42,8 +47,8 @@ export const ready: Row = async ({ workspace, cli }) => {
       const start = performance.now();
       const client = await connect(project, [...cli, "serve"]);
       const elapsed = performance.now() - start;
-      const { tools } = await client.request("tools/list").finally(client.close);
-      assert.ok(tools!.length >= count, `only ${tools!.length} of ${count} tools are served`);
+      const listed = await countTools(client).finally(client.close);
+      assert.ok(listed >= count, `only ${listed} of ${count} tools are served`);
       return elapsed;
     };
   }

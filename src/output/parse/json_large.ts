@@ -13,7 +13,10 @@ import type { Parser, ParserOptions } from "./parser.ts";
 /** Up to this length, a document cannot come to more than the least limit on a result. */
 const WHOLE_LENGTH = 16 * MIB;
 const PIECE_LENGTH = 128 * 1024;
+const SEAM_LENGTH = 12;
 const COMMA = 0x2c;
+
+class Malformed extends Error {}
 
 /** The last comma or closing bracket that ends a member before `stop`; -1 if there is none. */
 function membersEnd(json: string, start: number, stop: number, onlyOne: boolean): number {
@@ -40,7 +43,7 @@ export async function parseInPieces(
 
   function fail(): never {
     const why = at < json.length ? "it is malformed at or soon after" : "it ends early, at";
-    throw new Error(`${why} character ${at}`);
+    throw new Malformed(`${why} character ${at}`);
   }
 
   function take(sign: string): boolean {
@@ -63,14 +66,34 @@ export async function parseInPieces(
   const pieceEnd = (onlyOne: boolean): number =>
     membersEnd(json, at = skipSpace(json, at), Math.min(at + pieceLength, json.length), onlyOne);
 
+  /**
+   * Records begin alike, so the text round one comma between them finds a later one without a scan.
+   * If the text up to there is a list's items, the guess was right.
+   */
+  function guessItems(seam: string, depth: number): unknown[] | undefined {
+    const end = json.lastIndexOf(seam, at + pieceLength) + 1;
+    try {
+      return end > skipSpace(json, at) ? parseUpTo(end, depth, true) as unknown[] : undefined;
+    } catch (error) {
+      if (error instanceof Malformed) return undefined;
+      throw error;
+    }
+  }
+
   async function list(depth: number): Promise<unknown[]> {
     const items: unknown[] = [];
+    let [seam, mayGuess] = ["", true];
     if (take("]")) return items;
     do {
-      const end = pieceEnd(false);
-      if (end === at) fail();
-      if (end < 0) items.push(await large(depth + 1));
-      else for (const item of parseUpTo(end, depth, true) as unknown[]) items.push(item);
+      let piece = seam ? guessItems(seam, depth) : undefined;
+      if (!piece) {
+        mayGuess &&= seam === "";
+        const end = pieceEnd(false);
+        if (end === at) fail();
+        piece = end < 0 ? [await large(depth + 1)] : parseUpTo(end, depth, true) as unknown[];
+        seam = mayGuess && end > 0 ? json.slice(end - 1, end + SEAM_LENGTH) : "";
+      }
+      for (const item of piece) items.push(item);
       await options.turn();
     } while (take(","));
     return take("]") ? items : fail();
