@@ -73,12 +73,12 @@ function failureOf(said: Transcript, job: Job): string | undefined {
 
 function resultOf(ended: ProcessResult["ended"], said: Transcript, job: Job): RemoteResult {
   const { marks, stderr } = said;
-  const [code, by] = marks.get("exit") ?? [];
+  const [code = "", by] = marks.get("exit") ?? [];
   const confirmed = ["exit", "killed", "refused"].some((name) => marks.has(name));
   const stdout = said.part("start");
   return {
     ended,
-    exitCode: code === undefined || by ? -1 : Number(code),
+    exitCode: /^\d{1,3}$/.test(code) && !by ? Number(code) : -1,
     signal: by && `SIG${by}`,
     stdout: stdout?.bytes() ?? new Uint8Array(),
     stderr: stderr.bytes(),

@@ -3,6 +3,8 @@ import { Capture } from "../process/capture.ts";
 import type { MarkListener } from "./ssh/marks.ts";
 
 const NOTE_BYTES = 262_144;
+/** More kinds than the wrapper writes. A host must not be able to fill this machine's memory. */
+const MOST_MARKS = 64;
 
 /** The marks that the tool's output follows. */
 const OUTPUT = ["start", "file"];
@@ -35,6 +37,7 @@ export class Transcript {
         if (current === "file") this.fileBytes += bytes.length;
       },
       mark: ([name = "", ...rest]) => {
+        if (this.marks.size >= MOST_MARKS) return;
         this.marks.set(name, rest);
         // It comes from beside the tool, which may go on writing.
         if (name === "deadline") return;

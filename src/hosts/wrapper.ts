@@ -51,7 +51,7 @@ function setUp(job: Job, spareName: string): string[] {
       : `${UNUSED} ${enterScratch(spareName)} spare=1;`,
     `[ "$d" ] || refuse write;`,
     `{ sleep ${Math.ceil(job.timeoutMs / 1000) + DEADLINE_SLACK_SECONDS}; say deadline; stop; } &`,
-    stdin ? receiveInput(stdin.length) : "",
+    stdin?.length ? receiveInput(stdin.length) : "",
     `{ read -r l <&3; stop; } &`,
     ...created.map(([path, text]) => `printf %s ${word(text)} >${word(path)} || refuse write;`),
   ];
@@ -118,7 +118,7 @@ export function wrapperFor(job: Job, spareName: string): string {
     `(trap - TERM HUP PIPE; unset PWD OLDPWD; export ${
       environment(job)
     } && exec "$@" 2>&4 3<&- 4>&-);`,
-    `code=$? by=; say -; [ $code -gt 128 ] && [ -s "$d/said" ] && by=$(kill -l $code);`,
+    `code=$? by=; [ $code -gt 128 ] && [ -s "$d/said" ] && by=$(kill -l $code);`,
     sendOutput(job),
     `finish exit $code $by`,
   ].filter(Boolean).join(" ");

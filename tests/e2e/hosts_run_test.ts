@@ -50,6 +50,7 @@ const TOOLS = {
   ),
   relink: script('ln -sf /etc/passwd "$1"', {}, "{_output_file}"),
   flood: tool(["seq", "200000"], { output: "max_bytes = 1000" }),
+  large: tool(["seq", "400000"], { output: "max_bytes = 4000000" }),
   stubborn: script("trap '' TERM; echo begun; sleep $1 & sleep $1", {
     args: SECONDS,
     tool: "timeout_seconds = 2",
@@ -196,6 +197,13 @@ testWithSshd([...SHELLS, "prlimit"], "a tool keeps every guarantee on a host", a
     assert.equal(results.hosts.dash.results.raw_output.length, 1000);
     assert.equal(output_truncated, true);
     assert.match(warnings[0], /^On dash: The output was cut/);
+  });
+
+  await t.step("a large result of several hosts is read through its handle", async () => {
+    const { result_handle } = await call("large", { on: ["dash", "bash"] });
+    const select = "length(hosts.bash.results.raw_output)";
+    const { text } = await server.call("toolclad_read_result", { result_handle, select });
+    assert.match(text, /\b2688895\b/);
   });
 
   await t.step("paths are held to the host's root, with links followed there", async () => {

@@ -7,7 +7,7 @@ import { drain } from "../../process/terminate.ts";
 import type { SshCommand } from "./client.ts";
 import { MARK_START, type MarkListener, MarkReader } from "./marks.ts";
 
-const PREAMBLE_BYTES = 16_384;
+const PREAMBLE_BYTES = 4096;
 
 export interface Channel {
   /** Sends one line of shell. In it, `say WORDS` writes a mark. */

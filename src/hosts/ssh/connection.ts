@@ -14,8 +14,9 @@ const LOGIN_MS = 60_000;
 const ANSWER_MS = 30_000;
 const PING_MS = 5_000;
 /** A connection that has been quiet for longer may have died unnoticed. */
-const TRUSTED_MS = 1_000;
-const REPLY_BYTES = 65_536;
+const TRUSTED_MS = 5_000;
+const REPLY_BYTES = 8192;
+const MOST_REPLIES = 10_000;
 
 /** A mark, and what the shell wrote after it. */
 export interface Reply {
@@ -43,8 +44,11 @@ export class Connection {
     this.#channel = openChannel(this.#client.master, {
       data: (bytes) => this.#question?.replies.at(-1)?.text.add(bytes),
       mark: (words) => {
-        if (words[0] === "done") this.#question?.answered.resolve(true);
-        else this.#question?.replies.push({ words, text: new Capture(REPLY_BYTES) });
+        const { replies = [], answered } = this.#question ?? {};
+        if (words[0] === "done") answered?.resolve(true);
+        else if (replies.length < MOST_REPLIES) {
+          replies.push({ words, text: new Capture(REPLY_BYTES) });
+        }
       },
     }, { data() {}, mark() {} });
     this.ready = this.#logIn();
