@@ -201,8 +201,8 @@ testWithSshd([...SHELLS, "prlimit"], "a tool keeps every guarantee on a host", a
 
   await t.step("a large result of several hosts is read through its handle", async () => {
     const { result_handle } = await call("large", { on: ["dash", "bash"] });
-    const select = "length(hosts.bash.results.raw_output)";
-    const { text } = await server.call("toolclad_read_result", { result_handle, select });
+    const query = "length(hosts.bash.results.raw_output)";
+    const { text } = await server.call("toolclad_read_result", { result_handle, query });
     assert.match(text, /\b2688895\b/);
   });
 

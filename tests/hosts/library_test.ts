@@ -1,8 +1,16 @@
 import assert from "node:assert/strict";
 import { execute, GateDecision, loadManifest, openToolbox } from "../../mod.ts";
-import { exists, hostsProject, printed, script, statuses, tool } from "../support/hosts.ts";
+import {
+  commandLines,
+  exists,
+  hostsProject,
+  printed,
+  script,
+  statuses,
+  tool,
+} from "../support/hosts.ts";
 import { httpToml, rejects } from "../support/manifests.ts";
-import { eventually } from "../support/project.ts";
+import { eventually, withEnv } from "../support/project.ts";
 import { startSshd, testWithSshd } from "../support/sshd.ts";
 
 const config = (tools = '["*"]', extra = "") =>
@@ -31,6 +39,7 @@ const FILES = { "a/file": "", "b/.keep": "", "c/file": "" };
 testWithSshd([], "the library runs tools on hosts", async (t) => {
   await using sshd = await startSshd();
   using project = hostsProject(sshd, config(), TOOLS, FILES);
+  using _temp = withEnv({ TMPDIR: project.dir });
   const closed = () => eventually(() => sshd.connections() === 0, "the connections to close");
 
   await t.step("execute closes its connection", async () => {
@@ -161,10 +170,12 @@ testWithSshd([], "the library runs tools on hosts", async (t) => {
     );
 
     await t.step("a connection that died between calls is replaced", async () => {
+      const before = sshd.logins();
       sshd.signalConnections("SIGKILL");
-      await closed();
+      const isOwnSsh = (line: string) => line.includes(project.path("toolclad-ssh-"));
+      await eventually(() => !commandLines().some(isOwnSsh), "ssh to notice");
       assert.equal(printed(await toolbox.call("hello", {}, { on })), "hello\n");
-      assert.ok(sshd.connections() > 0);
+      assert.equal(sshd.logins(), before + 3);
     });
   } finally {
     await toolbox.close();
