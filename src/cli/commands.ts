@@ -67,6 +67,10 @@ export const COMMANDS: Readonly<Record<string, Entry>> = {
     summary: "List, grant and deny waiting calls",
     load: () => import("./approvals.ts"),
   },
+  token: {
+    summary: "Add, list and remove the tokens of a server's callers",
+    load: () => import("./token.ts"),
+  },
   evidence: {
     summary: "Read, verify, prune and export the ledger",
     load: () => import("./evidence.ts"),

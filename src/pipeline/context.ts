@@ -15,6 +15,8 @@ export interface CallHooks {
   readonly refusal?: ToolCladError | undefined;
   /** A gate that is asked only about a call that needs approval. */
   readonly approver?: Gate | undefined;
+  /** The only gate for such a call once `[approvals] approvers` is set. */
+  readonly namedApprovers?: Gate | undefined;
   /** Set when the call comes back with a person's answer, and so has already waited. */
   readonly resumed?: boolean | undefined;
   /** Takes the call's place among those that run. Gives a promise if it must wait for it. */

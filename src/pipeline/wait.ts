@@ -2,6 +2,7 @@
 import { untilAborted } from "../core/async.ts";
 import type { DryRun } from "../core/envelope.ts";
 import { messageOf, PolicyGateError, ToolCladError } from "../core/errors.ts";
+import { noApproverGate } from "../policy/approvals/named.ts";
 import { approveGate, defaultGate, type Gate, GateDecision } from "../policy/gate.ts";
 import { refuseIfDenied } from "../policy/verdict.ts";
 import type { Check, Permit, Ruling } from "./authorize.ts";
@@ -52,8 +53,10 @@ export async function wait(
   locks: (() => void)[],
 ): Promise<Permit> {
   const { signal } = context;
-  const gate = context.gate ??
-    (ruling.authorization.reason === undefined ? undefined : context.approver);
+  const needed = ruling.authorization.reason !== undefined;
+  const gate = needed && ruling.plan.snapshot.project.config.approvals?.approvers
+    ? context.namedApprovers ?? noApproverGate
+    : context.gate ?? (needed ? context.approver : undefined);
   const mayBeSlow = gate !== undefined && gate !== approveGate && gate !== defaultGate;
   const filesChanged = mayBeSlow
     ? (await import("./recheck.ts")).watchFiles(ruling.plan)

@@ -4,6 +4,7 @@ import { MCP_CONFIG_KEYS } from "../../backends/mcp/keys.ts";
 import { TYPES } from "../../core/args/keys.ts";
 import { FLAG, type KeySpec, STRING, type TableOf, VERSION_KEY } from "../../core/toml/key_spec.ts";
 import { HOST_KEYS } from "../../hosts/keys.ts";
+import { APPROVALS } from "./approvals.ts";
 import { EVIDENCE_KEYS, REDACT_KEYS } from "./evidence.ts";
 import { ROOTS } from "./roots.ts";
 import { RUNTIME_KEYS } from "./runtime.ts";
@@ -29,6 +30,7 @@ const SECTIONS = {
   browser: { kind: "table", keys: BROWSER_CONFIG_KEYS, help: "The browser." },
   signatures: { kind: "table", keys: SIGNATURE_KEYS, help: "Which manifests are trusted." },
   serve: { kind: "table", keys: SERVE_KEYS, help: "The MCP server." },
+  approvals: APPROVALS,
   ...HOST_KEYS,
 } as const;
 

@@ -6,6 +6,7 @@ import { parseToml } from "../../core/toml/parse.ts";
 import type { Source } from "../../core/toml/source.ts";
 import { checkEvidenceConfig } from "./evidence.ts";
 import { checkHosts } from "../../hosts/check.ts";
+import { checkApprovals } from "./approvals.ts";
 import { type Config, CONFIG_KEYS } from "./keys.ts";
 import { checkRoots } from "./roots.ts";
 import { checkRuntime } from "./runtime.ts";
@@ -25,6 +26,7 @@ export function parseConfig(source: Source): Config {
     checkServer(name, server, error);
   }
   checkHosts(config, error);
+  checkApprovals(config, error);
   findings.settle("invalid_config");
   return config;
 }
