@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { FIRST_DESCRIPTOR } from "../../../src/process/sandbox/descriptors.ts";
+import { systemCallFilter } from "../../../src/process/sandbox/system_calls.ts";
 import { medians, timed } from "../rounds.ts";
 import { bareSpawn, echoCall, probe, succeeded } from "./support.ts";
 
@@ -14,10 +16,12 @@ probe(async (library) => {
   for (const [at, flag] of argv.entries()) {
     if (flag === "--bind") mkdirSync(argv[at + 1]!, { recursive: true });
   }
-  // The baseline goes without what toolclad hands over on descriptors, the filter included.
-  argv.splice(argv.indexOf("--seccomp"), 2);
-  argv.splice(argv.indexOf("--file"), 3);
-  const echo = [...argv.slice(0, argv.indexOf("--") + 1), "/bin/echo", "hello"];
+  // bwrap reads two of those from descriptors, which by hand is done with the shell.
+  writeFileSync("hosts", "127.0.0.1 localhost\n");
+  writeFileSync("filter", systemCallFilter(false));
+  const opening = `exec "$@" ${FIRST_DESCRIPTOR}<hosts ${FIRST_DESCRIPTOR + 1}<filter`;
+  const sandbox = argv.slice(0, argv.indexOf("--") + 1);
+  const echo = ["/bin/sh", "-c", opening, "sh", ...sandbox, "/bin/echo", "hello"];
   return medians({ rounds: 200, warmUp: 30 }, {
     toolclad: timed(echoCall(library)),
     bare: timed(async () => assert.equal(await bareSpawn(echo), "hello\n")),

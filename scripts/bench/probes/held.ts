@@ -1,10 +1,12 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { baseRules } from "../../../src/egress/rules.ts";
 import { medians, timed } from "../rounds.ts";
 import { bareSpawn, probe, succeeded } from "./support.ts";
 
-const rules = (target: string): string =>
+/** The least that holds one IPv4 port. */
+const fewRules = (target: string): string =>
   `table inet bare {
     set blocked { type ipv4_addr . inet_service; flags dynamic; }
     chain out {
@@ -26,14 +28,14 @@ async function ready(program: string, ...args: string[]): Promise<ChildProcess> 
 
 /** Sets the helpers up by hand. Only `work` decides what is measured, and their end is not. */
 async function withHelpers(
-  target: string,
+  [rules, ...flags]: string[],
   work: (pid: number) => Promise<number>,
 ): Promise<number> {
   const load = 'echo "$1" | nft -f - && echo ready && read -r _';
-  const keeper = await ready("unshare", "-Urn", "sh", "-c", load, "sh", rules(target));
+  const keeper = await ready("unshare", "-Urn", "sh", "-c", load, "sh", rules!);
   const slirp = await ready(
     ...["sh", "-c", 'exec slirp4netns "$@" 3>&1 >/dev/null', "sh", "--configure", "--mtu=65520"],
-    ...["--disable-dns", "--disable-host-loopback", "--ready-fd=3", `${keeper.pid}`, "tap0"],
+    ...["--disable-dns", ...flags, "--ready-fd=3", `${keeper.pid}`, "tap0"],
   );
   try {
     return await work(keeper.pid!);
@@ -59,19 +61,28 @@ probe(async ({ execute, loadManifest }, [target = ""]) => {
   };
   const download = call("download");
   const curl = ["curl", "-sSf", "-o", "/dev/null", "-w", "%{time_total}", url];
+  const least = [fewRules(target), "--disable-host-loopback"];
+  const same = [
+    baseRules({ tcp: 1, udp: 1 }),
+    "--enable-ipv6",
+    "--enable-sandbox",
+    "--enable-seccomp",
+  ];
+  const settingUp = (settings: string[]) => (): Promise<number> => {
+    const start = performance.now();
+    return withHelpers(settings, () => Promise.resolve(performance.now() - start));
+  };
   const setUp = await medians({ rounds: 30, warmUp: 5 }, {
     held: timed(call("held")),
     confined: timed(call("confined")),
-    helpers() {
-      const start = performance.now();
-      return withHelpers(target, () => Promise.resolve(performance.now() - start));
-    },
+    helpers: settingUp(same),
+    leastHelpers: settingUp(least),
   });
   const speed = await medians({ rounds: 15, warmUp: 1 }, {
     download: async () => 1000 * Number(await download()),
     bareDownload: () =>
       withHelpers(
-        target,
+        least,
         async (pid) => 1000 * Number(await bareSpawn(["nsenter", `-t${pid}`, "-n", ...curl])),
       ),
   });

@@ -6,11 +6,14 @@ import { run } from "../workspace.ts";
 const TARGET = "10.9.0.1";
 const CLOSED_NETWORK = [
   ...["/usr/bin/unshare", "--user", "--map-root-user", "--net", "/bin/sh", "-ec"],
-  `PATH=/usr/sbin:/usr/bin; ip link set lo up; ip address add ${TARGET} dev lo; exec "$@"`,
+  `export PATH=/usr/sbin:/usr/bin; ip link set lo up; ip address add ${TARGET} dev lo; exec "$@"`,
   "sh",
 ];
 
-type Times = Record<"held" | "confined" | "helpers" | "download" | "bareDownload", number>;
+type Times = Record<
+  "held" | "confined" | "helpers" | "leastHelpers" | "download" | "bareDownload",
+  number
+>;
 
 export const held: Row = async ({ workspace, program }) => {
   const args = { url: { type: "url", required: true, block_internal: true, scope_check: true } };
@@ -27,13 +30,20 @@ export const held: Row = async ({ workspace, program }) => {
   const times: Times = JSON.parse(
     await run(project, [...CLOSED_NETWORK, ...await program("held"), TARGET]),
   );
-  return [{
+  const adding = {
     work: "What holding adds to a call with `network = true`, clean-up included",
-    baseline: "setting up unshare, nft and slirp4netns",
     unit: "ms",
     measured: times.held - times.confined,
-    base: times.helpers,
     target: 1.3,
+  } as const;
+  return [{
+    ...adding,
+    baseline: "setting up unshare, nft and slirp4netns with the same rules and hardening",
+    base: times.helpers,
+  }, {
+    ...adding,
+    baseline: "the same with one IPv4 rule and no hardening",
+    base: times.leastHelpers,
   }, {
     work: "A held download of 100 MB",
     baseline: "the same through bare slirp4netns",
