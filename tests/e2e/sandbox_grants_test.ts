@@ -66,3 +66,17 @@ testWith(["bwrap"], "a home lasts if the manifest asks and the operator grants",
   assert.match(stdout, /asks for a lasting home.*\n +tools: ungranted/);
   assert.match(stdout, /warning .*homes grants 'silent' a home, and no such tool asks/);
 });
+
+testWith(
+  ["bwrap"],
+  "a tool that may write the project cannot change its SSH settings",
+  async () => {
+    const script = 'cd "$0"; echo x >>notes; echo x >>ssh_config; cat notes ssh_config';
+    using project = tempProject({
+      "toolclad.toml": 'roots.all = "."\nssh.config = "ssh_config"',
+      "ssh_config": "Host *\n",
+      ...tool("writer", ["sh", "-c", script, "{_root:all}"], 'sandbox = { write = ["all"] }'),
+    });
+    assert.equal((await run(project, "writer")).results.raw_output, "x\nHost *\n");
+  },
+);

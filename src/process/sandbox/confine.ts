@@ -28,7 +28,7 @@ export interface CommandLine {
 
 /** Variables that would steer bwrap, or the shell or Perl before it, outside any sandbox. */
 const STEERING_VARIABLE = new RegExp(
-  "^(LD_|BASH|PERL(5|_|IO|LIB)|(GCONV_PATH|GLIBC_TUNABLES|LOCPATH|SHELLOPTS|ENV|IFS|PS\\d)$" +
+  "^(LD_|BASH(_|OPTS)|PERL(5|_|IO|LIB)|(GCONV_PATH|GLIBC_TUNABLES|LOCPATH|SHELLOPTS|ENV|IFS|PS\\d)$" +
     "|(OPTIND|PPID|SHLVL|OLDPWD|_)$|\\d|.*\\W)",
 );
 /** What those two add of their own accord. */
