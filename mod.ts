@@ -43,6 +43,7 @@ export {
 } from "./src/toolbox/library/validate.ts";
 export { checkInjection, checkScope, generateMcpSchema } from "./src/manifest/library.ts";
 export { createMcpHandler } from "./src/server/library.ts";
+export { type AgentTool, agentTools, type AgentToolsOptions } from "./src/server/agent_tools.ts";
 export { validateJsonSchema } from "./src/core/schema/validate.ts";
 export { tokenizeTemplate } from "./src/core/template/tokenize.ts";
 export { type ErrorCode, PolicyGateError, type Problem, ToolCladError } from "./src/core/errors.ts";

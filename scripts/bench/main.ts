@@ -7,6 +7,7 @@ import { type Format, FORMATS } from "./documents.ts";
 import { describeMachine, judge, type Result, table } from "./report.ts";
 import type { Figure, Row } from "./row.ts";
 import { cold } from "./rows/cold.ts";
+import { fleet, remote } from "./rows/hosts.ts";
 import { append, verify } from "./rows/ledger.ts";
 import { burst, confined, plan, warm } from "./rows/library.ts";
 import { flood, parse, scale } from "./rows/output.ts";
@@ -15,6 +16,7 @@ import { held } from "./rows/network.ts";
 import { pipe } from "./rows/pipe.ts";
 import { prune } from "./rows/prune.ts";
 import { mcp, ready, stall } from "./rows/server.ts";
+import { search, tokens } from "./rows/tokens.ts";
 import { run, Workspace } from "./workspace.ts";
 
 function byFormat<Each>(name: string, row: (format: Format) => Each): Record<string, Each> {
@@ -30,7 +32,8 @@ const ROWS: Record<string, Row> = {
   ...byFormat("parse", parse),
   ...byFormat("scale", scale),
   ...COMMAND_ROWS,
-  ...{ held, pipe, prune, verify, flood, append, stall },
+  ...{ tokens, search },
+  ...{ remote, fleet, held, pipe, prune, verify, flood, append, stall },
 };
 const RUNTIMES = ["deno", "node", "binary"] as const;
 const USAGE = `usage: deno task bench [--json] [--only ROW]... [--runtime ${RUNTIMES.join("|")}]...

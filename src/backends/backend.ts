@@ -102,6 +102,8 @@ export interface Backend<
   readonly runsOnHosts?: true;
   /** Set if only a program that imports toolclad can carry out its calls. */
   readonly needsHandler?: true;
+  /** Set if toolclad's own process does its work, so that limits and the sandbox do not apply. */
+  readonly startsNoProgram?: true;
   /** Set if its output is JSON that it writes itself. */
   readonly writesJson?: true;
   compile(section: TableOf<Keys>, args: ReadonlyMap<string, DeclaredArg>, findings: Findings): Spec;

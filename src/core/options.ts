@@ -20,7 +20,11 @@ export function checkOptions(
   warn: (message: string) => void = (message) => console.warn(`warning: ${message}`),
 ): void {
   for (const name of Object.keys(options).filter((name) => !known.includes(name))) {
-    const hint = suggestion(name, known);
+    // Whatever speaks of signatures was meant to demand them.
+    const meant = /sign(?!al)/i.test(name) && known.includes("requireSignatures")
+      ? "requireSignatures"
+      : name;
+    const hint = suggestion(meant, known);
     const message = `${taker} has no option ${quoted(name)}; ${
       hint ?? `it takes ${known.join(", ")}`
     }`;

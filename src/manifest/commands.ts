@@ -1,5 +1,6 @@
 /** `[commands.NAME]`: each is laid over the rest of its manifest, and then compiled as one of its own. */
-import { BACKEND_KEYS, type BackendSections } from "../backends/table.ts";
+import type { AnyBackend } from "../backends/backend.ts";
+import { BACKEND_KEYS, BACKENDS, type BackendSections, backendsIn } from "../backends/table.ts";
 import { type ArgDefinition, ARGS } from "../core/args/keys.ts";
 import { isTable, mapValues, own, type Table } from "../core/data.ts";
 import { checkName } from "../core/names.ts";
@@ -13,8 +14,10 @@ import type { KeyPath } from "../core/toml/source.ts";
 import { OUTPUT_KEYS, type OutputSection } from "../output/keys.ts";
 import { TOOL_KEYS, type ToolSection } from "./tool_keys.ts";
 
-/** The sections that a command can stand for, and so inherit from. */
-export const COMMAND_BACKENDS: readonly string[] = ["command", "http"];
+/** The backends that a command may have as a table. A program's keys stand in the command itself. */
+const TABLE_BACKENDS = Object.values<AnyBackend>(BACKENDS).filter(({ keys, commands }) =>
+  keys && !commands && keys !== COMMAND_KEYS
+).map(({ name }) => name);
 
 /** The sections whose keys stand directly in a command's table. */
 const FLAT_SECTIONS = ["tool", "command"];
@@ -29,7 +32,7 @@ const ANY_FORMAT = ["max_bytes", "envelope", "encoding", "fail_when", "warn_when
 export type CommandEntry =
   & Partial<Omit<ToolSection, typeof WHOLE_TOOL[number]>>
   & CommandSection
-  & Pick<BackendSections, "http">
+  & Omit<BackendSections, "command" | "session" | "browser">
   & { readonly args?: Table<ArgDefinition>; readonly output?: Partial<OutputSection> };
 
 function pick<Value>(table: Table<Value> = {}, wanted: (key: string) => boolean): Table<Value> {
@@ -54,7 +57,7 @@ export const COMMANDS_KEY: KeySpec = {
     keys: {
       ...OWN_TOOL_KEYS,
       ...COMMAND_KEYS,
-      http: BACKEND_KEYS.http!,
+      ...pick(BACKEND_KEYS, (name) => TABLE_BACKENDS.includes(name)),
       args: ARGS,
       output: {
         kind: "table",
@@ -77,16 +80,23 @@ function overlay(inherited: Table<unknown> = {}, given: Table<unknown>): Table<u
 function outputOf(whole: OutputSection | undefined, given: CommandEntry["output"] = {}): object {
   const sameFormat = given.format === undefined || given.format === whole?.format;
   const inherited = pick<unknown>(whole, (key) => sameFormat || ANY_FORMAT.includes(key));
-  return { ...defaultsOf(OUTPUT_KEYS), ...inherited, ...given };
+  // A command adds to the signs of failure; it never takes one away.
+  const signs = (["fail_when", "warn_when"] as const).filter((key) => given[key] && whole?.[key])
+    .map((key) => [key, [...given[key]!, ...whole![key]!]]);
+  return { ...defaultsOf(OUTPUT_KEYS), ...inherited, ...given, ...Object.fromEntries(signs) };
 }
 
 /** As for a session's commands, the tier and the approval of the tool can only be raised. */
 function toolOf(whole: ToolSection, entry: CommandEntry, program: string | undefined): object {
+  const riskTier = higherTier(whole.risk_tier, entry.risk_tier ?? whole.risk_tier);
+  // Clients and policies trust these hints, so a riskier command must claim them for itself.
+  const isRiskier = entry.destructive === true || riskTier !== whole.risk_tier;
   return {
     ...program && { binary: programName(program) },
-    ...whole,
+    ...pick<unknown>(whole, (key) => !isRiskier || !["read_only", "idempotent"].includes(key)),
     ...pick<unknown>(entry, (key) => Object.hasOwn(OWN_TOOL_KEYS, key)),
-    risk_tier: higherTier(whole.risk_tier, entry.risk_tier ?? whole.risk_tier),
+    ...entry.programs && { programs: { ...whole.programs, ...entry.programs } },
+    risk_tier: riskTier,
     human_approval: whole.human_approval || entry.human_approval === true,
   };
 }
@@ -116,13 +126,16 @@ export function commandManifest(
     pick<unknown>(whole.command, (key) => !hasForm || !forms.includes(key)),
     given,
   ) as CommandSection;
-  if (entry.http && Object.keys(given).length > 0) {
+  const [table, second] = backendsIn(entry).map(({ name }) => name);
+  if (table && (second || Object.keys(given).length > 0)) {
     error(
-      [...at, "http"],
-      `command ${quoted(name)} has both an http table and a program's keys`,
+      [...at, table],
+      `command ${quoted(name)} has both [${table}] and ${
+        second ? `[${second}]` : "a program's keys"
+      }`,
       "keep one of them",
     );
-  } else if (!entry.http && !forms.some((key) => key in command)) {
+  } else if (!table && !forms.some((key) => key in command)) {
     error(
       at,
       `command ${quoted(name)} has nothing to run`,
@@ -138,9 +151,11 @@ export function commandManifest(
     );
   }
   const manifest = {
-    tool: toolOf(whole.tool, entry, entry.http ? undefined : command.exec?.[0]),
+    tool: toolOf(whole.tool, entry, table ? undefined : command.exec?.[0]),
     args: { ...whole.args, ...entry.args },
-    ...entry.http ? { http: overlay(whole.http, entry.http) } : { command },
+    ...table
+      ? { [table]: overlay(Reflect.get(whole, table), Reflect.get(entry, table)) }
+      : { command },
     output: outputOf(whole.output, entry.output),
   };
   const place = (path: KeyPath): KeyPath => {

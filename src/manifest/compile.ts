@@ -9,7 +9,7 @@ import { allArgs } from "../core/args/spec.ts";
 import { deepFreeze, mapValues, own, type Table } from "../core/data.ts";
 import { checkName } from "../core/names.ts";
 import { isEgressProgram } from "../core/programs.ts";
-import { type CommandTemplate, stagesOf } from "../core/template/command.ts";
+import { type CommandTemplate, programPath, stagesOf } from "../core/template/command.ts";
 import { checkFreeText } from "../core/template/free_text.ts";
 import { tokenizeTemplate } from "../core/template/tokenize.ts";
 import { usageIn } from "../core/template/usage.ts";
@@ -19,15 +19,21 @@ import { parseToml } from "../core/toml/parse.ts";
 import type { KeyPath, Source } from "../core/toml/source.ts";
 import { DEFAULT_MAX_BYTES } from "../output/keys.ts";
 import { compileOutput } from "../output/reader.ts";
-import { checkFloors } from "../process/floor.ts";
+import { checkFloors, floorsFor } from "../process/floor.ts";
 import { checkNetwork } from "../process/sandbox/destinations.ts";
-import { COMMAND_BACKENDS, commandManifest } from "./commands.ts";
+import { commandManifest } from "./commands.ts";
 import { type Contract, type Operation, writtenArgsOf } from "./contract.ts";
 import { type Manifest, MANIFEST_KEYS } from "./keys.ts";
-import { operationsOf } from "./operations.ts";
 import { checkLock } from "./lock.ts";
+import { operationsOf } from "./operations.ts";
 import { checkOutputDir } from "./output_dir.ts";
-import { checkEgress, checkNamesInUse, checkProgramNames, checkSections } from "./rules.ts";
+import {
+  checkEgress,
+  checkNamesInUse,
+  checkProgramNames,
+  checkSections,
+  warnOfIdleTables,
+} from "./rules.ts";
 
 /** How a manifest is checked. */
 export interface CompileOptions {
@@ -72,6 +78,7 @@ function compileSections(checked: Manifest, backend: AnyBackend, loading: Loadin
   for (const name of within && spec.used ? declared.keys() : []) {
     if (!spec.used!.has(name) && !own(within!.ownArgs, name)) declared.delete(name);
   }
+  if (!within) warnOfIdleTables(checked, backend, findings.warn);
   const stages = stagesOf(command);
   const egress = checked.tool.network_egress === true ||
     backendsIn(checked).some(({ network }) => network) ||
@@ -95,7 +102,7 @@ function compileSections(checked: Manifest, backend: AnyBackend, loading: Loadin
     description: tool.description ?? "",
     riskTier: tool.risk_tier,
     humanApproval: tool.human_approval,
-    output: compileOutput(output, error),
+    output: compileOutput(output, error, findings.warn),
     maxBytes: output?.max_bytes ?? spec.maxBytes ?? DEFAULT_MAX_BYTES,
     written: { at: ["args"], args: manifest.args },
   }, { customTypes, egress, findings });
@@ -105,6 +112,7 @@ function compileSections(checked: Manifest, backend: AnyBackend, loading: Loadin
   const operations: Operation[] = [];
   const contract: Contract = {
     ...{ manifest, source, backend, spec, command, args, operations, extensions, egress },
+    floors: floorsFor(tool.programs, stages.map(programPath)),
     parent: within,
     warnings: findings.warnings,
     customTypes: Object.fromEntries(types.map((type) => [type, customTypes[type]!])),
@@ -116,7 +124,7 @@ function compileSections(checked: Manifest, backend: AnyBackend, loading: Loadin
 
 function compileCommands(checked: Manifest, loading: Loading): Contract {
   const { source, extensions, findings } = loading;
-  const other = backendsIn(checked).find(({ name }) => !COMMAND_BACKENDS.includes(name));
+  const other = backendsIn(checked).find((backend) => backend.commands);
   if (other || checked.tool.dispatch !== "exec" || Object.keys(checked.commands!).length === 0) {
     const help =
       "give each command exec or an http table, and move anything else to a manifest of its own";

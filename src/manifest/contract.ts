@@ -7,6 +7,7 @@ import type { Problem } from "../core/errors.ts";
 import { type CommandTemplate, stagesOf } from "../core/template/command.ts";
 import type { KeyPath, Source } from "../core/toml/source.ts";
 import type { OutputReader } from "../output/reader.ts";
+import type { VersionFloor } from "../process/launch.ts";
 import type { Manifest } from "./keys.ts";
 import type { ToolSection } from "./tool_keys.ts";
 
@@ -19,6 +20,8 @@ export interface Contract {
   readonly spec: Compiled;
   /** The argv of the program that the manifest names. */
   readonly command: CommandTemplate | undefined;
+  /** `[tool.programs]`, by the name or the path under which each is started. */
+  readonly floors?: Table<VersionFloor> | undefined;
   /** The manifest's own `[args]`, in `position` order. */
   readonly args: ReadonlyMap<string, ArgSpec>;
   /** One, or one for each command. */

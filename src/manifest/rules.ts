@@ -19,6 +19,10 @@ export function checkSections(
   const { tool, output } = manifest;
 
   const backend = backendOf(manifest);
+  for (const { name } of backendsIn(manifest).slice(1)) {
+    const message = `[${name}] has no effect, since this manifest is run by its [${backend!.name}]`;
+    warn([name], message, "remove one of the two, or move it to a manifest of its own");
+  }
   if (tool.dispatch !== "exec") return backend;
   if (!backend) {
     const others = Object.keys(BACKEND_KEYS).map((name) => `[${name}]`).sort().join(", ");
@@ -26,11 +30,19 @@ export function checkSections(
     error(["command"], "missing [command] section", help);
   }
   if (!output) error(["output"], "missing [output] section", 'add [output] with format = "text"');
-  for (const { name } of backendsIn(manifest).slice(1)) {
-    const message = `[${name}] has no effect, since this manifest is run by its [${backend!.name}]`;
-    warn([name], message, "remove one of the two, or move it to a manifest of its own");
-  }
   return backend;
+}
+
+/** What guards a program does nothing for a backend that starts none. */
+export function warnOfIdleTables({ tool }: Manifest, backend: AnyBackend, warn: Report): void {
+  if (!backend.startsNoProgram) return;
+  for (const key of (["limits", "programs", "sandbox"] as const).filter((key) => tool[key])) {
+    warn(
+      ["tool", key],
+      `[tool.${key}] has no effect, since this tool starts no program`,
+      "remove it",
+    );
+  }
 }
 
 /** Names may hold `-` and `.`, but placeholders cannot. */
@@ -55,7 +67,7 @@ export function checkProgramNames(
   for (const { program, at } of tool.allow_interpreter ? [] : stagesOf(command)) {
     if (!isInterpreter(program)) continue;
     const message = `${quoted(program)} is an interpreter; set allow_interpreter = true to run it`;
-    report(at, message, "it can run any code; prefer naming the real program");
+    report(at, message, "it can run any code, so prefer the real program; the key goes in [tool]");
   }
   const { program, form, at } = command;
   if (program === "" || (form !== "exec" && form !== "template")) return;

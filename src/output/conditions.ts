@@ -22,7 +22,11 @@ export const QUERY_HELP =
 function compileTest(subject: Subject, source: string): Condition["holds"] {
   if (subject !== "results") {
     const pattern = compilePattern(source);
-    return (text) => pattern.occursIn(text as string);
+    return (text) =>
+      pattern.occursIn(text as string) ||
+      // A line that ends in CR LF has ended for `$` too.
+      (text as string).includes("\r\n") &&
+        pattern.occursIn((text as string).replaceAll("\r\n", "\n"));
   }
   const query = compileQuery(source);
   return (results) => isTruthy(query(results));

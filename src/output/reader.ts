@@ -1,13 +1,14 @@
 import { isTable, type JsonSchema } from "../core/data.ts";
 import { messageOf } from "../core/errors.ts";
+import { checkSchema } from "../core/schema/check.ts";
+import { asTable } from "../core/schema/keywords.ts";
 import { quoted } from "../core/text.ts";
 import type { Report } from "../core/toml/source.ts";
 import { compileConditions, type Condition, QUERY_HELP } from "./conditions.ts";
 import { knownEncoding } from "./encodings.ts";
+import type { FormatOptions } from "./format_keys.ts";
 import { FORMATS, type OutputFormat } from "./formats.ts";
 import { DEFAULT_MAX_BYTES, type OutputSection } from "./keys.ts";
-import { checkSchema } from "../core/schema/check.ts";
-import { asTable } from "../core/schema/keywords.ts";
 import { compileQuery, type Query, selectsByRecord } from "./select.ts";
 import { resultLimit } from "./size.ts";
 
@@ -54,13 +55,36 @@ function checkEncoding(encoding: string, report: Report): void {
   report(["output", "encoding"], `'output.encoding' names the unknown ${quoted(encoding)}`, help);
 }
 
+/** The format that each of these keys belongs to. */
+const FORMAT_OF: Record<keyof FormatOptions, OutputFormat> = {
+  allow_bare_doctype: "xml",
+  xml_arrays: "xml",
+  csv: "csv",
+  table: "table",
+  keyvalue: "keyvalue",
+  pattern: "lines",
+  lines: "lines",
+};
+
 /** Checks `[output]`, and prepares all that does not depend on a call. */
-export function compileOutput(section: OutputSection | undefined, report: Report): OutputReader {
+export function compileOutput(
+  section: OutputSection | undefined,
+  report: Report,
+  warn?: Report,
+): OutputReader {
   const schema = asTable(section?.schema ?? true);
   checkSchema(schema, ["output", "schema"], report);
   const parser = section?.parser?.slice("builtin:".length) as OutputFormat | undefined;
   const format = parser ?? section?.format ?? "text";
   if (section) FORMATS[format].check?.(section, report);
+  for (const [key, owner] of Object.entries(FORMAT_OF)) {
+    if (owner === format || !section || !(key in section)) continue;
+    warn?.(
+      ["output", key],
+      `${key} has no effect on the format ${format}`,
+      `remove it, or set format = "${owner}"`,
+    );
+  }
   if (section?.encoding !== undefined) checkEncoding(section.encoding, report);
   return {
     format,

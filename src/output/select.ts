@@ -42,9 +42,20 @@ export function isTruthy(value: unknown): boolean {
   return value !== null && value !== false && value !== "";
 }
 
+/** An integer past 2^53 is held as a string of its digits, and is still ordered as a number. */
+function ordered(value: unknown): unknown {
+  const isLarge = typeof value === "string" && /^-?[1-9]\d{15,400}$/.test(value) &&
+    !Number.isSafeInteger(Number(value));
+  return isLarge ? BigInt(value) : value;
+}
+
 function compare(operator: string, a: unknown, b: unknown): boolean | null {
   if (operator === "EQ" || operator === "NE") {
     return library.strictDeepEqual(a, b) === (operator === "EQ");
+  }
+  const numbers = [a, b].map(ordered).filter((x) => typeof x === "number" || typeof x === "bigint");
+  if (numbers.length === 2 && a !== b) {
+    return (numbers[0]! < numbers[1]!) === operator.startsWith("L");
   }
   if (typeof a !== typeof b || (typeof a !== "number" && typeof a !== "string")) return null;
   const other = b as typeof a;

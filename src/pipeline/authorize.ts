@@ -20,9 +20,12 @@ export interface Grant {
 /** It never leaves this file, so no other can construct a permit. */
 const ISSUER = Symbol("issuer");
 
+/** The plans that have run. */
+const spent = new WeakSet<CallPlan>();
+
 /** Leave to run one plan, once. */
 export class Permit {
-  #grant: Grant | undefined;
+  readonly #grant: Grant | undefined;
 
   constructor(issuer: symbol, grant: Grant) {
     if (issuer === ISSUER) this.#grant = grant;
@@ -31,8 +34,10 @@ export class Permit {
   /** Spends a permit. Refuses one that was forged, or has been spent. */
   static redeem(permit: Permit): Grant {
     const grant = #grant in permit && permit.#grant;
-    if (!grant) throw new PolicyGateError("the call has no permit: it is forged or already used");
-    permit.#grant = undefined;
+    if (!grant || spent.has(grant.plan)) {
+      throw new PolicyGateError("the call has no permit: it is forged or already used");
+    }
+    spent.add(grant.plan);
     return grant;
   }
 }

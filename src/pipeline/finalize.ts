@@ -1,4 +1,4 @@
-/** The parse stage: one way from any backend's outcome to an envelope. */
+/** The finalize stage: one way from any backend's outcome to an envelope. */
 import { type Envelope, ENVELOPE_VERSION } from "../core/envelope.ts";
 import { messageOf } from "../core/errors.ts";
 import { storeOutput } from "../evidence/store.ts";

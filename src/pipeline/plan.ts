@@ -48,7 +48,7 @@ export function launcher(
   evidenceRoot: string,
 ): Planning["launch"] {
   const { projectRoot, extraPath, programs } = programPlaces(snapshot.project);
-  const { limits, programs: floors } = operation.tool;
+  const { tool: { limits }, contract: { floors } } = operation;
   return (argv, env, cwd) => {
     const guards = guardsFor(operation, args, snapshot, evidenceRoot);
     return { argv, env, cwd, projectRoot, extraPath, programs, limits, floors, ...guards };

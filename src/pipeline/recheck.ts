@@ -8,7 +8,13 @@ import { dirname } from "../platform/path.ts";
 import { discoverProject, isFileLike } from "../project/discover.ts";
 import { readSource } from "../project/files.ts";
 import { projectOfFolder } from "../project/manifest_files.ts";
-import { rulePaths, type Snapshot, snapshotOf, withManifests } from "../project/snapshot.ts";
+import {
+  programPlaces,
+  rulePaths,
+  type Snapshot,
+  snapshotOf,
+  withManifests,
+} from "../project/snapshot.ts";
 import { stampOf } from "../project/watch.ts";
 import { verifierFor } from "../signing/required.ts";
 import type { Check, Ruling } from "./authorize.ts";
@@ -22,6 +28,7 @@ const PARTS: Table<string> = {
   confinement: "its confinement",
   cwd: "its folder",
   env: "its environment",
+  places: "where its programs are found",
 };
 
 function changed(what: string): ToolCladError {
@@ -79,7 +86,13 @@ function difference(before: Ruling, after: Ruling): string | undefined {
   const [old, now] = [before, after].map(({ plan }): Table<unknown> => {
     const { confinement, ...rest } = dryRunOf(plan, { decision: "allow" });
     // A name may have other addresses after a wait, and they have passed the same checks.
-    return { ...rest, confinement: { ...confinement, names: undefined }, fingerprint: undefined };
+    const places = programPlaces(plan.snapshot.project);
+    return {
+      ...rest,
+      confinement: { ...confinement, names: undefined },
+      places,
+      fingerprint: undefined,
+    };
   });
   const key = [...Object.keys(PARTS), ...Object.keys({ ...old, ...now })]
     .find((key) => JSON.stringify(old![key]) !== JSON.stringify(now![key]));

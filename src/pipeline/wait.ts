@@ -58,18 +58,19 @@ export async function wait(
     ? context.namedApprovers ?? noApproverGate
     : context.gate ?? (needed ? context.approver : undefined);
   const mayBeSlow = gate !== undefined && gate !== approveGate && gate !== defaultGate;
-  const filesChanged = mayBeSlow
-    ? (await import("./recheck.ts")).watchFiles(ruling.plan)
-    : undefined;
+  const hasLock = ruling.plan.operation.tool.lock !== undefined;
+  const watchFiles = async (): Promise<() => boolean> =>
+    (await import("./recheck.ts")).watchFiles(ruling.plan);
+  let filesChanged = mayBeSlow || hasLock ? await watchFiles() : undefined;
   const answer = await untilAborted(askGate(ruling, gate, signal), mayBeSlow ? signal : undefined);
   const permit = ruling.permit(answer);
   // The lock comes first, so that a call which waits for one holds no slot.
-  const waited = ruling.plan.operation.tool.lock !== undefined &&
+  const waited = hasLock &&
     await (await import("./lock.ts")).takeLocks(ruling.plan, context, locks);
   const turn = context.takeTurn?.();
   if (!mayBeSlow && !waited && !turn) return permit;
-  await turn;
+  [filesChanged] = await Promise.all([filesChanged ?? watchFiles(), turn]);
   const { recheck } = await import("./recheck.ts");
-  const fromDisk = context.resumed || filesChanged?.() === true;
+  const fromDisk = context.resumed || filesChanged();
   return (await recheck(ruling, check, context.workplace.snapshot(), fromDisk)).permit(answer);
 }

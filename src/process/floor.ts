@@ -2,6 +2,7 @@
 import type { Table } from "../core/data.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import { compilePattern } from "../core/pattern.ts";
+import { programName } from "../core/programs.ts";
 import { quoted, visible } from "../core/text.ts";
 import type { VersionFloor } from "./launch.ts";
 
@@ -96,4 +97,17 @@ export function checkFloors(
       report([...at, "version_pattern"], `version_pattern is invalid: ${fault}`, help);
     }
   }
+}
+
+/** The floors by the programs that will really start, which a manifest may name by a path. */
+export function floorsFor(
+  floors: Table<VersionFloor> | undefined,
+  programs: readonly string[],
+): Table<VersionFloor> | undefined {
+  return floors && Object.fromEntries(
+    Object.entries(floors).flatMap(([name, floor]) => {
+      const started = programs.filter((program) => programName(program) === name);
+      return (started.length > 0 ? started : [name]).map((program) => [program, floor]);
+    }),
+  );
 }

@@ -17,13 +17,15 @@ const REPORT = "toolclad-pipe";
 export const REPORT_BYTES = 512;
 
 /**
- * A stage that has ended looks for input that it left unread. If there is some, the stage before it
- * is about to be cut off, and may end as it likes: by SIGPIPE, or by its own complaint.
+ * Run by a stage that has ended, before it closes its input. If the stage before it has not ended
+ * by then, that one is being cut off, and may end as it likes: by SIGPIPE, or by its own complaint.
+ * With no input left unread, it first gets a moment to fail by itself.
  */
+const PAUSE = "for t in 0.01 0.05 0.25; do dd bs=1 count=1 of=/dev/null iflag=nonblock && break; " +
+  "sleep $t; done >/dev/null 2>&1";
 function stageText(index: number, first: number, count: number): string {
   const argv = Array.from({ length: count }, (_, i) => `"\${${first + i}}"`).join(" ");
-  const unread = "case $(dd bs=1 count=1 of=/dev/null 2>&1) in *1+0*)";
-  const cut = index === 0 ? "" : ` ${unread} echo "cut${index - 1}," >&3;; esac;`;
+  const cut = index === 0 ? "" : ` ${PAUSE}; echo "cut${index - 1}," >&3;`;
   return `{ (exec ${argv} 3>&- 4>&-); echo "s${index}=$?," >&3;${cut} }`;
 }
 

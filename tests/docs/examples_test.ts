@@ -9,7 +9,7 @@ import { REPO, tempProject } from "../support/project.ts";
 import { BLOCKS, blocksOf } from "./blocks.ts";
 
 Deno.test("every block is of a kind that is checked here, or plain text", () => {
-  const known = ["toml", "cedar", "json", "ts", "sh", "text"];
+  const known = ["toml", "cedar", "json", "ts", "js", "sh", "text"];
   assert.deepEqual(
     BLOCKS.filter(({ language }) => !known.includes(language)).map(({ place }) => place),
     [],

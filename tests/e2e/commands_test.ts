@@ -47,6 +47,10 @@ pipe = [{ exec = ["cat"] }]
 exec = ["yes"]
 pipe = [{ exec = ["cat"] }, { exec = ["head", "-n", "2"] }]
 
+[commands.idle]
+exec = ["tail", "-n", "2", "-f", "{file}"]
+pipe = [{ exec = ["head", "-n", "2"] }]
+
 [commands.complains]
 exec = ["sh", "-c", "trap '' PIPE; while echo y; do :; done 2>/dev/null; exit 7"]
 pipe = [{ exec = ["head", "-n", "1"] }]
@@ -170,6 +174,8 @@ Deno.test("a stage that fails is named, and one that is cut off has not failed",
     const { status, results } = await project.run(command);
     assert.deepEqual([status, results.raw_output], ["success", output]);
   }
+  const idle = await project.run("idle", { file: "lines" });
+  assert.deepEqual([idle.status, idle.results.raw_output], ["success", "a\nb\n"]);
   const late = await project.run("fails_late");
   assert.deepEqual([late.status, late.exit_code, late.stderr, late.error], [
     "error",

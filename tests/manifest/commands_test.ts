@@ -85,7 +85,7 @@ Deno.test("a command that cannot run says why", () => {
     /has both/,
   );
   assert.match(
-    faults('[commands.a]\nexec = ["true"]\n[mcp]\nserver = "s"\ntool = "t"'),
+    faults('[commands.a]\nexec = ["true"]\n[browser]'),
     /no other backend/,
   );
   assert.match(faults('[commands.a]\nexec = ["echo", "{nope}"]'), /^commands.a.exec:5 unresolved/);
@@ -97,4 +97,39 @@ Deno.test("a command that cannot run says why", () => {
     faults('[commands.a]\nexec = ["true"]\n[commands.a.pipe]\nexec = ["cat"]'),
     /must be an array/,
   );
+});
+
+Deno.test("a riskier command does not inherit that it only reads", () => {
+  const commands = ["", "destructive = true", 'risk_tier = "high"'].map((key, i) =>
+    `[commands.c${i}]\nexec = ["true"]\n${key}`
+  );
+  const { operations } = load(commands.join("\n"), "read_only = true");
+  assert.deepEqual(operations.map(({ tool }) => tool.read_only), [true, undefined, undefined]);
+});
+
+Deno.test("a command adds to its tool's floors and signs of failure", () => {
+  const { operations: [{ contract, output }] } = load(`
+[tool.programs.git]
+min_version = "2.31"
+[[output.fail_when]]
+stdout = "(?m)^FAILED$"
+message = "inherited"
+[commands.a]
+exec = ["/opt/bin/git"]
+programs.awk = {}
+output.fail_when = [{ stderr = "x", message = "own" }]`);
+  assert.deepEqual(Object.keys(contract.floors), ["/opt/bin/git", "awk"]);
+  assert.deepEqual(output.conditions.map(({ message }) => message), ["own", "inherited"]);
+  assert.equal(output.conditions[1].holds("FAILED\r\n"), true);
+});
+
+Deno.test("a key that its format or backend ignores is a warning", () => {
+  const keys = (body: string, tool = "") => load(body, tool).warnings.map(({ key }) => key);
+  const http = '[http]\nurl = "https://example.com/"\n';
+  assert.deepEqual(keys(`${http}[output]\nformat = "json"\npattern = "x"\ncsv.header = false`), [
+    "output.csv",
+    "output.pattern",
+  ]);
+  assert.deepEqual(keys(`${http}[output]`, "limits.nofile = 9"), ["tool.limits"]);
+  assert.deepEqual(keys(`${http}[command]\nexec = ["true"]`, 'dispatch = "callback"'), ["command"]);
 });

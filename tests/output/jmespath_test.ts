@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import jmespath from "jmespath";
 import { compileQuery } from "../../src/output/select.ts";
-import { assertUnreadable, compile, results } from "./support.ts";
+import { assertUnreadable, compile, read, results } from "./support.ts";
 
 const DATA = {
   hosts: [
@@ -68,4 +68,16 @@ Deno.test("a bad select is a load error", () => {
     assert.deepEqual(Object.keys(compile({ select }).faults), ["output.select"], select);
   }
   assert.match(compile({ select: "lenght(a)" }).faults["output.select"], /did you mean 'length'/);
+});
+
+Deno.test("an integer past 2^53 is ordered as a number, and one with a fraction is warned of", async () => {
+  const select = "{big: [?@ > `100`], most: [1] > [0]}";
+  assert.deepEqual(
+    await results(
+      { format: "json", select: `parsed_output | ${select}` },
+      "[9007199254740993, 10000000000000000000, 5]",
+    ),
+    { big: ["9007199254740993", "10000000000000000000"], most: true },
+  );
+  assert.match((await read({ format: "json" }, "[12345678901234567890.0]")).warnings[0], /rounded/);
 });

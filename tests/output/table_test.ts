@@ -238,3 +238,25 @@ Deno.test("table: a row that overflows fixed widths is read rightly or refused",
   );
   assert.ok(refused < 45, `${refused} of 1500 were refused`);
 });
+
+Deno.test("cells that single tabs part need not line up", async () => {
+  assert.deepEqual(
+    await grid(text("NAME\tSTATE\tUP FOR", "web\t\t3 days", "database-primary\tstopped\t44")),
+    ["name|state|up_for", "web||3 days", "database-primary|stopped|44"],
+  );
+});
+
+Deno.test("a layout that is not aligned columns is an error, not a guess", async () => {
+  for (
+    const [printed, why] of [
+      [text(" id | name", "----+------", "  1 | a", "(1 row)"), /drawn with lines/],
+      [text("+----+----+", "| id | nm |", "+----+----+", "| 1  | a  |"), /drawn with lines/],
+      [
+        text("lo    UNKNOWN  127.0.0.1/8 ::1/128", "eth0  UP       192.0.2.7/24"),
+        /may be a title or a row/,
+      ],
+      ["A  B\r1  2\r", /carriage return/],
+      [text("NAME\tSTATE\tAGE", "web\trunning", "database-primary\tstopped\t44"), /tabs of line 3/],
+    ]
+  ) await assertUnreadable("table", printed, why);
+});

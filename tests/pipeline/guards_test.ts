@@ -8,7 +8,9 @@ import {
   openToolbox,
 } from "../../mod.ts";
 import { argsToml, commandToml, refuses, rejects } from "../support/manifests.ts";
-import { libraryProject } from "../support/project.ts";
+import { existsSync } from "node:fs";
+import { deferred } from "../../src/core/async.ts";
+import { eventually, libraryProject } from "../support/project.ts";
 
 const SCOPE = '[scope]\nallowed_domains = ["example.com"]';
 const PROBE = commandToml(["echo", "{host}", "{file}"], {
@@ -65,6 +67,12 @@ const CHANGES = [
     (p) => p.write("policies/a.cedar", "forbid (principal, action, resource);"),
     "policy_denied",
     /forbidden by Cedar/,
+  ],
+  [
+    "the operator names another program",
+    (p) => p.write("toolclad.toml", 'roots.data = "data"\nruntime.programs.echo = "/bin/false"'),
+    "policy_denied",
+    /where its programs are found changed/,
   ],
   [
     "a link is turned",
@@ -149,6 +157,11 @@ Deno.test("a misspelt option of a loader is refused, and a foreign one is a warn
     "usage",
     /did you mean 'requireSignatures'/,
   );
+  refuses(
+    () => loadManifestWithOptions(file, { verifySignature: true }),
+    "usage",
+    /'requireSignatures'/,
+  );
   refuses(() => loadManifestFromString(PROBE, { basedir: "." }), "usage", /did you mean 'baseDir'/);
   const [warn, warnings] = [console.warn, [] as string[]];
   console.warn = (text) => warnings.push(text);
@@ -158,4 +171,39 @@ Deno.test("a misspelt option of a loader is refused, and a foreign one is a warn
     console.warn = warn;
   }
   assert.match(warnings.join(), /has no option 'verbose'/);
+});
+
+Deno.test("a call that waits for a lock or for its turn meets the files as they then are", async () => {
+  using project = waitingProject();
+  const text = PROBE.replace("human_approval = true", 'lock = "L"');
+  const script = `touch ${project.path("held")}; until [ -e ${
+    project.path("go")
+  } ]; do sleep 0.02; done`;
+  project.write("tools/probe.clad.toml", text);
+  project.write(
+    "tools/free.clad.toml",
+    text.replace('"probe"', '"free"').replace('lock = "L"', ""),
+  );
+  project.write(
+    "tools/hold.clad.toml",
+    commandToml(["sh", "-c", script], { tool: 'lock = "L"\nallow_interpreter = true' }).replace(
+      '"probe"',
+      '"hold"',
+    ),
+  );
+  const toolbox = await openToolbox(project.dir);
+  const holding = toolbox.call("hold");
+  await eventually(() => existsSync(project.path("held")));
+  const [turn, asked, queued] = [deferred(), deferred(), deferred()];
+  const gate = () => (asked.resolve(), GateDecision.allow());
+  const takeTurn = () => (queued.resolve(), turn.promise);
+  const calls = [toolbox.call("probe", {}, { gate }), toolbox.call("free", {}, {}, { takeTurn })];
+  const refused = calls.map((call) => rejects(call, "out_of_scope", /while the call waited/));
+  await Promise.all([asked.promise, queued.promise]);
+  await new Promise((resolve) => setTimeout(resolve));
+  project.write("scope/scope.toml", "[scope]");
+  project.write("go", "");
+  turn.resolve();
+  await Promise.all([holding, ...refused]);
+  await toolbox.close();
 });

@@ -40,5 +40,6 @@ Deno.test("a permit that is forged, copied or used again runs nothing", async ()
 
   assert.equal((await run(permit, context)).outcome.status, "success");
   await rejects(run(permit, context), "policy_denied", /already used/);
+  await rejects(run(ruling.permit({ allowed: true }), context), "policy_denied", /already used/);
   assert.equal(runs(), 1);
 });

@@ -155,6 +155,11 @@ export async function recordCase(
   const { warnings: _, ...answer } = real;
   const test = { ...call, ...Object.fromEntries(sent), ...answer, ...warnings && { warnings } };
   const [difference] = differences(test, played);
+  if (difference && real.refused !== undefined) {
+    throw notRecorded(
+      `your own files or settings refuse this call, and a case has none: ${real.refused}`,
+    );
+  }
   if (difference) {
     throw notRecorded(
       `the call was made, but offline it comes out otherwise: ${difference.message}`,

@@ -8,6 +8,7 @@ export const callback: Backend<undefined, Compiled, BackendRequest> = {
   help: "Hands the validated arguments to a function of the program that imports toolclad.",
   keys: undefined,
   mode: "oneshot",
+  startsNoProgram: true,
   writesJson: true,
   needsHandler: true,
   compile: () => ({}),

@@ -10,6 +10,7 @@ export const http: Backend<typeof HTTP_KEYS, RequestTemplate, HttpRequest> = {
   help: "Sends one HTTP request.",
   keys: HTTP_KEYS,
   mode: "oneshot",
+  startsNoProgram: true,
   network: "fixed_host",
   compile: compileRequest,
   plan: (template, { operation, args, secret }) =>

@@ -53,7 +53,7 @@ export function refuseIfDenied({ name, dir, deny }: BoundRoot, path: string): vo
   const glob = parts?.length ? denier(deny)(parts.join("/")) : undefined;
   if (glob === undefined) return;
   throw new Rejection(`is denied by ${quoted(glob)} in the root '${name}'`, {
-    help: "the operator keeps this file from every tool; choose another",
+    help: "the operator has denied this file; choose another",
   });
 }
 

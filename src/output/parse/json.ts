@@ -36,12 +36,15 @@ function survey(value: unknown, depth: number, found: Survey): void {
 }
 
 /** Puts quotes round the numbers of valid JSON that a double would change beyond recognition. */
-function quoteBigNumbers(json: string): string {
+function quoteBigNumbers(json: string, { warn }: JsonOptions): string {
   let inString = false;
   // Escapes, quotes and numbers are matched apart: a regex for whole strings can overflow.
   return json.replace(/\\u....|\\.|"|-?\d[\d.eE+-]*/g, (token) => {
     if (token === '"') inString = !inString;
     if (inString || token === '"') return token;
+    if (/^-?\d{16,}\./.test(token) && Math.abs(Number(token)) > Number.MAX_SAFE_INTEGER) {
+      warn?.("A number past 2^53 that is written with a fraction was rounded.");
+    }
     const fits = /^-?\d+$/.test(token) ? Number.isSafeInteger : Number.isFinite;
     return fits(Number(token)) ? token : `"${token}"`;
   });
@@ -57,7 +60,7 @@ export function parseExactly(json: string, options: JsonOptions, depth = 0): unk
     if (unique !== json) return parseExactly(unique, options, depth);
   }
   options.spend?.(found.size);
-  return found.mayBeRounded ? JSON.parse(quoteBigNumbers(json)) : value;
+  return found.mayBeRounded ? JSON.parse(quoteBigNumbers(json, options)) : value;
 }
 
 /** One JSON value. An integer past 2^53 becomes a string of its digits. */

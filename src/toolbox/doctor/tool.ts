@@ -70,7 +70,8 @@ async function checkPart(
   findings: Findings,
 ): Promise<void> {
   const { project } = snapshot;
-  const { name: whole, limits, programs: floors, lasting_home } = contract.manifest.tool;
+  const { name: whole, limits, lasting_home } = contract.manifest.tool;
+  const { floors } = contract;
   const { name } = contract.parent ? contract.operations[0]! : contract.manifest.tool;
   const places = programPlaces(project);
   const isScoped = contract.operations.flatMap(allArgs).some((arg) => arg.definition.scope_check);

@@ -39,7 +39,9 @@ export const oddGit: Group = {
       assert.equal(await since("2025-01-31 00:01"), 2);
       assert.equal(await since("2 hours ago"), 1);
       assert.equal(await since("yesterday"), 2);
-      for (const since of ["notadate", "2025-02-30", "2025-13-01", "2 fortnights ago"]) {
+      for (
+        const since of ["notadate", "2025-02-30", "2025-13-01", "2 fortnights ago", "60 years ago"]
+      ) {
         await refuses("git_log", { since }, /A day \(2025-01-31/);
       }
       using _zone = withEnv({ TZ: "Asia/Kolkata" });

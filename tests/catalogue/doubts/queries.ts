@@ -96,6 +96,12 @@ export const oddQueries: Group = {
       for (const filter of [".id", ".id | tostring", "select(.id == 1234567890123456788) | .n"]) {
         await warns("jq_query", args(filter), /2\^53/);
       }
+      project.write("workspace/later.jsonl", "1\n1234567890123456789");
+      await warns(
+        "jq_query",
+        { filter: "[., inputs] | map(tostring)", path: "later.jsonl" },
+        /2\^53/,
+      );
       await fails("jq_query", args(".n + 1"), /cannot be added/);
       const filter = "[], null, 9007199254740991 / 2 # a comment \\";
       assert.deepEqual(await exact("jq_query", { filter, path: "data.json" }), {

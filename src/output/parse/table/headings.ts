@@ -133,7 +133,9 @@ function hasUnnamedColumn(first: Span, rows: Rows): boolean {
 }
 
 function inferred(header: readonly Word[], rows: Rows, rule: readonly Word[]): Heading[] {
-  const number = header.find(({ text }) => /^\d[\d:.,]*$/.test(text));
+  const number = header.find(({ text }) =>
+    /^(?:\d[\d:.,]*|[\da-f]*:[\da-f]*:[\da-f:]*)(?:\/\d+)?$/.test(text)
+  );
   if (number) {
     throw new Error(
       `the header holds ${quoted(number.text)}, so it may be a title or a row; set skip_lines, ` +

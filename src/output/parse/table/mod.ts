@@ -14,7 +14,7 @@ const SAMPLE_ROWS = 2000;
 const SAMPLE_LENGTH = 512 * 1024;
 const MAX_HEADER_WORDS = 256;
 const MAX_LINE_LENGTH = 1024 * 1024;
-const RULE = /^[-=─━ \t]{3,}$/;
+const RULE = /^[-+=─━ \t]{3,}$/;
 const LINES_HELP = 'have the program print another format, or use format = "lines"';
 
 interface Line {
@@ -28,6 +28,9 @@ function* filledLines(chunks: Iterable<string>, skip: number): Generator<Line> {
   for (const text of linesOf(chunks)) {
     if (++number <= skip) continue;
     if (text.length > MAX_LINE_LENGTH) throw new Error(`line ${number} is longer than 1 MiB`);
+    if (/\r(?!$)/.test(text)) {
+      throw new Error(`line ${number} has a carriage return inside it; ${LINES_HELP}`);
+    }
     const blank = text.trim() === "";
     if (!blank) yield { text, number, afterBlank };
     afterBlank = blank;
@@ -76,6 +79,32 @@ function* unheadedRows(lines: Iterable<Line>, keys: readonly string[]): Generato
   }
 }
 
+/** Whether single tabs part the cells, which then need not line up. */
+function isTabbed(header: string, rows: readonly string[]): boolean {
+  const cells = header.split("\t");
+  return cells.length > 1 && cells.every((cell) => cell.trim() !== "") &&
+    rows.every((row) => row.split("\t").length === cells.length);
+}
+
+function* tabbedRows(
+  header: Line,
+  lines: Iterable<Line>[],
+  options: ParserOptions,
+): Generator<unknown> {
+  const cellsOf = ({ text }: Line): string[] => text.split("\t").map((cell) => cell.trim());
+  const keys = keysOf(options.table?.columns ?? cellsOf(header), options);
+  for (const part of lines) {
+    for (const line of part) {
+      if (line.text === header.text) continue;
+      const cells = cellsOf(line);
+      if (cells.length === keys.length) yield recordOf(keys, cells);
+      else {throw new Error(
+          `line ${line.number} has ${counted(cells.length, "cell")} for ${keys.length} columns`,
+        );}
+    }
+  }
+}
+
 function* headedRows(lines: Generator<Line>, options: ParserOptions): Generator<unknown> {
   const header: Line | undefined = lines.next().value;
   const sample = takeSample(lines);
@@ -86,6 +115,10 @@ function* headedRows(lines: Generator<Line>, options: ParserOptions): Generator<
 
   const isRow = ({ text }: Line): boolean => text !== header.text && text !== rule;
   const texts = sample.filter(isRow).map(({ text }) => text);
+  if (isTabbed(header.text, texts)) return yield* tabbedRows(header, [sample, lines], options);
+  if (/(?:^|\s)[|│](?:\s|$)|^\+[-=]|[\u00a0┌]/.test(header.text)) {
+    throw new Error(`the columns are drawn with lines or no-break spaces; ${LINES_HELP}`);
+  }
   const measure = chooseMeasure(header.text, texts);
   const headerWords = wordsOf(header.text, measure);
   if (headerWords.length > MAX_HEADER_WORDS) {
@@ -121,6 +154,11 @@ function* headedRows(lines: Generator<Line>, options: ParserOptions): Generator<
       if (!isRow(line)) continue;
       const cells = cellsOf(line);
       const values = cells.map((cell) => textOf(line, cell));
+      if (header.text.includes("\t") && values.some((value) => value.includes("\t"))) {
+        throw new Error(
+          `the tabs of line ${line.number} do not line up with the header's; ${LINES_HELP}`,
+        );
+      }
       if (wrapped && values[0] === "") values[0] = wrapped[0]!;
       else if (wrapped) yield recordOf(keys, wrapped);
       const alone = keys.length > 1 && values.slice(1).every((value) => value === "");
