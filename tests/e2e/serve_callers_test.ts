@@ -6,7 +6,7 @@ import {
 } from "@modelcontextprotocol/client";
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { openMany, openRaw } from "../../scripts/stress/sockets.ts";
+import { openMany, openRaw, postHead } from "../../scripts/stress/sockets.ts";
 import { cli } from "../support/cli.ts";
 import { connectHttp, startHttp, TOKEN } from "../support/mcp_client.ts";
 import { testWith } from "../support/needs.ts";
@@ -133,6 +133,7 @@ Deno.test("tokens come and go while the server runs, and only the withdrawn call
   ]);
   await using carol = await connectHttp(server.url, { token: added.token });
   await using alice = await connectHttp(server.url, { token: ALICE });
+  const open = await openRaw(server.url, postHead(added.token));
   await carol.call("hold", { word: "c" });
   const job = await alice.call("hold", { word: "a" });
   const [ofCarol, ofAlice] = [await project.holding("c"), await project.holding("a")];
@@ -140,6 +141,8 @@ Deno.test("tokens come and go while the server runs, and only the withdrawn call
   assert.equal((await token("remove", added.id)).removed[0].caller, "carol");
   assert.equal((await ask(server.url, added.token)).status, 401);
   await gone(ofCarol);
+  await eventually(() => open.closed);
+  assert.equal(open.received, "");
   assert.match(Deno.readTextFileSync(project.path("tokens.toml")), /^# Ask before/);
 
   project.write("tokens.toml", "[tokens");

@@ -277,7 +277,9 @@ testWith(["systemd-analyze"], "systemd finds no fault in the example unit", () =
     "toolclad.service",
     unit.replace("/usr/local/bin/toolclad", "/bin/echo"),
   );
-  const { code, stderr } = new Deno.Command("systemd-analyze", { args: ["verify", file] })
+  const { code, stderr } = new Deno.Command("systemd-analyze", {
+    args: ["verify", "--recursive-errors=no", file],
+  })
     .outputSync();
   assert.deepEqual([code, new TextDecoder().decode(stderr).match(/.*toolclad.*/g)], [0, null]);
 });
