@@ -12,7 +12,7 @@ export const EVERYDAY_CALLS: readonly [tool: string, args: object, shell: string
     {},
     "git branch --format='%(refname:short) %(objectname:short) %(committerdate:iso-strict) %(subject)'",
   ],
-  ["read_file", { path: "src/part3.js" }, "cat -n src/part3.js"],
+  ["read_file", { path: "src/part3.js" }, "cat src/part3.js"],
   ["tail_file", { path: "src/part4.js", lines: 20 }, "tail -n 20 src/part4.js"],
   ["rg_search", { pattern: "function step1\\(" }, "rg -n 'function step1\\(' ."],
   ["list_files", { path: "src" }, "find src -mindepth 1 -printf '%y %s %p\\n'"],

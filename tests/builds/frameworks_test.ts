@@ -86,7 +86,7 @@ for (const [framework, model] of Object.entries(MODELS)) {
     using app = application({ "agent.js": example, "model.js": CALLS + model });
     assert.match(
       await app.node("agent.js"),
-      /^Refused \(invalid_arguments\): .*'file'.*\n\[[0-9a-f]{8}\] ok\n3 \S*notes.txt\n/,
+      /^Refused \(invalid_arguments\): .*'file'.*\n.*help: .*\n\[[0-9a-f]{8}\] ok\n3 \S*notes.txt\n/,
     );
   });
 }

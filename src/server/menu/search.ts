@@ -8,6 +8,8 @@ import { impliedTerms, termsOf } from "./terms.ts";
 const BOOST = { name: 2, summary: 2, rest: 0.5, args: 0.3 };
 /** A word that was only implied counts for this much of one that was said. */
 const IMPLIED_BOOST = 0.6;
+/** Scoring a term that so many tools use takes most of a search, so it is done beforehand. */
+const COMMON_TERM_TOOLS = 50;
 
 function entryOf(id: string, { schema }: Tool): Record<string, string> {
   const [summary = "", ...rest] = schema.description.split(/(?<=\.)\s|\n/);
@@ -21,25 +23,42 @@ export type ToolSearch = (request: string) => string[];
 export async function indexTools(tools: ReadonlyMap<string, Tool>): Promise<ToolSearch> {
   const index = new MiniSearch({ fields: Object.keys(BOOST), tokenize: termsOf });
   const nameTerms = new Map<string, string[]>();
+  const uses = new Map<string, number>();
   const turn = takeTurns();
   for (const [name, tool] of tools) {
-    index.add(entryOf(name, tool));
+    const entry = entryOf(name, tool);
+    index.add(entry);
     nameTerms.set(name, termsOf(name));
+    for (const term of new Set(termsOf(Object.values(entry).join(" ")))) {
+      uses.set(term, (uses.get(term) ?? 0) + 1);
+    }
     await turn();
   }
+  const scoresOf = (term: string): [string, number][] =>
+    index.search(term, { boost: BOOST, tokenize: (text) => [text] })
+      .map(({ id, score }) => [id, score]);
+  const common = new Map<string, [string, number][]>();
+  for (const [term, count] of uses) {
+    if (count >= COMMON_TERM_TOOLS) common.set(term, scoresOf(term));
+    await turn();
+  }
+
   return (request) => {
     const said = new Set(termsOf(request));
     const terms = new Set([...said, ...impliedTerms(request)]);
-    const found = index.search([...terms].join(" "), {
-      boost: BOOST,
-      tokenize: (text) => text.split(" "),
-      boostTerm: (term) => said.has(term) ? 1 : IMPLIED_BOOST,
-    });
+    const found = new Map<string, { sum: number; terms: number }>();
+    for (const term of terms) {
+      for (const [name, score] of common.get(term) ?? scoresOf(term)) {
+        const hit = found.get(name) ?? found.set(name, { sum: 0, terms: 0 }).get(name)!;
+        hit.sum += said.has(term) ? score : IMPLIED_BOOST * score;
+        hit.terms++;
+      }
+    }
     // A name with words that were not asked for is that of a more particular tool.
-    const ranked = found.map(({ id, score }) => {
-      const words = nameTerms.get(id)!;
+    const ranked = Array.from(found, ([name, hit]) => {
+      const words = nameTerms.get(name)!;
       const asked = words.filter((word) => terms.has(word)).length;
-      return { name: id as string, score: score * (1 + asked) / (1 + words.length) };
+      return { name, score: hit.sum * hit.terms * (1 + asked) / (1 + words.length) };
     }).sort((a, b) => b.score - a.score).map(({ name }) => name);
     const named = request.trim();
     return tools.has(named) ? [named, ...ranked.filter((name) => name !== named)] : ranked;

@@ -55,13 +55,21 @@ function blockOf(value: string | unknown[], name: string): Section {
   return { heading: name ? `${name}, ${count}` : count, text: listText(value) };
 }
 
-function gather(table: Row, prefix: string, lines: string[], blocks: Section[]): void {
+interface Gathered {
+  readonly lines: string[];
+  readonly lists: Section[];
+  readonly texts: Section[];
+}
+
+function gather(table: Row, prefix: string, into: Gathered): void {
   for (const [key, value] of Object.entries(table)) {
     const name = prefix + label(key);
     if (value === undefined) continue;
-    if (!isBlock(value)) lines.push(`${name}: ${cell(value)}`);
-    else if (isTable(value)) gather(value, `${name}.`, lines, blocks);
-    else blocks.push(blockOf(value as string | unknown[], name));
+    if (!isBlock(value)) into.lines.push(`${name}: ${cell(value)}`);
+    else if (isTable(value)) gather(value, `${name}.`, into);
+    else {(Array.isArray(value) ? into.lists : into.texts).push(
+        blockOf(value as unknown[] | string, name),
+      );}
   }
 }
 
@@ -74,8 +82,9 @@ export function render(results: Row): Section[] {
     if (isTable(value)) return [{ text: cell(value) }];
     return [isBlock(value) ? blockOf(value as string | unknown[], "") : { text: cell(value) }];
   }
-  const lines: string[] = [];
-  const blocks: Section[] = [];
-  gather(results, "", lines, blocks);
-  return lines.length > 0 ? [{ text: lines.join("\n") }, ...blocks] : blocks;
+  const all: Gathered = { lines: [], lists: [], texts: [] };
+  gather(results, "", all);
+  // A list's count says where it ends. Only free text needs a section of its own.
+  const lines = [...all.lines, ...all.lists.map(({ heading, text }) => `${heading}:\n${text}`)];
+  return lines.length > 0 ? [{ text: lines.join("\n") }, ...all.texts] : all.texts;
 }
