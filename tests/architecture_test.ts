@@ -130,9 +130,7 @@ Deno.test("only the run stage starts a backend", () => {
   const starters = SOURCES.filter(({ folder, code }) =>
     folder !== "backends" && /\.run\(plan\b/.test(code)
   );
-  // Recording a case wraps a runner, which the run stage then starts.
   assert.deepEqual(starters.map(({ name }) => name).sort(), [
-    "authoring/cases/record.ts",
     "pipeline/run.ts",
   ]);
 });

@@ -13,6 +13,8 @@ import { splitGlobs } from "../server/tools/names.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { print, printJson } from "./print.ts";
 
+const OPENAPI_FLAGS = ["base-url", "bearer", "no-auth", "json-objects"];
+
 function refuseFlags(input: Input, kind: string, ...flags: string[]): void {
   const stray = flags.find((flag) => input.has(flag));
   if (stray) throw usageError(`--${stray} does not apply to import ${kind}`);
@@ -28,11 +30,13 @@ async function fromOpenApi(file: string, input: Input): Promise<Candidate[]> {
   if (bearer !== undefined && !/^[\w.-]+$/.test(bearer)) {
     throw usageError("--bearer takes the name of a secret, such as github_token");
   }
-  return openApiCandidates(await readDocument(file), { baseUrl, bearer });
+  const [noAuth, jsonObjects] = [input.has("no-auth"), input.has("json-objects")];
+  if (noAuth && bearer !== undefined) throw usageError("give either --bearer or --no-auth");
+  return openApiCandidates(await readDocument(file), { baseUrl, bearer, noAuth, jsonObjects });
 }
 
 async function fromMcp(server: string, input: Input): Promise<Candidate[]> {
-  refuseFlags(input, "mcp", "base-url", "bearer");
+  refuseFlags(input, "mcp", ...OPENAPI_FLAGS);
   const { mcpCandidates } = await import("../authoring/import/mcp.ts");
   const snapshot = snapshotOf(discoverProject(platform.cwd()), { sandbox: input.has("sandbox") });
   return mcpCandidates(server, snapshot, input.signal);
@@ -67,11 +71,12 @@ function reportLines({ created, kept, skipped, secrets }: ImportReport): string[
 
 const command: Command = {
   usage: [
-    "import openapi FILE [--base-url URL] [--bearer SECRET]",
+    "import openapi FILE [--base-url URL] [--bearer SECRET | --no-auth] [--json-objects]",
     "import mcp SERVER",
     "import hosts FILE",
   ],
-  description: "Writes a manifest for each operation of an OpenAPI 3.0 or 3.1 document, or for " +
+  description:
+    "Writes a manifest for each operation of an OpenAPI 3 or Swagger 2 document, or for " +
     "each tool of an MCP server that toolclad.toml declares. It reports what it could not " +
     "express, and never overwrites a file. With hosts, it adds the hosts and groups of an " +
     "Ansible inventory (INI or YAML) or of an ssh configuration to toolclad.toml, with no grants.",
@@ -80,6 +85,8 @@ const command: Command = {
     out: { value: "DIR", help: "The folder to write to (default ./tools)" },
     "base-url": { value: "URL", help: "Call this server, in place of the document's" },
     bearer: { value: "SECRET", help: "Send this secret as a bearer token with every request" },
+    "no-auth": { help: "Send no secret, as to a server that takes a client certificate" },
+    "json-objects": { help: "Make each nested object one json argument, not several flat ones" },
     sandbox: { help: "Confine the MCP server while it lists its tools" },
   },
   examples: [
@@ -91,7 +98,7 @@ const command: Command = {
   async run(input) {
     const [kind, source, extra] = [...input.positionals, ...input.rest];
     if (kind === "hosts" && source !== undefined && extra === undefined) {
-      refuseFlags(input, kind, "out", "base-url", "bearer", "sandbox");
+      refuseFlags(input, kind, "out", "sandbox", ...OPENAPI_FLAGS);
       const { importHosts } = await import("./import_hosts.ts");
       return importHosts(source, splitGlobs(input.all("only")), input);
     }

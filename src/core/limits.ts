@@ -8,6 +8,9 @@ export const LIMITS = {
   args: 256,
   /** One value, unless `max_length` says otherwise. */
   valueBytes: 32_768,
+  /** One `json` value, unless `max_length` and `max_depth` say otherwise. */
+  jsonBytes: 262_144,
+  jsonDepth: 32,
   /** The most that `max_length` and `max_items` may say. */
   maxLength: 4_194_304,
   maxItems: 10_000,

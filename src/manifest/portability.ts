@@ -18,9 +18,8 @@ function inArgs(
   { customTypes }: Contract,
 ): Finding[] {
   return Object.entries(args).flatMap(([name, { type, allowed = [] }]): Finding[] => [
-    ...(customTypes[type]?.base ?? type) === "literal_text"
-      ? [[[...at, name, "type"], "the type literal_text"] as const]
-      : [],
+    ...["literal_text", "json"].filter((own) => own === (customTypes[type]?.base ?? type))
+      .map((own) => [[...at, name, "type"], `the type ${own}`] as const),
     ...allowed.some((value) => typeof value !== "string")
       ? [[[...at, name, "allowed"], "an allowed value that is not a string"] as const]
       : [],

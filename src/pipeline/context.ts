@@ -1,6 +1,6 @@
 /** What travels with a call through its stages. */
 import type { Planning } from "../backends/backend.ts";
-import type { OutputSoFar, Plan } from "../backends/runner.ts";
+import type { Outcome, OutputSoFar, Plan } from "../backends/runner.ts";
 import { ToolCladError } from "../core/errors.ts";
 import type { HostGrant } from "../hosts/inventory.ts";
 import { platform } from "../platform/mod.ts";
@@ -29,6 +29,8 @@ export interface CallHooks {
   readonly onLockWait?: (() => void) | undefined;
   /** Given a way to read a running tool's output so far, which has not been redacted. */
   readonly watch?: ((plan: Plan, soFar: OutputSoFar) => void) | undefined;
+  /** Given what the tool came to, before it is redacted and parsed. */
+  readonly onOutcome?: ((plan: Plan, outcome: Outcome) => void) | undefined;
   /** Large results stay JSON bytes, for a caller that would only encode them again. */
   readonly keepEncoded?: boolean | undefined;
 }

@@ -49,6 +49,7 @@ export async function run(permit: Permit, context: CallContext): Promise<Ran> {
     context.onStart?.(plan.scanId);
     const [startedAt, began] = [Date.now(), performance.now()];
     const outcome = await carryOut(grant, context).catch(unknownOutcome);
+    context.onOutcome?.(plan, outcome);
     return { plan, outcome, startedAt, durationMs: performance.now() - began };
   } catch (thrown) {
     discardOutput(plan);

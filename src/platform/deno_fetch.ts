@@ -1,4 +1,4 @@
-import { messageOf } from "../core/errors.ts";
+import { messageOf, ToolCladError } from "../core/errors.ts";
 import { missingPermission } from "./deno_errors.ts";
 import { fetchWith, type Incoming, type Outgoing, perRoute, type Route } from "./fetch.ts";
 import type { FetchOptions, Platform } from "./interface.ts";
@@ -11,7 +11,14 @@ function exemptions(): [name: string, value: string][] {
   });
 }
 
-const clientFor = perRoute(({ proxy, ca }) => {
+const clientFor = perRoute(({ proxy, ca, cert, key, socket }) => {
+  const isOld = Deno.version.deno.startsWith("1.");
+  if (socket && isOld) {
+    const why =
+      `this build's runtime, Deno ${Deno.version.deno}, cannot send HTTP to a Unix socket`;
+    throw new ToolCladError("not_executable", `${why}; use the npm package, or Deno 2`);
+  }
+  if (socket) return Deno.createHttpClient({ proxy: { transport: "unix", path: socket } });
   const basicAuth = proxy && proxyLogin(proxy);
   // A new client reads NO_PROXY for itself, by other rules (its `*` covers no address), and has no
   // option to go direct. The route is already chosen, so for this instant everything is exempt.
@@ -21,6 +28,7 @@ const clientFor = perRoute(({ proxy, ca }) => {
     return Deno.createHttpClient({
       ...(proxy && { proxy: { url: proxy.origin, ...(basicAuth && { basicAuth }) } }),
       ...(ca && { caCerts: [ca] }),
+      ...(cert && key && (isOld ? { certChain: cert, privateKey: key } : { cert, key })),
     });
   } finally {
     for (const [name, value] of saved) Deno.env.set(name, value);
@@ -64,7 +72,8 @@ function decodesItself({ headers: sent }: Outgoing, received: Headers): boolean 
 
 async function send(url: URL, request: Outgoing, route: Route): Promise<Incoming> {
   try {
-    const special = route.proxy || route.ca || exemptions().length > 0;
+    const special = route.proxy || route.ca || route.cert || route.socket ||
+      exemptions().length > 0;
     const client = special ? { client: clientFor(route) } : {};
     const init = { ...request, ...client, redirect: "manual" } as RequestInit;
     const { status, headers, body } = await fetch(url, init);

@@ -11,6 +11,10 @@ export interface Route {
   readonly proxy: URL | undefined;
   /** PEM certificates to trust besides the public ones. */
   readonly ca: string | undefined;
+  /** A client certificate and its key, as PEM. */
+  readonly cert?: string | undefined;
+  readonly key?: string | undefined;
+  readonly socket?: string | undefined;
 }
 
 export interface Outgoing {
@@ -50,6 +54,8 @@ const BARRED_PORTS = new Set(`
 const CAUSES: readonly (readonly [string, RegExp])[] = [
   ["EPROXY", /unsuccessful tunnel|proxy authentication required|Proxy response \(/i],
   ["ECONNREFUSED", /ECONNREFUSED|Connection refused/],
+  ["ENOENT", /ENOENT|No such file or directory/],
+  ["EACCES", /EACCES|Permission denied \(os error/],
   ["ENOTFOUND", /ENOTFOUND|EAI_AGAIN|dns error/],
   ["EHOSTUNREACH", /EHOSTUNREACH|No route to host/],
   ["ENETUNREACH", /ENETUNREACH|Network is unreachable/],
@@ -75,7 +81,8 @@ function failure(thrown: unknown, url: URL, route: Route): Error {
   if (thrown instanceof SystemError) return thrown;
   const text = account(thrown);
   const code = CAUSES.find(([, words]) => words.test(text))?.[0] ?? "UNKNOWN";
-  const subject = route.proxy ? `${url.host} through the proxy ${route.proxy.host}` : url.host;
+  const subject = route.socket ??
+    (route.proxy ? `${url.host} through the proxy ${route.proxy.host}` : url.host);
   return systemError(code, subject, text.replace(/\s+/g, " ").trim());
 }
 
@@ -158,13 +165,16 @@ export async function fetchWith(
   send: Send,
   platform: Platform,
   address: string,
-  { method = "GET", headers = {}, body, signal }: FetchOptions = {},
+  { method = "GET", headers = {}, body, signal, socket, tls }: FetchOptions = {},
 ): Promise<Response> {
   const url = new URL(address);
   // Deno would read a `file:` URL.
   if (!/^https?:$/.test(url.protocol)) throw systemError("EINVAL", `${url.protocol} URL`);
   if (BARRED_PORTS.has(url.port)) throw systemError("EBADPORT", url.host);
-  const route = { proxy: proxyFor(url, platform.env), ca: privateCa(platform) };
+  const ca = [privateCa(platform), tls?.ca].filter(Boolean).join("\n") || undefined;
+  const route: Route = socket === undefined
+    ? { ...tls, proxy: proxyFor(url, platform.env), ca }
+    : { socket, proxy: undefined, ca: undefined };
   const given = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]);
   const fail = (thrown: unknown): never => {
     throw signal?.aborted ? signal.reason : failure(thrown, url, route);
@@ -182,7 +192,7 @@ export async function fetchWith(
 export function perRoute<Client>(create: (route: Route) => Client): (route: Route) => Client {
   const clients = new Map<string, Client>();
   return (route) => {
-    const key = `${route.proxy} ${route.ca}`;
+    const key = JSON.stringify(route);
     if (!clients.has(key)) clients.set(key, create(route));
     return clients.get(key)!;
   };

@@ -12,11 +12,13 @@ const OWN_HEADERS = ["host", "content-length"];
 /** Node's own limit, 16 KiB, refuses responses that Deno's client reads. */
 const MAX_HEADER_BYTES = 400 * 1024;
 
-const dispatcherFor = perRoute(({ proxy, ca }) => {
+const dispatcherFor = perRoute(({ proxy, ca, cert, key, socket }) => {
   // The caller's deadline is the only one.
   const limits = { headersTimeout: 0, bodyTimeout: 0, maxHeaderSize: MAX_HEADER_BYTES };
   const tls = { timeout: 0, ...(ca && { ca: [...rootCertificates, ca] }) };
-  if (!proxy) return new Agent({ ...limits, connect: tls });
+  const ours = { ...tls, ...(cert && key && { cert, key }) };
+  if (socket) return new Agent({ ...limits, connect: { timeout: 0, socketPath: socket } });
+  if (!proxy) return new Agent({ ...limits, connect: ours });
   const login = proxyLogin(proxy);
   const auth = login && Buffer.from(`${login.username}:${login.password}`).toString("base64");
   return new ProxyAgent({
@@ -24,7 +26,7 @@ const dispatcherFor = perRoute(({ proxy, ca }) => {
     uri: proxy.origin,
     ...(auth && { token: `Basic ${auth}` }),
     proxyTunnel: false,
-    requestTls: tls,
+    requestTls: ours,
     proxyTls: tls,
   });
 });

@@ -1,4 +1,5 @@
 /** Finds the operator's files by walking upward from a folder. */
+import type { HostGrant } from "../backends/http/keys.ts";
 import { lazy, mapValues } from "../core/data.ts";
 import { parseScope, type Scope } from "../core/net/scope.ts";
 import { failedWith } from "../platform/interface.ts";
@@ -7,7 +8,7 @@ import { dirname, join, resolve } from "../platform/path.ts";
 import type { Config } from "./config/keys.ts";
 import { parseConfig } from "./config/parse.ts";
 import { readOperatorFile } from "./files.ts";
-import { readSecret, secretsFile } from "./secrets.ts";
+import { projectSecret, secretsFile } from "./secrets.ts";
 import type { Project } from "./types.ts";
 
 export const CONFIG_FILE = "toolclad.toml";
@@ -80,11 +81,14 @@ export function readConfig({ file, walked }: Found): Config {
   });
   const placed = (root: NonNullable<Config["roots"]>[string]) =>
     typeof root === "string" ? absolute(root) : withPaths(root, "path");
+  const granted = (grant: HostGrant) =>
+    withPaths(grant, "socket", "ca", "client_cert", "client_key");
   const { roots, evidence, signatures, browser } = config;
   return {
     ...config,
     ...roots && { roots: mapValues(roots, placed) },
     ...evidence && { evidence: withPaths(evidence, "dir", "signing_key") },
+    ...config.http?.hosts && { http: { hosts: mapValues(config.http.hosts, granted) } },
     ...config.ssh && { ssh: withPaths(config.ssh, "config") },
     ...signatures && { signatures: withPaths(signatures, "key", "trust_bundle") },
     ...browser?.executable?.includes("/") && { browser: withPaths(browser, "executable") },
@@ -104,10 +108,11 @@ export function discoverProject(
     const folder = upwardFrom(dir).map((above) => join(above, POLICIES_DIR)).find(holdsPolicies);
     return folder === undefined ? undefined : { dir: folder, walked: true };
   });
+  const config = settled?.config ?? (found ? readConfig(found) : {});
   return {
     dir,
     root: configFile === undefined ? platform.cwd() : dirname(configFile),
-    config: settled?.config ?? (found ? readConfig(found) : {}),
+    config,
     configFile,
     get scopeFile() {
       return scope()?.file;
@@ -119,6 +124,6 @@ export function discoverProject(
       return policies();
     },
     scope: lazy(() => scope() && readScope(scope()!)),
-    secret: readSecret,
+    secret: (name) => projectSecret(name, { config, configFile }),
   };
 }

@@ -1,5 +1,5 @@
 /** The two questions that the rules on paths ask of a file system. */
-import { type FileKind, SystemError } from "../platform/interface.ts";
+import { SystemError } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
 import { dirname, isAbsolute, join, resolve, sep } from "../platform/path.ts";
 
@@ -7,7 +7,10 @@ export interface Disk {
   /** Where an absolute path leads, links followed, even if its end does not exist yet. */
   follow(path: string): string;
   /** `unknown` passes every check, for a host that has not been asked yet. */
-  kindOf(path: string, followLast: boolean): FileKind | "unknown" | undefined;
+  kindOf(
+    path: string,
+    followLast: boolean,
+  ): "file" | "dir" | "symlink" | "other" | "unknown" | undefined;
 }
 
 const MOST_LINKS = 40;

@@ -8,6 +8,7 @@ import type { Source } from "../core/toml/source.ts";
 import { platform } from "../platform/mod.ts";
 import { resolve } from "../platform/path.ts";
 import { readSource } from "./files.ts";
+import type { Project } from "./types.ts";
 
 let cached: { stamp: string; secrets: Record<string, unknown> } | undefined;
 
@@ -72,4 +73,35 @@ export function readSecret(name: string): string {
     file ? visible(file) : "the file named by TOOLCLAD_SECRETS_FILE"
   }`;
   throw new ToolCladError("missing_secret", `the secret '${name}' is not set: ${fix}`);
+}
+
+/** A secret that a command or a server gave. */
+export interface Fetched {
+  readonly value: string;
+  readonly expiresAt: number;
+}
+
+interface Kept {
+  fetched?: Fetched;
+  coming?: Promise<Fetched> | undefined;
+}
+
+type Settings = Pick<Project, "config" | "configFile">;
+
+const kept = new Map<string, Kept>();
+
+/** It is kept by its source, so it outlives a reload, but not a change to that source. */
+export function keptSecret(name: string, { config, configFile }: Settings): Kept {
+  const key = JSON.stringify([configFile, own(config.secrets, name)]);
+  if (!kept.has(key)) kept.set(key, {});
+  return kept.get(key)!;
+}
+
+/** Like {@link readSecret}, but one of `[secrets]` must have been fetched. */
+export function projectSecret(name: string, settings: Settings): string {
+  if (!own(settings.config.secrets, name)) return readSecret(name);
+  const { fetched } = keptSecret(name, settings);
+  if (fetched) return fetched.value;
+  const message = `the secret '${name}' has to be fetched, which only a call or a dry run does`;
+  throw new ToolCladError("missing_secret", message);
 }

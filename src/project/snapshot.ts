@@ -63,7 +63,12 @@ export function snapshotOf(
     Object.entries(bound).flatMap(([name, { deny }]) => deny.length > 0 ? [[name, deny]] : []),
   );
   const secretFiles = (): string[] =>
-    [project.secretsFile, config.evidence?.signing_key, ...options.secretFiles?.map(absolute) ?? []]
+    [
+      project.secretsFile,
+      config.evidence?.signing_key,
+      ...Object.values(config.http?.hosts ?? {}).map(({ client_key }) => client_key),
+      ...options.secretFiles?.map(absolute) ?? [],
+    ]
       .filter((file) => file !== undefined);
   // Once there were policies, an emptied folder denies rather than lifting them.
   const earlier = before?.policyFolder?.dir;

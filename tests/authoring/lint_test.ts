@@ -202,6 +202,10 @@ const CASES = {
     wrong: [mapped("-n {n}"), mapped("-o {_output_file}")],
     right: [mapped("-n {{n}}"), mapped("-w %{http_code}")],
   },
+  "long-name": {
+    wrong: [tool("p", {}, { tool: { name: "a".repeat(50) } })],
+    right: [tool("p", {}, { tool: { name: "a".repeat(49) } })],
+  },
 };
 
 for (const [rule, { wrong, right }] of Object.entries(CASES)) {

@@ -134,7 +134,8 @@ Deno.test("success_status and error_status", async () => {
     (await execute(httpTool(`${mock.origin}/${code}`, { http }))).status;
   assert.equal(await status(404, "success_status = [404]"), "success");
   assert.equal(await status(200, "success_status = [201]"), "error");
-  assert.equal(await status(302, "success_status = [302]"), "redirect_blocked");
+  assert.equal(await status(302, "success_status = [302]"), "success");
+  assert.equal(await status(301, "success_status = [302]"), "redirect_blocked");
   assert.equal(await status(202, "error_status = [202]"), "error");
   assert.equal(await status(500, "error_status = [404]"), "server_error");
 });

@@ -17,7 +17,7 @@ paths:
     get: { operationId: listPets }
     put:
       operationId: uploadPets
-      requestBody: { content: { text/csv: {} } }
+      requestBody: { content: { multipart/mixed: {} } }
     post:
       operationId: addPet
       parameters: [{ name: dry-run, in: query, schema: { type: boolean } }]
@@ -38,7 +38,7 @@ Deno.test("import openapi writes manifests that validate and call the API", asyn
   const importing = ["import", "openapi", "pets.yaml", "--base-url", server.origin];
   const first = await cli(project, importing);
   assert.equal(first.code, 0, first.stderr);
-  assert.match(first.stdout, /skipped uploadPets: its body is 'text\/csv'/);
+  assert.match(first.stdout, /skipped uploadPets: its body: it is 'multipart\/mixed'/);
   assert.match(first.stdout, /2 of 3 imported[^]*Set TOOLCLAD_SECRET_127_0_0_1_KEY to an API key/);
   assert.equal((await cli(project, ["validate", "--strict"])).code, 0);
 
@@ -88,12 +88,18 @@ testWith(["node"], "import mcp writes manifests that call the real server", asyn
   using project = filesProject();
   const { created, skipped } = (await cli(project, ["import", "mcp", "files", "--json"])).json;
   assert.ok(created.length > 10);
-  assert.deepEqual(skipped.map(({ source }) => source), ["edit_file"]);
+  assert.deepEqual(skipped.map(({ source }) => source), []);
   assert.equal((await cli(project, ["validate", "--strict"])).code, 0);
 
   const path = ["--arg", `path=${project.path("notes/plan.md")}`];
   const read = await cli(project, ["run", "tools/files_read_text_file.clad.toml", ...path]);
   assert.match(JSON.stringify(read.json.results), /the plan/);
+  const edits = [
+    "--arg",
+    'edits=[{"oldText":"the","newText":"a"},{"oldText":"plan","newText":"b"}]',
+  ];
+  await cli(project, ["run", "tools/files_edit_file.clad.toml", ...path, ...edits, "--approve"]);
+  assert.equal(Deno.readTextFileSync(project.path("notes/plan.md")), "a b");
   const write = ["run", "tools/files_write_file.clad.toml", ...path, "--arg", "content=x"];
   assert.equal((await cli(project, [...write, "--json"])).json.error.code, "approval_required");
 });

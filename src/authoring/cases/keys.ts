@@ -43,6 +43,7 @@ export const ANSWER_KEYS = {
   stderr: { ...STRING, help: "What the program wrote to stderr." },
   exit_code: { ...INTEGER, help: "The program's exit code; 0 by default." },
   http_status: { ...INTEGER, help: "The status of the response; 200 by default." },
+  media_type: { ...STRING, help: "The type that the response named." },
   charset: { ...STRING, help: "The charset that the response named." },
   structured: { ...FLAG, help: "Whether the output is an MCP server's structured content." },
   truncated: { ...FLAG, help: "Whether the output was cut." },

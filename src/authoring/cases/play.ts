@@ -10,6 +10,7 @@ import type { Operation } from "../../manifest/contract.ts";
 import { callTool } from "../../pipeline/call.ts";
 import { rootsOf } from "../../pipeline/confinement.ts";
 import { newContext, workplaceOf } from "../../pipeline/context.ts";
+import { Runners } from "../../pipeline/runners.ts";
 import { platform } from "../../platform/mod.ts";
 import { dirname, join } from "../../platform/path.ts";
 import { type Snapshot, snapshotOf } from "../../project/snapshot.ts";
@@ -79,6 +80,7 @@ function recordedOutcome(test: Case, plan: Plan, backend: AnyBackend, real: Runn
     output: bytes.subarray(0, plan.maxBytes),
     truncated: test.truncated || bytes.length > plan.maxBytes,
     stderr: stderr === undefined ? undefined : utf8(stderr),
+    mediaType: test.media_type,
     charset: test.charset,
     format: backend.writesJson || test.structured ? "json" : undefined,
   };
@@ -102,7 +104,7 @@ function offline(operation: Operation, test: Case, projectRoot: string): Operati
       outcome: undefined,
     }),
     async load() {
-      const runner = (await real.load()).createRunner({});
+      const runner = await new Runners().load(real);
       const run = (plan: Plan) => Promise.resolve(recordedOutcome(test, plan, real, runner));
       return { createRunner: () => ({ run }) };
     },

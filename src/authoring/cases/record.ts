@@ -1,6 +1,5 @@
 /** Drafts a case from a real call. */
-import type { AnyBackend } from "../../backends/backend.ts";
-import type { Outcome, Runner } from "../../backends/runner.ts";
+import type { Outcome, Plan, Runner } from "../../backends/runner.ts";
 import type { Table } from "../../core/data.ts";
 import type { Envelope } from "../../core/envelope.ts";
 import { ToolCladError } from "../../core/errors.ts";
@@ -31,10 +30,10 @@ function notRecorded(why: string): ToolCladError {
 }
 
 /** The outcome as a case holds it, without the call's secrets. */
-function answerOf(outcome: Outcome, plan: CallPlan, runner: Runner): Answer {
+function answerOf(outcome: Outcome, plan: CallPlan, runner: Runner | undefined): Answer {
   const redactor = redactorFor(plan);
   const { status, error = status, exitCode, httpStatus, truncated, stderr } = outcome;
-  const judged = runner.judge?.(plan, outcome) ?? { status: "success", error: undefined };
+  const judged = runner?.judge?.(plan, outcome) ?? { status: "success", error: undefined };
   const isOwnFailure = status !== "success" && judged.error !== outcome.error;
   const complaint = stderr && decodeOutput(redactor.bytes(stderr, outcome.stderrTruncated));
   return {
@@ -42,31 +41,12 @@ function answerOf(outcome: Outcome, plan: CallPlan, runner: Runner): Answer {
     ...complaint ? { stderr: complaint.replaceAll("\0", "") } : {},
     ...exitCode ? { exit_code: exitCode } : {},
     ...httpStatus !== undefined && { http_status: httpStatus },
+    ...outcome.mediaType !== undefined && { media_type: outcome.mediaType },
     ...outcome.charset !== undefined && { charset: outcome.charset },
     ...outcome.format && !plan.operation.backend.writesJson && { structured: true },
     ...truncated && { truncated },
     ...isOwnFailure && { failure: redactor.text(error) },
   };
-}
-
-/** The operation with a runner that also tells what it got. */
-function watched(operation: Operation, tell: (answer: Answer) => void): Operation {
-  const load: AnyBackend["load"] = async () => {
-    const real = (await operation.backend.load()).createRunner({});
-    const runner: Runner = {
-      check: (plan) => real.check?.(plan),
-      pageState: (plan) => real.pageState?.(plan),
-      close: () => real.close?.() ?? Promise.resolve(),
-      async run(plan, context) {
-        const outcome = await real.run(plan, context);
-        const isSmall = outcome.output.length + (outcome.stderr?.length ?? 0) <= MOST_OUTPUT_BYTES;
-        if (isSmall) tell(answerOf(outcome, plan as CallPlan, real));
-        return outcome;
-      },
-    };
-    return { createRunner: () => runner };
-  };
-  return { ...operation, backend: { ...operation.backend, load } };
 }
 
 function expectations({ status, results, warnings }: Envelope): Answer {
@@ -103,12 +83,12 @@ async function realCall(
   const resolved = (): Answer => Object.keys(resolve).length > 0 ? { resolve } : {};
   let envelope: Envelope;
   try {
-    const context = newContext(workplace, options);
-    envelope = await callTool(
-      watched(operation, (told) => answer = told),
-      args,
-      context,
-    ) as Envelope;
+    const onOutcome = (plan: Plan, outcome: Outcome): void => {
+      if (outcome.output.length + (outcome.stderr?.length ?? 0) > MOST_OUTPUT_BYTES) return;
+      answer = answerOf(outcome, plan as CallPlan, workplace.runners.peek(operation.backend));
+    };
+    const context = newContext(workplace, options, { onOutcome });
+    envelope = await callTool(operation, args, context) as Envelope;
   } catch (thrown) {
     const isAboutArgs = thrown instanceof ToolCladError &&
       ["invalid_arguments", "out_of_scope"].includes(thrown.code);

@@ -35,7 +35,7 @@ function openArgument(form: Form, place: Place, unchecked: string[]): ArgDefinit
   if (form.type === "boolean") return { type: "boolean" };
   if (form.type === "integer" || form.type === "number") return numberArgument(form, unchecked);
   if (form.type === "string" || form.type === "any") return textArgument(form, place, unchecked);
-  throw new Inexpressible(form.type === "array" ? "it is a list of lists" : "its type is unknown");
+  throw new Inexpressible("its type is unknown");
 }
 
 /** Whether a listed value also meets the rest of its schema. */
@@ -69,7 +69,7 @@ export function scalarArgument(form: Form, place: Place, unchecked: string[]): A
   };
 }
 
-const WIDEST_FIRST = ["literal_text", "string", "number", "integer", "enum", "boolean"];
+const WIDEST_FIRST = ["json", "literal_text", "string", "number", "integer", "enum", "boolean"];
 
 const rulesOf = ({ description: _, required: __, ...rules }: ArgDefinition): string =>
   JSON.stringify(rules);
@@ -85,6 +85,13 @@ export function unite(
     rulesOf({ ...choice, allowed: [] }) === rulesOf({ ...widest, allowed: [] }) &&
     !choice.allowed === !widest.allowed
   );
+  const schemas = [...new Set(choices.map(({ schema }) => JSON.stringify(schema)))];
+  if (choices.some(({ type }) => type === "json") && schemas.length > 1) {
+    const { description = "" } = choices.find((choice) => choice.description) ?? widest;
+    const anyOf = schemas.map((text) => text && JSON.parse(text));
+    const schema = anyOf.includes(undefined) ? {} : { schema: { anyOf } };
+    return { definition: { type: "json", ...schema, description }, whole: true };
+  }
   const allowed = [...new Set(alike.flatMap((choice) => choice.allowed ?? []))];
   const description = [widest, ...choices].find((choice) => choice.description)?.description ?? "";
   return {

@@ -1,12 +1,22 @@
-/** A JSON Schema as flat arguments: the one mapping that both importers use. */
+/** A JSON Schema as arguments, flat where they can be: the one mapping that both importers use. */
 import type { ArgDefinition } from "../../core/args/keys.ts";
-import { own } from "../../core/data.ts";
+import { isTable } from "../../core/data.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { keywordsBeyondReach, scalarArgument } from "./argument.ts";
+import { isOnlyEmpty, withClearing } from "./clearing.ts";
 import { describeValue } from "./describe.ts";
-import { type Form, type FormReader, listedValues, numbersSaid, said } from "./forms.ts";
+import {
+  type Form,
+  type FormReader,
+  listedValues,
+  numbersSaid,
+  propertiesOf,
+  requiredOf,
+  said,
+} from "./forms.ts";
+import { mapJson } from "./json_argument.ts";
 import { labelOf, type Mapping, mergeAlternatives, optional, type Path } from "./mapping.ts";
-import { attempt, expressible, Inexpressible, listOf, type Node, nodeOf } from "./source.ts";
+import { attempt, expressible, Inexpressible, type Node } from "./source.ts";
 import type { Place } from "./text_argument.ts";
 
 /** Where in a value a schema applies. */
@@ -18,6 +28,12 @@ export interface Position {
   readonly levels: number;
   /** The objects' schemas on the way here. */
   readonly above?: readonly Node[];
+  /** Set in a body, where "", [] and null are values. */
+  readonly clears?: boolean;
+  /** Set in a multipart form, whose own fields may be files. */
+  readonly takesFiles?: boolean;
+  /** Whether the object under this key of the whole may be flattened. */
+  readonly flattens?: (key: string) => boolean;
 }
 
 /** A list needs a bound, and few schemas give one. */
@@ -28,7 +44,22 @@ function notesOn(path: Path, form: Form, unchecked: readonly string[]): string[]
     .map((rule) => `${labelOf(path)}: ${rule} is not checked`);
 }
 
-function mapScalar(form: Form, { place, path }: Position): Mapping {
+export function fileArgument(path: Path, description: string): Mapping {
+  const rules = { root: "workspace", kind: "file", allow_any_name: true } as const;
+  return {
+    fields: [{ path, definition: { type: "path", ...rules, required: true, description } }],
+    notes: [`${labelOf(path)} names a file in the root '${rules.root}'`],
+  };
+}
+
+function isFile(form: Form): boolean {
+  return said(form, "format").includes("binary") || said(form, "contentMediaType").length > 0;
+}
+
+function mapScalar(form: Form, { place, path, takesFiles }: Position): Mapping {
+  if (takesFiles && path.length === 1 && isFile(form)) {
+    return fileArgument(path, describeValue(form));
+  }
   const unchecked: string[] = [];
   const definition: ArgDefinition = {
     ...scalarArgument(form, place, unchecked),
@@ -42,25 +73,13 @@ function mapScalar(form: Form, { place, path }: Position): Mapping {
 
 function mapList(form: Form, at: Position): Mapping {
   const { path, read } = at;
-  if (said(form, "prefixItems").length > 0 || said(form, "items").some(Array.isArray)) {
-    throw new Inexpressible("it is a tuple");
-  }
   const least = Math.max(0, ...numbersSaid(form, "minItems"));
   const bounds = numbersSaid(form, "maxItems");
   const most = Math.min(bounds.length > 0 ? LIMITS.maxItems : DEFAULT_MAX_ITEMS, ...bounds);
   if (most < Math.max(least, 1)) throw new Inexpressible("its schema admits no items");
 
   const forms = read({ allOf: said(form, "items") });
-  const scalars = forms.filter(({ type }) => type !== "object");
-  if (scalars.length === 0 && forms.length > 0) {
-    if (least > 1 || at.place !== "json" || at.levels === 0 || path.length === 0) {
-      throw new Inexpressible("it is a list of objects");
-    }
-    const { fields, notes } = mapForms(forms, { ...at, path: [...path, 0] });
-    const single = most > 1 ? [`${labelOf(path)} is a list of objects, and takes only one`] : [];
-    return { fields, notes: [...single, ...notesOn(path, form, []), ...notes] };
-  }
-  const items = expressible(scalars, (item) => mapScalar(item, at));
+  const items = expressible(forms, (item) => mapScalar(item, at));
   const { fields: [item], notes } = mergeAlternatives(items, forms.length, path);
   const definition = {
     ...item!.definition,
@@ -75,37 +94,24 @@ function mapList(form: Form, at: Position): Mapping {
   return { fields: [{ path, definition }], notes: [...notes, ...notesOn(path, form, unchecked)] };
 }
 
-/** Each property's schema. One that another part of an `allOf` forbids has the schema `false`. */
-function propertiesOf(form: Form, required: readonly string[]): [string, Node][] {
-  const names = said(form, "properties").flatMap((table) => Object.keys(nodeOf(table)));
-  return [...new Set([...names, ...required])].map((name) => [name, {
-    allOf: form.schemas.map((schema) =>
-      own(nodeOf(schema.properties), name) ??
-        (schema.patternProperties ? true : schema.additionalProperties)
-    ),
-  }]);
-}
-
 function mapObject(form: Form, at: Position): Mapping {
   const { path, levels, above = [] } = at;
-  if (levels === 0) throw new Inexpressible("it is a nested object");
   const owners = form.schemas.filter((schema) => schema.properties);
-  if (owners.length > 0 && owners.every((schema) => above.includes(schema))) {
-    throw new Inexpressible("it contains itself");
-  }
-  const required = said(form, "required").flatMap(listOf).filter((key) => typeof key === "string");
+  const required = requiredOf(form);
   const inside = { ...at, levels: levels - 1, above: [...above, ...owners] };
   const properties = propertiesOf(form, required);
   const parts = properties.map(([name, schema]) =>
-    mapMember(schema, required.includes(name), { ...inside, path: [...path, name] })
+    mapMember(schema, required.includes(name), {
+      ...inside,
+      path: [...path, name],
+      ...path.length === 0 && at.flattens?.(name) === false && { levels: 0 },
+    })
   );
   const fields = parts.flatMap((part) => part.fields);
   const extras = said(form, "additionalProperties");
   const open = !extras.includes(false) && (extras.length > 0 || owners.length === 0);
   if (fields.length === 0 && path.length > 0) {
-    throw new Inexpressible(
-      properties.length > 0 ? "none of its keys can be expressed" : "it is a free-form object",
-    );
+    throw new Inexpressible("none of its keys can be expressed");
   }
   // A nested object is sent only with a key in it.
   const certain = path.length > 0 || fields.some(({ definition }) => definition.required) ? 1 : 0;
@@ -122,13 +128,56 @@ function mapObject(form: Form, at: Position): Mapping {
 
 function mapForm(form: Form, at: Position): Mapping {
   if (form.type !== "object" && form.type !== "array") return mapScalar(form, at);
-  if (listedValues(form)) throw new Inexpressible("it is one of a set of objects or lists");
   return form.type === "object" ? mapObject(form, at) : mapList(form, at);
+}
+
+/** Whether an object's keys are the caller's to choose. */
+function isMap(form: Form): boolean {
+  const extras = said(form, "additionalProperties");
+  if (extras.includes(false)) return false;
+  const hasKeys = said(form, "properties").some((table) => Object.keys(table ?? {}).length > 0);
+  return !hasKeys || extras.some((extra) => isTable(extra) && Object.keys(extra).length > 0);
+}
+
+/** Whether a body is one value, since it has no fixed keys to make arguments of. */
+export function isWholeValue(forms: readonly Form[]): boolean {
+  const objects = forms.filter(({ type }) => type === "object");
+  return objects.length === 0 || objects.some(isMap);
+}
+
+const isNested = ({ type }: Form): boolean => type === "object" || type === "array";
+
+function isFlat(form: Form, { read, levels, above = [], place }: Position): boolean {
+  // In a URL or a header, a value with no type can only be text.
+  if (form.type === "any") return place !== "json" || isFile(form);
+  if (!isNested(form)) return true;
+  if (listedValues(form) || said(form, "prefixItems").length > 0) return false;
+  if (form.type === "array") {
+    const items = said(form, "items");
+    return !items.some(Array.isArray) && read({ allOf: items })
+      .every((item) => !isNested(item) && isFlat(item, { read, levels, place, path: [] }));
+  }
+  const owners = form.schemas.filter((schema) => schema.properties);
+  return levels > 0 && !isMap(form) && !owners.every((schema) => above.includes(schema));
+}
+
+/** A flat argument has one type, and in a body 3 is not "3". */
+function fitsFlat(forms: readonly Form[], at: Position): boolean {
+  const types = new Set(forms.map(({ type }) => type));
+  const isMixed = types.size > 1 && (at.clears || forms.some(isNested) || forms.some(isOnlyEmpty));
+  return !isMixed && forms.every((form) => isFlat(form, at));
 }
 
 /** The arguments for a value that must be given. */
 export function mapForms(forms: readonly Form[], at: Position): Mapping {
-  return mergeAlternatives(expressible(forms, (form) => mapForm(form, at)), forms.length, at.path);
+  const real = forms.some((form) => !isOnlyEmpty(form))
+    ? forms.filter((f) => !isOnlyEmpty(f))
+    : forms;
+  const { fields, notes } = fitsFlat(forms, at)
+    ? mergeAlternatives(expressible(real, (form) => mapForm(form, at)), real.length, at.path)
+    : mapJson(forms, at.read, at.path);
+  const isOwn = at.clears && fields[0]?.path.length === at.path.length;
+  return { fields: isOwn ? [withClearing(fields[0]!, forms)] : fields, notes };
 }
 
 /** Maps what must be given, or else says why not. What is optional may be left out. */
@@ -155,13 +204,18 @@ function mapMember(schema: Node, required: boolean, at: Position): Mapping {
 }
 
 /** The arguments for a whole JSON object: a request's body, or a tool's input. */
-export function mapInput(schema: unknown, read: FormReader, levels: number): Mapping {
+export function mapInput(
+  schema: unknown,
+  read: FormReader,
+  levels: number,
+  how: Partial<Position> = {},
+): Mapping {
   const forms = read(schema);
   const objects = forms.filter(({ type }) => type === "object");
   if (objects.length === 0) throw new Inexpressible("its schema does not describe an object");
   const mappings = expressible(
     objects,
-    (form) => mapForm(form, { read, place: "json", path: [], levels }),
+    (form) => mapForm(form, { read, place: "json", path: [], levels, ...how }),
   );
   return mergeAlternatives(mappings, forms.length, []);
 }

@@ -1,15 +1,21 @@
 /** Unfolds a JSON Schema's references and combinators into the forms that a value may take. */
-import { isTable, itemsOf } from "../../core/data.ts";
-import { Inexpressible, listOf, type Node, target } from "./source.ts";
+import { isTable, itemsOf, own } from "../../core/data.ts";
+import { Inexpressible, listOf, type Node, nodeOf, target } from "./source.ts";
 
 /** One type, and the schemas that a value of it must all satisfy. */
 export interface Form {
   /** `any` when the schemas do not say. */
   readonly type: string;
   readonly schemas: readonly Node[];
+  /** Whether the value, in any of its forms, may be null. */
+  readonly nullable: boolean;
 }
 
-export type FormReader = (schema: unknown) => Form[];
+export interface FormReader {
+  (schema: unknown): Form[];
+  /** A reader of the same document, with a count of steps of its own. */
+  afresh(): FormReader;
+}
 
 const MAX_FORMS = 128;
 const MAX_DEPTH = 64;
@@ -55,7 +61,13 @@ function typesOf(schemas: readonly Node[]): string[] {
   );
 }
 
-/** Makes a reader for one tool's schemas. Null is never among the forms: it cannot be sent. */
+/** OpenAPI 3.1 names the type, 3.0 has `nullable`, and Swagger a customary extension. */
+function admitsNull(schemas: readonly Node[]): boolean {
+  return typesOf(schemas).includes("null") ||
+    ["nullable", "x-nullable"].some((keyword) => said({ schemas }, keyword).includes(true));
+}
+
+/** Makes a reader for one tool's schemas. Null is not a form of its own. */
 export function formReader(root: unknown): FormReader {
   let steps = 0;
 
@@ -80,9 +92,28 @@ export function formReader(root: unknown): FormReader {
     }, [[schema]]);
   }
 
-  return (schema) =>
-    unfold(schema, []).flatMap((schemas) =>
+  const read = (schema: unknown): Form[] => {
+    const choices = unfold(schema, []);
+    const nullable = choices.some(admitsNull);
+    return choices.flatMap((schemas) =>
       [...new Set(typesOf(schemas))].filter((type) => type !== "null")
-        .map((type) => ({ type, schemas }))
+        .map((type) => ({ type, schemas, nullable }))
     );
+  };
+  return Object.assign(read, { afresh: () => formReader(root) });
+}
+
+export function requiredOf(form: Form): string[] {
+  return said(form, "required").flatMap(listOf).filter((key) => typeof key === "string");
+}
+
+/** Each property's schema. One that another part of an `allOf` forbids has the schema `false`. */
+export function propertiesOf(form: Form, required: readonly string[]): [string, Node][] {
+  const names = said(form, "properties").flatMap((table) => Object.keys(nodeOf(table)));
+  return [...new Set([...names, ...required])].map((name) => [name, {
+    allOf: form.schemas.map((schema) =>
+      own(nodeOf(schema.properties), name) ??
+        (schema.patternProperties ? true : schema.additionalProperties)
+    ),
+  }]);
 }

@@ -3,8 +3,8 @@ import type { ArgDefinition } from "../../core/args/keys.ts";
 import { quoted } from "../../core/text.ts";
 import { unite } from "./argument.ts";
 
-/** The keys that lead to a value. 0 is the only item of a list. */
-export type Path = readonly (string | 0)[];
+/** The keys that lead to a value. */
+export type Path = readonly string[];
 
 export interface Field {
   readonly path: Path;
@@ -16,12 +16,8 @@ export interface Mapping {
   readonly notes: readonly string[];
 }
 
-export function keysOf(path: Path): string[] {
-  return path.filter((key) => key !== 0);
-}
-
 export function labelOf(path: Path): string {
-  return path.length === 0 ? "the input" : quoted(keysOf(path).join("."));
+  return path.length === 0 ? "the input" : quoted(path.join("."));
 }
 
 const withRequired = (field: Field, required: boolean): Field => ({
@@ -45,8 +41,7 @@ export function optional({ fields, notes }: Mapping, path: Path): Mapping {
 /** Whether one JSON value cannot have both paths. */
 function clash(a: Path, b: Path): boolean {
   const fork = a.findIndex((key, index) => key !== b[index]);
-  if (fork === -1 || fork === b.length) return a.length !== b.length;
-  return typeof a[fork] !== typeof b[fork];
+  return (fork === -1 || fork === b.length) && a.length !== b.length;
 }
 
 /** One mapping for the alternatives of a value, which were `total` before some proved too hard. */

@@ -1,5 +1,7 @@
 /** The tools of a declared MCP server, as candidates. */
 import type { Planning } from "../../backends/backend.ts";
+import { mcp } from "../../backends/mcp/mod.ts";
+import type { McpSpec } from "../../backends/mcp/spec.ts";
 import { serverAccess } from "../../backends/mcp/plan.ts";
 import { listServerTools, type ServerTool } from "../../backends/mcp/run.ts";
 import { own } from "../../core/data.ts";
@@ -9,6 +11,7 @@ import { ensureEvidenceRoot, evidenceRoot } from "../../evidence/root.ts";
 import { compileManifest } from "../../manifest/compile.ts";
 import { createRedactor } from "../../output/redact/redactor.ts";
 import { launcher } from "../../pipeline/plan.ts";
+import { fetchSecrets } from "../../project/fetch_secret.ts";
 import type { Snapshot } from "../../project/snapshot.ts";
 import { sentences } from "./describe.ts";
 import { type Candidate, Draft, subtable } from "./draft.ts";
@@ -73,6 +76,12 @@ export async function mcpCandidates(
   }
   const root = evidenceRoot(project.config);
   ensureEvidenceRoot(root);
+  const needs = mcp.needs!(
+    { section: { server, tool: "" } } as McpSpec,
+    project.config.mcp,
+    () => true,
+  );
+  await fetchSecrets(needs.secrets ?? [], project);
   const secrets: string[] = [];
   const secret = (name: string): string => {
     secrets.push(project.secret(name));

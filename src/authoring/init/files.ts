@@ -23,6 +23,10 @@ workspace = "."
 [evidence]
 # Each call's output, and the ledger of all calls.
 dir = ".toolclad/evidence"
+
+[serve]
+# A model gets each answer once, as text. "full" sends the whole envelope as JSON.
+replies = "compact"
 `;
 
 const SANDBOX = `

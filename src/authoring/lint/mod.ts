@@ -10,6 +10,7 @@ import {
 } from "./arguments.ts";
 import { danglingFlag, misplacedEndOfOptions } from "./argv.ts";
 import { farShell } from "./far_shell.ts";
+import { longName } from "./long_name.ts";
 import { secondStatement } from "./second_statement.ts";
 import { impossibleComparison, placeholderInMapping } from "./splices.ts";
 import type { Rule, Subject } from "./subject.ts";
@@ -40,6 +41,7 @@ export const RULES: Readonly<Record<string, Rule>> = {
   "ignored-block-internal": ignoredBlockInternal,
   "impossible-comparison": impossibleComparison,
   "placeholder-in-mapping": placeholderInMapping,
+  "long-name": longName,
 };
 
 export interface LintWarning extends Problem {

@@ -1,134 +1,92 @@
-/** `http.body_template` and `[http.json]`. No value can change the structure of the JSON. */
-import type { ArgValue, DeclaredArg } from "../../core/args/spec.ts";
-import { ARG_TYPES, isFreeText } from "../../core/args/types.ts";
-import { isTable } from "../../core/data.ts";
+/** The one body of a request, of whichever kind. */
+import { isFreeText } from "../../core/args/types.ts";
 import {
   lonePlaceholder,
   type Parts,
   placeholderNames,
   splitPlaceholders,
 } from "../../core/template/placeholders.ts";
-import { absentValue } from "../../core/template/values.ts";
-import type { KeyPath } from "../../core/toml/source.ts";
-import {
-  allAbsent,
-  argValue,
-  checkParts,
-  compileTableValue,
-  fillText,
-  type RequestNames,
-  type RequestValues,
-} from "./request_parts.ts";
+import type { Findings } from "../../core/toml/findings.ts";
+import { compilePairs } from "./form.ts";
+import { type BodyTemplate, compileJsonBody, compileJsonTemplate, inString } from "./json_body.ts";
+import type { HttpSection } from "./keys.ts";
+import { compileBodyFile, compileMultipart } from "./multipart.ts";
+import { checkParts, fillText, type RequestNames } from "./request_parts.ts";
+import { JSON_MEDIA, percentEncode } from "./styles.ts";
 
-export interface BodyTemplate {
-  readonly isJson: boolean;
-  build(given: RequestValues): string;
+const AT = ["http", "body_template"];
+const FORM_TYPE = "application/x-www-form-urlencoded";
+const XML_MEDIA = /^(?:application|text)\/(?:[\w.+-]+\+)?xml\s*(?:;|$)|^text\/html/;
+
+function xmlEscape(text: string): string {
+  return text.replace(/[&<>"'\t\r\n]/g, (mark) => `&#${mark.charCodeAt(0)};`);
 }
 
-/** Gives a piece of JSON text, or nothing if it is to be left out. */
-type Piece = (given: RequestValues) => string | undefined;
-
-const jsonEscape = (text: string): string => JSON.stringify(text).slice(1, -1);
-
-/** A value as JSON of its argument's own type. Whole numbers past 2^53 keep their digits. */
-function typedJson(arg: DeclaredArg, value: ArgValue): string {
-  if (Array.isArray(value)) return `[${value.map((item) => typedJson(arg, item)).join(",")}]`;
-  const bare = ARG_TYPES[arg.type].bare && arg.definition.join === undefined;
-  return bare ? String(value) : JSON.stringify(value);
+/** How a value is written into a body of this type, if that is known. */
+function encoderFor(type: string, parts: Parts): ((text: string) => string) | undefined {
+  if (type.startsWith(FORM_TYPE)) return percentEncode;
+  if (type === "" || JSON_MEDIA.test(type)) return undefined;
+  // A value that is the whole body has no structure around it to change.
+  if (lonePlaceholder(parts) !== undefined || type.startsWith("text/plain")) return String;
+  return XML_MEDIA.test(type) ? xmlEscape : undefined;
 }
 
-function compileJsonValue(node: unknown, at: KeyPath, names: RequestNames): Piece {
-  if (typeof node === "string") {
-    const parts = compileTableValue(node, at, names);
-    const arg = names.args.get(lonePlaceholder(parts) ?? "");
-    return (given) => {
-      if (allAbsent(parts, given)) return undefined;
-      if (arg) return typedJson(arg, argValue(arg.name, given)!);
-      return JSON.stringify(fillText(parts, given, at.join(".")));
-    };
-  }
-  const isList = Array.isArray(node);
-  if (!isList && !isTable(node)) return () => JSON.stringify(node);
-  const members = Object.entries(node).map(([key, inner]) => ({
-    lead: isList ? "" : `${JSON.stringify(key)}:`,
-    piece: compileJsonValue(inner, [...at, key], names),
-  }));
-  return (given) => {
-    const written = members.flatMap(({ lead, piece }) => {
-      const json = piece(given);
-      return json === undefined ? [] : [lead + json];
-    });
-    if (written.length === 0 && members.length > 0) return undefined;
-    return isList ? `[${written.join(",")}]` : `{${written.join(",")}}`;
-  };
-}
-
-export function compileJsonBody(json: unknown, names: RequestNames): BodyTemplate {
-  const piece = compileJsonValue(json, ["http", "json"], names);
-  return { isJson: true, build: (given) => piece(given) ?? "{}" };
-}
-
-const BODY = ["http", "body_template"];
-const JSON_SCALAR = /^(?:true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?)$/;
-
-/** A placeholder outside any JSON string, where only a value that is itself JSON may stand. */
-function compileBare(name: string, names: RequestNames): Piece {
-  const parts = checkParts([{ name }], BODY, names, true);
-  const arg = names.args.get(name);
-  if (arg?.definition.list && arg.definition.join === undefined) {
-    return (given) => {
-      const items = argValue(name, given);
-      if (items === undefined) throw absentValue(name, "the body");
-      return typedJson(arg, items);
-    };
-  }
-  const safe = !arg || (ARG_TYPES[arg.type].bare && !arg.definition.list) ||
-    (!arg.definition.list &&
-      arg.definition.allowed?.every((value) => JSON_SCALAR.test(String(value))));
-  if (!safe) {
-    names.report(
-      BODY,
-      `'{${name}}' is text, and outside a JSON string it could change the body's structure`,
-      `write "{${name}}" in quotes`,
-    );
-  }
-  return (given) => fillText(parts, given, "the body");
-}
-
-function compileJsonTemplate(parts: Parts, names: RequestNames): Piece[] {
-  let inString = false;
-  let escaping = false;
-  return parts.map((part): Piece => {
-    if (typeof part === "string") {
-      for (const character of part) {
-        if (character === '"' && !escaping) inString = !inString;
-        escaping = inString && !escaping && character === "\\";
-      }
-      return () => part;
-    }
-    if (escaping) {
-      names.report(BODY, `a backslash comes before '{${part.name}}'`, "remove it, or double it");
-    }
-    if (!inString) return compileBare(part.name, names);
-    const inner = checkParts([part], BODY, names);
-    return (given) => fillText(inner, given, "the body", jsonEscape, jsonEscape);
-  });
-}
-
-export function compileBodyTemplate(template: string, names: RequestNames): BodyTemplate {
+function compileTemplate(template: string, type: string, names: RequestNames): BodyTemplate {
   // A template that opens with {{ doubles all its braces; JSON itself never opens so.
   const parts = splitPlaceholders(template, { json: !/^\s*(?:\[\s*)?\{\{/.test(template) });
   const [start] = parts;
-  if (typeof start === "string" && /^\s*["[{]/.test(start)) {
-    const pieces = compileJsonTemplate(parts, names);
-    return { isJson: true, build: (given) => pieces.map((piece) => piece(given)).join("") };
-  }
-  for (const name of placeholderNames(checkParts(parts, BODY, names))) {
+  const isJson = typeof start === "string"
+    ? /^\s*["[{]/.test(start) && !type.startsWith(FORM_TYPE)
+    : names.args.get(lonePlaceholder(parts) ?? "")?.type === "json";
+  if (isJson) return compileJsonTemplate(parts, names);
+  checkParts(parts, AT, names);
+  const encode = encoderFor(type, parts);
+  if (encode) return { build: (given) => fillText(parts, given, "the body", encode, encode) };
+  for (const name of placeholderNames(parts)) {
     const arg = names.args.get(name);
     if (!arg || !(isFreeText(arg) || arg.definition.allow_query)) continue;
-    const message =
-      `'{${name}}' may hold any punctuation, so it cannot stand in a body that is not JSON`;
-    names.report(BODY, message, "use [http.json] or [http.query], or the type string");
+    names.report(
+      AT,
+      `'{${name}}' may hold any punctuation, so it cannot stand in a body that is not JSON`,
+      "use [http.json] or [http.form], set a Content-Type of a form, XML or plain text, " +
+        "or use the type string",
+    );
   }
-  return { isJson: false, build: (given) => fillText(parts, given, "the body", jsonEscape) };
+  return { build: (given) => fillText(parts, given, "the body", inString) };
+}
+
+function compileKind(http: HttpSection, type: string, names: RequestNames): BodyTemplate {
+  if (http.json !== undefined) return compileJsonBody(http.json, names);
+  if (http.body_file !== undefined) return compileBodyFile(http.body_file, names);
+  if (http.multipart !== undefined) return compileMultipart(http.multipart, names);
+  if (http.form === undefined) return compileTemplate(http.body_template!, type, names);
+  const pairs = compilePairs(http.form, ["http", "form"], names);
+  return { contentType: FORM_TYPE, build: (given) => pairs(given).join("&") };
+}
+
+export function compileBody(
+  http: HttpSection,
+  names: RequestNames,
+  { error, warn }: Findings,
+): BodyTemplate | undefined {
+  const [key, other] = (["json", "form", "multipart", "body_file", "body_template"] as const)
+    .filter((name) => http[name] !== undefined);
+  if (key === undefined) return undefined;
+  if (other) {
+    const [first, second] = [key, other].map((k) => k.includes("_") ? k : `[http.${k}]`);
+    error(["http", key], `${first} and ${second} both give a body`, "keep one of them");
+  }
+  const [header, type = ""] =
+    Object.entries(http.headers ?? {}).find(([name]) => name.toLowerCase() === "content-type") ??
+      [];
+  if (header && key === "multipart") {
+    const message = "a multipart form sets its own Content-Type, with a boundary";
+    error(["http", "headers", header], message, "remove the header");
+  }
+  const body = compileKind(http, type.trim().toLowerCase(), names);
+  const method = http.method.toUpperCase();
+  if (method !== "GET" && method !== "HEAD") return body;
+  const report = key === "body_template" ? warn : error;
+  report(["http", key], `a ${method} request has no body`, 'set method = "POST"');
+  return undefined;
 }

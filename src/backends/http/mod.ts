@@ -1,11 +1,11 @@
 import { secretName } from "../../core/template/placeholders.ts";
 import { redactValues } from "../../output/redact/values.ts";
 import type { Backend } from "../backend.ts";
-import { HTTP_KEYS } from "./keys.ts";
-import { buildRequest, type HttpRequest } from "./plan.ts";
+import { HTTP_KEYS, type HttpConfig } from "./keys.ts";
+import { bodyText, buildRequest, type HttpRequest } from "./plan.ts";
 import { compileRequest, type RequestTemplate } from "./spec.ts";
 
-export const http: Backend<typeof HTTP_KEYS, RequestTemplate, HttpRequest> = {
+export const http: Backend<typeof HTTP_KEYS, RequestTemplate, HttpRequest, HttpConfig> = {
   name: "http",
   help: "Sends one HTTP request.",
   keys: HTTP_KEYS,
@@ -13,14 +13,14 @@ export const http: Backend<typeof HTTP_KEYS, RequestTemplate, HttpRequest> = {
   startsNoProgram: true,
   network: "fixed_host",
   compile: compileRequest,
-  plan: (template, { operation, args, secret }) =>
-    buildRequest(template, { args: operation.args, values: args.values, secret }),
+  plan: (template, { operation, args, secret, config }) =>
+    buildRequest(template, { args: operation.args, values: args.values, secret }, config),
   describe: ({ method, section }) => ({ command: `${method} ${section.url}` }),
   preview: ({ method, url, headers, body }, { redactor }) => ({
     http_method: method,
     http_url: redactor.text(url),
     http_headers: redactValues(headers, redactor),
-    ...body !== undefined && { http_body: redactor.text(body) },
+    ...body !== undefined && { http_body: redactor.text(bodyText(body)) },
   }),
   needs: ({ used }) => ({ secrets: [...used].flatMap((name) => secretName(name) ?? []) }),
   load: () => import("./run.ts"),

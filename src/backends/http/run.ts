@@ -1,56 +1,111 @@
-import { startDeadline } from "../../core/async.ts";
+import { type Deadline, startDeadline } from "../../core/async.ts";
 import { messageOf, ToolCladError } from "../../core/errors.ts";
+import type { FetchOptions } from "../../platform/interface.ts";
 import { platform } from "../../platform/mod.ts";
 import { Capture } from "../../process/capture.ts";
 import { CANCELLED, timedOutAfter } from "../failure.ts";
 import { readBody } from "../read_body.ts";
 import type { Outcome, Plan, RunContext, Runner } from "../runner.ts";
 import type { HttpSection } from "./keys.ts";
+import { payloadOf } from "./payload.ts";
 import type { HttpRequest } from "./plan.ts";
+import { isFailedConnection, isPassingStatus, pause, waitAfter } from "./retry.ts";
+import { routeFor } from "./route.ts";
 
-function verdictOn(status: number, http: HttpSection): Pick<Outcome, "status" | "error"> {
+type Verdict = Pick<Outcome, "status" | "error">;
+
+/** One sending of the request. `mayPass` says that another could go better. */
+interface Attempt {
+  readonly verdict: Verdict;
+  readonly response: Response | undefined;
+  readonly capture: Capture;
+  readonly mayPass: boolean;
+}
+
+function verdictOn(status: number, http: HttpSection): Verdict {
+  const wanted = http.success_status?.includes(status) ?? (status >= 200 && status < 300);
+  if (wanted && !http.error_status?.includes(status)) return { status: "success" };
   const error = `HTTP ${status}`;
   if (status >= 300 && status < 400) {
     return { status: "redirect_blocked", error: `${error}: redirect not followed` };
   }
-  const wanted = http.success_status?.includes(status) ?? (status >= 200 && status < 300);
-  if (wanted && !http.error_status?.includes(status)) return { status: "success" };
   return {
     status: status >= 500 ? "server_error" : status >= 400 ? "client_error" : "error",
     error,
   };
 }
 
-async function run(plan: Plan<HttpRequest>, context: RunContext): Promise<Outcome> {
-  const { method, url, headers, body } = plan.request;
-  const deadline = startDeadline(plan.timeoutMs, context.signal);
+function stopped(deadline: Deadline, { timeoutMs }: Plan): Verdict {
+  return deadline.expired() ? timedOutAfter(timeoutMs) : CANCELLED;
+}
+
+async function attempt(
+  plan: Plan<HttpRequest>,
+  options: FetchOptions,
+  deadline: Deadline,
+  isFirst: boolean,
+): Promise<Attempt> {
+  const { signal } = deadline;
   const capture = new Capture(plan.maxBytes);
   let response: Response | undefined;
-  let verdict: Pick<Outcome, "status" | "error">;
   try {
-    response = await platform.fetch(url, { method, headers, body, signal: deadline.signal });
+    response = await platform.fetch(plan.request.url, { ...options, signal });
     await readBody(response, capture);
-    verdict = verdictOn(response.status, plan.request.section);
+    const verdict = verdictOn(response.status, plan.request.section);
+    const mayPass = verdict.status !== "success" && isPassingStatus(response.status);
+    return { verdict, response, capture, mayPass };
   } catch (thrown) {
-    if (thrown instanceof ToolCladError && !response && !deadline.signal.aborted) throw thrown;
-    verdict = deadline.expired()
-      ? timedOutAfter(plan.timeoutMs)
-      : deadline.signal.aborted
-      ? CANCELLED
-      : { status: "error", error: `request failed: ${messageOf(thrown)}` };
-  } finally {
-    deadline.dispose();
+    if (signal.aborted) {
+      return { verdict: stopped(deadline, plan), response, capture, mayPass: false };
+    }
+    if (thrown instanceof ToolCladError && !response && isFirst) throw thrown;
+    const verdict = { status: "error", error: `request failed: ${messageOf(thrown)}` } as const;
+    return { verdict, response, capture, mayPass: isFailedConnection(thrown) };
   }
+}
+
+function outcomeOf({ verdict, response, capture }: Attempt, section: HttpSection): Outcome {
+  const header = (name: string): string | undefined => response?.headers.get(name) ?? undefined;
+  const type = header("content-type");
+  const wanted = response && section.response_headers?.map((name) => name.toLowerCase());
   return {
     ...verdict,
     output: capture.bytes(),
     truncated: capture.truncated,
     httpStatus: response?.status,
-    charset: /charset\s*=\s*"?([\w:.-]+)/i.exec(response?.headers.get("content-type") ?? "")?.[1],
-    location: verdict.status === "redirect_blocked"
-      ? response?.headers.get("location") ?? ""
-      : undefined,
+    httpHeaders: wanted && Object.fromEntries(
+      wanted.flatMap((name) => header(name) === undefined ? [] : [[name, header(name)!]]),
+    ),
+    mediaType: /^\s*([\w.+-]+\/[\w.+-]+)/.exec(type ?? "")?.[1]?.toLowerCase(),
+    charset: /charset\s*=\s*"?([\w:.-]+)/i.exec(type ?? "")?.[1],
+    location: verdict.status === "redirect_blocked" ? header("location") ?? "" : undefined,
   };
+}
+
+async function run(plan: Plan<HttpRequest>, context: RunContext): Promise<Outcome> {
+  const { request } = plan;
+  const { section, method, url, grant } = request;
+  const endsAt = performance.now() + plan.timeoutMs;
+  const deadline = startDeadline(plan.timeoutMs, context.signal);
+  try {
+    const options = { method, ...routeFor(url, grant), ...await payloadOf(request) };
+    for (let attempts = 1;; attempts++) {
+      const last = await attempt(plan, options, deadline, attempts === 1);
+      const counted = section.retries === undefined ? undefined : attempts;
+      const outcome = { ...outcomeOf(last, section), attempts: counted };
+      if (!last.mayPass || attempts > (section.retries ?? 0)) return outcome;
+      const wait = waitAfter(attempts, last.response?.headers.get("retry-after"));
+      // The last answer says more than a timeout would.
+      if (performance.now() + wait >= endsAt) {
+        const why = `a wait of ${Math.ceil(wait / 1000)} s would pass the deadline`;
+        return { ...outcome, warnings: [`The request was not sent again, since ${why}.`] };
+      }
+      await pause(wait, deadline.signal);
+      if (deadline.signal.aborted) return { ...outcome, ...stopped(deadline, plan) };
+    }
+  } finally {
+    deadline.dispose();
+  }
 }
 
 export const createRunner = (): Runner<HttpRequest> => ({

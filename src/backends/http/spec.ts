@@ -3,24 +3,35 @@ import type { DeclaredArg } from "../../core/args/spec.ts";
 import { isFreeText } from "../../core/args/types.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import {
-  type Parts,
+  lonePlaceholder,
   placeholderNames,
   splitPlaceholders,
 } from "../../core/template/placeholders.ts";
-import { quoted } from "../../core/text.ts";
+import { quoted, suggestion } from "../../core/text.ts";
 import type { Findings } from "../../core/toml/findings.ts";
 import type { KeyPath, Report } from "../../core/toml/source.ts";
 import type { Compiled } from "../backend.ts";
-import { type BodyTemplate, compileBodyTemplate, compileJsonBody } from "./body.ts";
+import { compileBody } from "./body.ts";
+import type { BodyTemplate } from "./json_body.ts";
 import type { HttpSection } from "./keys.ts";
-import { checkParts, type RequestNames } from "./request_parts.ts";
+import {
+  checkParts,
+  encodingIn,
+  fillText,
+  type RequestNames,
+  type RequestValues,
+  written,
+} from "./request_parts.ts";
+import { inHeader } from "./styles.ts";
 import { compileUrl, type UrlTemplate } from "./url.ts";
+
+type Header = readonly [name: string, build: (given: RequestValues) => string];
 
 export interface RequestTemplate extends Compiled {
   readonly section: HttpSection;
   readonly method: string;
   readonly url: UrlTemplate;
-  readonly headers: readonly (readonly [name: string, value: Parts])[];
+  readonly headers: readonly Header[];
   readonly body: BodyTemplate | undefined;
   /** Every placeholder in it: arguments' names, and `_secret:name`. */
   readonly used: ReadonlySet<string>;
@@ -30,6 +41,7 @@ const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 // The runtimes set, drop or reject these, each in its own way.
 const MANAGED_HEADER =
   /^(?:host|content-length|transfer-encoding|connection|keep-alive|upgrade|expect)$/i;
+const IDEMPOTENT = ["GET", "HEAD", "OPTIONS", "PUT", "DELETE"];
 const HEADER_VALUE = /^[\t -~]*$/;
 
 export function checkHeaderName(name: string, at: KeyPath, report: Report): void {
@@ -50,13 +62,20 @@ export function checkHeaderValue(name: string, value: string): string {
   );
 }
 
-function compileHeader(name: string, value: string, names: RequestNames): [string, Parts] {
+function compileHeader(name: string, value: string, names: RequestNames): Header {
   const at = ["http", "headers", name];
   checkHeaderName(name, at, names.report);
   if (!HEADER_VALUE.test(value)) {
     names.report(at, `the header ${name} must be printable ASCII on one line`, "encode the value");
   }
-  const parts = checkParts(splitPlaceholders(value), at, names);
+  const parts = splitPlaceholders(value);
+  const place = `the header ${name}`;
+  const lone = lonePlaceholder(parts);
+  const encoding = encodingIn("header", lone, names);
+  checkParts(parts, at, names, encoding !== undefined);
+  if (encoding) {
+    return [name, (given) => written(lone!, given, place, (each) => inHeader(each, encoding))];
+  }
   for (const used of placeholderNames(parts)) {
     const arg = names.args.get(used);
     if (!arg || !isFreeText(arg)) continue;
@@ -66,21 +85,39 @@ function compileHeader(name: string, value: string, names: RequestNames): [strin
       "use the type string",
     );
   }
-  return [name, parts];
+  return [name, (given) => fillText(parts, given, place)];
 }
 
-function compileBody(http: HttpSection, names: RequestNames): BodyTemplate | undefined {
-  if (http.json && http.body_template !== undefined) {
-    names.report(
-      ["http", "json"],
-      "[http.json] and body_template both give a body",
-      "keep one of them",
-    );
+/** A request that may have arrived is sent again only if a second one does no harm. */
+function checkRetries(
+  { retries, headers = {} }: HttpSection,
+  method: string,
+  report: Report,
+): void {
+  const hasKey = Object.keys(headers).some((name) => name.toLowerCase() === "idempotency-key");
+  if (!retries || IDEMPOTENT.includes(method) || hasKey) return;
+  const help = "remove retries, or send an Idempotency-Key header if the API honours one";
+  report(
+    ["http", "retries"],
+    `a ${method} request is not idempotent, and is never sent twice`,
+    help,
+  );
+}
+
+function checkEncodings({ args, encodings, encoded }: RequestNames, findings: Findings): void {
+  for (const [name, { content_type = "" }] of Object.entries(encodings)) {
+    const at = ["http", "encoding", name];
+    if (!args.has(name)) {
+      const help = suggestion(name, args.keys()) ?? "an encoding is named after an argument";
+      findings.error(at, `there is no argument ${quoted(name)} to encode`, help);
+    } else if (!encoded.has(name)) {
+      const help = `use "{${name}}" by itself in the path, the query, a header or a form`;
+      findings.warn(at, `the encoding of '${name}' has no effect`, help);
+    }
+    if (!HEADER_VALUE.test(content_type)) {
+      findings.error(at, "content_type must be printable ASCII on one line", "write a media type");
+    }
   }
-  if (http.json) return compileJsonBody(http.json, names);
-  return http.body_template === undefined
-    ? undefined
-    : compileBodyTemplate(http.body_template, names);
 }
 
 export function compileRequest(
@@ -88,7 +125,9 @@ export function compileRequest(
   args: ReadonlyMap<string, DeclaredArg>,
   findings: Findings,
 ): RequestTemplate {
-  const names = { args, used: new Set<string>(), report: findings.error };
+  const { encoding: encodings = {} } = http;
+  const [used, encoded] = [new Set<string>(), new Set<string>()];
+  const names = { args, encodings, used, encoded, report: findings.error };
   const method = http.method.toUpperCase();
   if (!/^[A-Z]+$/.test(method) || ["CONNECT", "TRACE", "TRACK"].includes(method)) {
     const help = "use GET, POST, PUT, PATCH, DELETE, HEAD or OPTIONS";
@@ -98,21 +137,16 @@ export function compileRequest(
       help,
     );
   }
-  let body = compileBody(http, names);
-  if (body && (method === "GET" || method === "HEAD")) {
-    const report = http.json ? findings.error : findings.warn;
-    report(
-      ["http", http.json ? "json" : "body_template"],
-      `a ${method} request has no body`,
-      'set method = "POST"',
-    );
-    body = undefined;
+  checkRetries(http, method, findings.error);
+  for (const name of http.response_headers?.filter((name) => !TOKEN.test(name)) ?? []) {
+    const message = `the header name ${quoted(name)} is not a valid token`;
+    findings.error(["http", "response_headers"], message, "name each header by itself");
   }
+  const body = compileBody(http, names, findings);
   const headers = Object.entries(http.headers ?? {}).map(([name, value]) =>
     compileHeader(name, value, names)
   );
-  if (body?.isJson && !headers.some(([name]) => name.toLowerCase() === "content-type")) {
-    headers.push(["Content-Type", ["application/json"]]);
-  }
-  return { section: http, method, url: compileUrl(http, names), headers, body, used: names.used };
+  const url = compileUrl(http, names);
+  checkEncodings(names, findings);
+  return { section: http, method, url, headers, body, used };
 }

@@ -1,32 +1,34 @@
 /** `http.url` and `[http.query]`. The origin is literal, so no value can change the host. */
-import { itemsOf } from "../../core/data.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import { type Host, parseHost } from "../../core/net/host.ts";
 import { refuseIfAlwaysBlocked, refuseIfInternal } from "../../core/net/policy.ts";
 import { refusal } from "../../core/problems.ts";
 import { Rejection } from "../../core/rejection.ts";
 import {
-  lonePlaceholder,
   type Parts,
   placeholderNames,
   splitPlaceholders,
 } from "../../core/template/placeholders.ts";
-import type { HttpSection } from "./keys.ts";
+import { compilePairs } from "./form.ts";
+import type { Encoding, HttpSection } from "./keys.ts";
 import {
   allAbsent,
-  argValue,
   checkParts,
-  compileTableValue,
+  encodingIn,
   fillText,
   type RequestNames,
   type RequestValues,
+  written,
 } from "./request_parts.ts";
+import { inPath, percentEncode } from "./styles.ts";
 
 export interface UrlTemplate {
   readonly origin: string;
   readonly segments: readonly Parts[];
   readonly pairs: readonly Parts[];
-  readonly query: readonly (readonly [key: string, value: Parts])[];
+  /** Of the arguments in the path that have one. */
+  readonly encodings: ReadonlyMap<string, Encoding>;
+  query(given: RequestValues): string[];
 }
 
 const URL_PARTS = /^([^/?#]*(?:\/\/[^/?#]*)?)([^?#]*)(?:\?([^#]*))?/;
@@ -74,22 +76,22 @@ export function compileUrl(http: HttpSection, names: RequestNames): UrlTemplate 
       : thrown.help;
     names.report(at, `http.url${thrown.forbidden ? ":" : ""} ${thrown.message}`, help);
   }
-  const compile = (text: string): Parts => checkParts(splitPlaceholders(text), at, names);
+  const encodings = new Map<string, Encoding>();
+  const segments = path.split("/").slice(1).map((text) => splitPlaceholders(text));
+  for (const name of segments.flatMap(placeholderNames)) {
+    const encoding = encodingIn("path", name, names);
+    if (encoding) encodings.set(name, encoding);
+    checkParts([{ name }], at, names, encoding !== undefined);
+  }
+  const pairs = query.split("&").filter(Boolean);
+  const fixed = [...new URLSearchParams(query).keys()];
   return {
     origin,
-    segments: path.split("/").slice(1).map(compile),
-    pairs: query.split("&").filter(Boolean).map(compile),
-    query: Object.entries(http.query ?? {}).map(([key, value]) => [
-      percentEncode(key),
-      compileTableValue(String(value), ["http", "query", key], names),
-    ]),
+    segments,
+    encodings,
+    pairs: pairs.map((text) => checkParts(splitPlaceholders(text), at, names)),
+    query: compilePairs(http.query ?? {}, ["http", "query"], names, fixed),
   };
-}
-
-/** Leaves only the unreserved characters as they are. */
-function percentEncode(text: string): string {
-  return encodeURIComponent(text)
-    .replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
 /** A secret goes into `url` unencoded, where the URL parser would cut or change it at these. */
@@ -100,12 +102,18 @@ export function unencoded(secret: string): string {
   throw new ToolCladError("invalid_config", message);
 }
 
-function fillSegment(parts: Parts, given: RequestValues): string {
-  const segment = fillText(parts, given, "the URL's path", percentEncode, unencoded);
+function fillSegment(parts: Parts, given: RequestValues, { encodings }: UrlTemplate): string {
+  const place = "the URL's path";
+  const segment = parts.map((part) => {
+    const encoding = typeof part === "object" && encodings.get(part.name);
+    return encoding
+      ? written(part.name, given, place, (value) => inPath(part.name, value, encoding))
+      : fillText([part], given, place, percentEncode, unencoded);
+  }).join("");
   const arg = placeholderNames(parts).find((name) => given.args.has(name));
   if (arg === undefined) return segment;
-  // Some servers decode %2F before they resolve dots, so the decoded form counts too.
-  if (segment === "" || DOT_SEGMENT.test(fillText(parts, given, "the URL's path"))) {
+  // Some servers decode before they resolve dots, so the decoded form counts too.
+  if (segment === "" || DOT_SEGMENT.test(segment.replace(/%(?:2F|5C|25)/gi, decodeURIComponent))) {
     throw refusal("invalid_arguments", [{
       key: arg,
       message: `argument '${arg}' would climb or shorten the URL's path`,
@@ -115,20 +123,10 @@ function fillSegment(parts: Parts, given: RequestValues): string {
   return segment;
 }
 
-export function buildUrl(
-  { origin, segments, pairs, query }: UrlTemplate,
-  given: RequestValues,
-): string {
-  const present = (parts: Parts): boolean => !allAbsent(parts, given);
-  const written = pairs.filter(present).map((parts) =>
-    fillText(parts, given, "the query", percentEncode, unencoded)
-  );
-  for (const [key, parts] of query) {
-    if (!present(parts)) continue;
-    const value = argValue(lonePlaceholder(parts) ?? "", given) ??
-      fillText(parts, given, "the query");
-    for (const item of itemsOf(value)) written.push(`${key}=${percentEncode(String(item))}`);
-  }
-  const path = segments.map((parts) => `/${fillSegment(parts, given)}`).join("");
-  return `${origin}${path}${written.length > 0 ? `?${written.join("&")}` : ""}`;
+export function buildUrl(url: UrlTemplate, given: RequestValues): string {
+  const pairs = url.pairs.filter((parts) => !allAbsent(parts, given))
+    .map((parts) => fillText(parts, given, "the query", percentEncode, unencoded))
+    .concat(url.query(given));
+  const path = url.segments.map((parts) => `/${fillSegment(parts, given, url)}`).join("");
+  return `${url.origin}${path}${pairs.length > 0 ? `?${pairs.join("&")}` : ""}`;
 }

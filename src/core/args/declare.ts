@@ -5,8 +5,10 @@ import { LIMITS } from "../limits.ts";
 import { DANGEROUS_SCHEMES } from "../net/url.ts";
 import { compilePattern, type Pattern } from "../pattern.ts";
 import { Rejection } from "../rejection.ts";
+import { checkSchema } from "../schema/check.ts";
 import { quoted, suggestion } from "../text.ts";
 import type { KeyPath, Report } from "../toml/source.ts";
+import { parseJson } from "./json_type.ts";
 import type { ArgDefinition, CustomType, CustomTypes } from "./keys.ts";
 import type { ArgSpec, DeclaredArg, TypeName } from "./spec.ts";
 import { ARG_TYPES, isNetworkType, isPathType, isTypeName } from "./types.ts";
@@ -20,6 +22,8 @@ export interface Usage {
   /** The program reads a file for a value that starts with `@`. */
   readonly readsAtFiles: boolean;
   readonly remote?: boolean;
+  /** It keeps its own type, as in JSON, and does not become the text of a program's input. */
+  readonly typed?: boolean;
 }
 
 const isText = (type: TypeName): boolean => !ARG_TYPES[type].bare && type !== "enum";
@@ -32,6 +36,8 @@ const TYPED_KEYS: readonly (readonly [keyof ArgDefinition, (type: TypeName) => b
     ["kind", isPathType, "path or credential_file"],
     ["multiline", (type) => type === "literal_text", "literal_text"],
     ["allow_query", (type) => type === "url", "url"],
+    ["schema", (type) => type === "json", "json"],
+    ["max_depth", (type) => type === "json", "json"],
     ["max_length", isText, "a type of text"],
   ];
 
@@ -92,6 +98,19 @@ function checkConstraints(
   }
   if (type === "port" && ((min ?? 1) > 65535 || (max ?? 1) < 1)) {
     fault(min === undefined ? "max" : "min", "has bounds that admit no port", "use 1 to 65535");
+  }
+  if (type === "json") {
+    checkSchema(definition.schema ?? {}, [...at, "schema"], report);
+    for (const key of ["list", "allowed"] as const) {
+      if (definition[key]) fault(key, `is json, which takes no ${key}`, "say it in the schema");
+    }
+  }
+  if (definition.sensitive && (type === "json" || definition.allow_null)) {
+    fault(
+      "sensitive",
+      "is sensitive, so it must be text",
+      "give the secret part an argument of its own",
+    );
   }
   if (definition.join === "") fault("join", "has an empty separator", 'write join = ","');
   if (definition.sensitive && definition.default !== undefined) {
@@ -157,13 +176,30 @@ export function specFor(arg: DeclaredArg, usage: Usage): ArgSpec {
   };
 }
 
+/** Refuses the values that have no form where the argument goes. */
+export function checkUsage(arg: DeclaredArg, usage: Usage, at: KeyPath, report: Report): void {
+  const { name, type, definition } = arg;
+  if (usage.inArgv && (type === "json" || definition.allow_empty)) {
+    const [key, what] = type === "json" ? ["type", "JSON"] : ["allow_empty", "an empty value"];
+    const message = `argument ${quoted(name)} may be ${what}, which cannot stand in an argv`;
+    report([...at, key], message, `pass it with stdin = "{${name}}"`);
+  } else if (definition.allow_null && !usage.typed && type !== "json") {
+    const message = `argument ${
+      quoted(name)
+    } may be null, which a program can only be given as JSON`;
+    report([...at, "allow_null"], message, 'use type = "json" with stdin, or remove allow_null');
+  }
+}
+
 /** Checks the shape of a default. Scope, DNS and files are checked at each call that uses it. */
 export function checkDefault(spec: ArgSpec, at: KeyPath, report: Report): void {
   const { default: value, list } = spec.definition;
   if (value === undefined) return;
+  if (value === "" && !list && spec.definition.allow_empty) return;
   if (value === "" && !list && (spec.type === "string" || spec.type === "literal_text")) return;
   try {
     if (value === "") throw new Rejection("must not be empty");
+    if (spec.type === "json") return void parseJson(value, spec);
     for (const item of list ? listItems(itemsOf(value), spec) : [value]) parseItem(item, spec);
   } catch (thrown) {
     if (!(thrown instanceof Rejection)) throw thrown;

@@ -2,7 +2,7 @@ import type { Table } from "../data.ts";
 import { LIMITS } from "../limits.ts";
 import { checkName } from "../names.ts";
 import type { KeyPath, Report } from "../toml/source.ts";
-import { checkDefault, declareArg, specFor, type Usage } from "./declare.ts";
+import { checkDefault, checkUsage, declareArg, specFor, type Usage } from "./declare.ts";
 import type { ArgDefinition, CustomTypes } from "./keys.ts";
 import type { ArgSpec, DeclaredArg } from "./spec.ts";
 
@@ -12,6 +12,7 @@ export const AS_DATA: Usage = {
   inArgv: false,
   startsToken: false,
   readsAtFiles: false,
+  typed: true,
 };
 
 /** Declares a table of arguments, in `position` order. */
@@ -48,7 +49,9 @@ export function specifyArgs(
 ): Map<string, ArgSpec> {
   const specs = new Map<string, ArgSpec>();
   for (const arg of declared.values()) {
-    const spec = specFor(arg, usageOf(arg));
+    const usage = usageOf(arg);
+    const spec = specFor(arg, usage);
+    checkUsage(arg, usage, [...at, arg.name], report);
     checkDefault(spec, [...at, arg.name], report);
     specs.set(arg.name, spec);
   }

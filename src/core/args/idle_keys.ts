@@ -3,7 +3,7 @@ import { own } from "../data.ts";
 import type { KeyPath, Report } from "../toml/source.ts";
 import type { ArgDefinition } from "./keys.ts";
 import type { ArgSpec, TypeName } from "./spec.ts";
-import { ARG_TYPES, isNetworkType } from "./types.ts";
+import { ARG_TYPES, isNetworkType, takesEmptyText } from "./types.ts";
 
 type Key = keyof ArgDefinition;
 
@@ -32,6 +32,10 @@ function idleness(key: Key, spec: ArgSpec): [why: string, help: string] | undefi
   if (types && !types.includes(type)) return [onType, `remove it, or use ${types.join(", ")}`];
   const { min, max, min_float, max_float } = definition;
   switch (key) {
+    case "allow_empty":
+      return definition.list || takesEmptyText(type)
+        ? undefined
+        : [`the type ${type} has no empty value`, "remove it, or use allow_null"];
     case "follow_link":
       return definition.root === undefined
         ? ["only a path with a root is followed", "add a root, or remove it"]

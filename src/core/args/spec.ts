@@ -19,7 +19,8 @@ export type TypeName =
   | "credential_file"
   | "duration"
   | "regex_match"
-  | "literal_text";
+  | "literal_text"
+  | "json";
 
 /** An argument as it was declared, with its type looked up. */
 export interface DeclaredArg {
@@ -73,9 +74,10 @@ export function allArgs({ args, line }: Signature): ArgSpec[] {
 
 /**
  * A validated value in its own type: a number for `integer`, `number` and `port` (but the exact
- * digits past 2^53), a boolean for `boolean`, and otherwise a string.
+ * digits past 2^53), a boolean for `boolean`, any JSON for `json`, and otherwise a string.
+ * It is `null` only with `allow_null`.
  */
-export type ArgValue = Scalar | readonly Scalar[];
+export type ArgValue = Scalar | null | readonly ArgValue[] | { readonly [key: string]: ArgValue };
 
 /** Validated values by argument name. Absent optionals have no entry. */
 export type ArgValues = Readonly<Record<string, ArgValue>>;

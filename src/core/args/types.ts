@@ -1,4 +1,5 @@
 import type { ArgType } from "./arg_type.ts";
+import { json } from "./json_type.ts";
 import { cidr, ipAddress, scopeTarget, url } from "./network_types.ts";
 import { boolean, enumeration, integer, number, port } from "./scalar_types.ts";
 import type { DeclaredArg, TypeName } from "./spec.ts";
@@ -22,6 +23,7 @@ export const ARG_TYPES: Readonly<Record<TypeName, ArgType>> = {
   duration,
   regex_match: string,
   literal_text: literalText,
+  json,
 };
 
 export function isTypeName(name: string): name is TypeName {
@@ -38,5 +40,10 @@ export function isPathType(type: TypeName): boolean {
 
 /** Whether a value may hold quotes and metacharacters, so that only some places can take it. */
 export function isFreeText({ type, definition }: DeclaredArg): boolean {
-  return type === "literal_text" || definition.allow_any_name === true;
+  return type === "literal_text" || type === "json" || definition.allow_any_name === true;
+}
+
+/** Whether `""` can be a value of the type, where `allow_empty` asks for it. */
+export function takesEmptyText(type: TypeName): boolean {
+  return ARG_TYPES[type].plainText === true || type === "enum" || type === "json";
 }

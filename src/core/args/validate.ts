@@ -1,5 +1,5 @@
 /** The validate stage: every check on a call's arguments that needs no DNS. */
-import { isTable, own, type Scalar } from "../data.ts";
+import { isTable, own } from "../data.ts";
 import { ToolCladError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import type { Host } from "../net/host.ts";
@@ -7,9 +7,10 @@ import { refuseIfInternal } from "../net/policy.ts";
 import { rangesOf, requireInScope, type Scope } from "../net/scope.ts";
 import { Rejection } from "../rejection.ts";
 import { quoted, suggestion } from "../text.ts";
+import { parseJson } from "./json_type.ts";
 import { type ArgProblem, argProblem } from "./refusals.ts";
 import { type ArgSpec, type ArgValue, LINE_ARG, type Signature } from "./spec.ts";
-import { isPathType } from "./types.ts";
+import { isPathType, takesEmptyText } from "./types.ts";
 import { describeAccepted, listItems, parseItem } from "./value.ts";
 
 /** What validation needs from outside. */
@@ -55,8 +56,9 @@ function checkItem(
   index: number | undefined,
   around: Surroundings,
   into: CheckedArgs,
-): Scalar | undefined {
+): ArgValue | undefined {
   try {
+    if (spec.type === "json") return parseJson(raw, spec);
     const { value, host } = parseItem(raw, spec);
     if (host) into.targets.push({ spec, index, host, scope: checkTarget(host, spec, around) });
     if (!isPathType(spec.type)) return value;
@@ -72,9 +74,22 @@ function checkItem(
   }
 }
 
-function isAbsent(raw: unknown, { definition }: ArgSpec): boolean {
-  if (raw === undefined || raw === null) return true;
-  if (definition.list && (raw === "[]" || Array.isArray(raw) && raw.length === 0)) return true;
+function isEmptyList(raw: unknown, { definition }: ArgSpec): boolean {
+  return definition.list === true && (raw === "[]" || Array.isArray(raw) && raw.length === 0);
+}
+
+/** The value that clears a field, if this is one and the argument sends it. It needs no check. */
+function clearing(raw: unknown, spec: ArgSpec): ArgValue | undefined {
+  const { allow_null, allow_empty, list } = spec.definition;
+  if (raw === null) return allow_null ? null : undefined;
+  if (!allow_empty) return undefined;
+  if (list) return raw === "" || isEmptyList(raw, spec) ? Object.freeze([]) : undefined;
+  return raw === "" && takesEmptyText(spec.type) ? "" : undefined;
+}
+
+function isAbsent(raw: unknown, spec: ArgSpec): boolean {
+  const { definition } = spec;
+  if (raw === undefined || raw === null || isEmptyList(raw, spec)) return true;
   return raw === "" && (!definition.required || definition.default !== undefined);
 }
 
@@ -86,6 +101,8 @@ export function checkArg(
   into: CheckedArgs,
 ): void {
   const { name, definition } = spec;
+  const cleared = clearing(raw, spec);
+  if (cleared !== undefined) return void (into.values[name] = cleared);
   const absent = isAbsent(raw, spec);
   const given = absent ? definition.default : raw;
   if (given === undefined || (given === "" && !absent && !spec.allowEmpty)) {
@@ -101,7 +118,7 @@ export function checkArg(
   } else {
     try {
       const items = listItems(given, spec).map((item, i) => checkItem(item, spec, i, around, into));
-      if (items.length > 0) into.values[name] = Object.freeze(items as Scalar[]);
+      if (items.length > 0) into.values[name] = Object.freeze(items as ArgValue[]);
       else if (definition.required) throw new Rejection("must have at least one item");
     } catch (thrown) {
       into.problems.push(argProblem(thrown, spec));

@@ -78,7 +78,9 @@ export function listItems(raw: unknown, spec: ArgSpec): readonly unknown[] {
   if (list.length > most) {
     throw new Rejection(`has ${list.length} items, over the limit of ${most}`);
   }
-  if (list.includes("")) throw new Rejection("must not have an empty item");
+  if (list.includes("") && !spec.definition.allow_empty) {
+    throw new Rejection("must not have an empty item");
+  }
   return list;
 }
 

@@ -43,7 +43,7 @@ export function checkFreeText(
   report: Report,
 ): void {
   if (!isFreeText(arg)) return;
-  const isText = arg.type === "literal_text";
+  const isText = arg.type === "literal_text" || arg.type === "json";
   const key = isText ? "type" : "allow_any_name";
   const subject = `the ${isText ? arg.type : key} argument '${arg.name}'`;
   const tighten = isText ? "use the type string" : "remove allow_any_name";

@@ -1,10 +1,9 @@
 import type { ArgValue, DeclaredArg } from "../args/spec.ts";
-import type { Scalar } from "../data.ts";
 import type { ToolCladError } from "../errors.ts";
 import { refusal } from "../problems.ts";
 
 /** A list with `join` is one value wherever it goes. */
-export function joined(arg: DeclaredArg, value: ArgValue): Scalar | readonly Scalar[] {
+export function joined(arg: DeclaredArg, value: ArgValue): ArgValue {
   const { join } = arg.definition;
   return join !== undefined && Array.isArray(value) ? value.join(join) : value;
 }

@@ -5,6 +5,8 @@ import type { InputSchema } from "./input.ts";
 // Flags, POSIX classes, Unicode classes and anchors of RE2, which other dialects reject or misread.
 const NOT_PORTABLE = /\(\?[^:]|\[:\w+:\]|\\[pPAzQC]|\\x\{/;
 
+const ADDRESS_FORMS = JSON.stringify([{ format: "ipv4" }, { format: "ipv6" }]);
+
 function isPortable(pattern: string): boolean {
   try {
     return !NOT_PORTABLE.test(pattern) && Boolean(new RegExp(pattern, "u"));
@@ -17,6 +19,8 @@ function isPortable(pattern: string): boolean {
 function portableValue(schema: Record<string, unknown>, notes: string[]): Record<string, unknown> {
   const { format, anyOf, pattern, enum: members, items, ...kept } = schema;
   if (format === "uri") notes.push("An absolute URL.");
+  // Only the schema of a json argument has alternatives of its own, and it is left as it is.
+  if (anyOf && JSON.stringify(anyOf) !== ADDRESS_FORMS) return schema;
   if (anyOf) notes.push("An IPv4 or IPv6 address.");
   if (typeof pattern === "string") {
     if (isPortable(pattern)) kept.pattern = pattern;

@@ -64,7 +64,7 @@ export function pageAttributes({ pageFields: fields }: Operation): Attributes | 
 /** An empty default stands for "nothing", which only a string can say. */
 function isGiven(values: Table<unknown>, name: string, { type, list }: Attribute): boolean {
   if (!Object.hasOwn(values, name)) return false;
-  return values[name] !== "" || (!list && FORMS[type].type === "String");
+  return values[name] !== "" || type === "json" || (!list && FORMS[type].type === "String");
 }
 
 // It equals nothing that a policy can write, which is the truth, and any other use of it is a
@@ -88,7 +88,7 @@ export function buildRequest(
           return exact ?? standIn(text);
         };
         const value = values[name];
-        if (`${type}` === "json") return [name, convert(JSON.stringify(value))];
+        if (type === "json") return [name, convert(JSON.stringify(value))];
         return [name, Array.isArray(value) ? value.map(convert) : convert(value)];
       }),
     );

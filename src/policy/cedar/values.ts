@@ -4,6 +4,7 @@ import type { TypeName } from "../../core/args/spec.ts";
 import type { Scalar } from "../../core/data.ts";
 import { requireHost } from "../../core/net/host.ts";
 import type { Range } from "../../core/net/range.ts";
+import { JSON_SHAPE, jsonForm } from "./json.ts";
 
 export type CedarValue = Scalar | CedarValue[] | { [key: string]: CedarValue };
 
@@ -105,4 +106,5 @@ export const FORMS: Readonly<Record<TypeName, CedarForm>> = {
   credential_file: PATH,
   regex_match: STRING,
   literal_text: STRING,
+  json: { type: JSON_SHAPE, convert: jsonForm },
 };

@@ -1,5 +1,6 @@
 /** The one table of the keys of `toolclad.toml`. */
 import { BROWSER_CONFIG_KEYS } from "../../backends/browser/keys.ts";
+import { HTTP_CONFIG_KEYS } from "../../backends/http/keys.ts";
 import { MCP_CONFIG_KEYS } from "../../backends/mcp/keys.ts";
 import { TYPES } from "../../core/args/keys.ts";
 import { FLAG, type KeySpec, STRING, type TableOf, VERSION_KEY } from "../../core/toml/key_spec.ts";
@@ -8,6 +9,7 @@ import { APPROVALS } from "./approvals.ts";
 import { EVIDENCE_KEYS, REDACT_KEYS } from "./evidence.ts";
 import { ROOTS } from "./roots.ts";
 import { RUNTIME_KEYS } from "./runtime.ts";
+import { SECRETS } from "./secrets.ts";
 import { SERVE_KEYS } from "./serve.ts";
 
 const SIGNATURE_KEYS = {
@@ -26,6 +28,8 @@ const SECTIONS = {
   runtime: { kind: "table", keys: RUNTIME_KEYS, help: "How programs are run." },
   evidence: { kind: "table", keys: EVIDENCE_KEYS, help: "Where output and the ledger are kept." },
   redact: { kind: "table", keys: REDACT_KEYS, help: "What else is kept out of output." },
+  secrets: SECRETS,
+  http: { kind: "table", keys: HTTP_CONFIG_KEYS, help: "How HTTP tools reach their hosts." },
   mcp: { kind: "table", keys: MCP_CONFIG_KEYS, help: "MCP servers that manifests may call." },
   browser: { kind: "table", keys: BROWSER_CONFIG_KEYS, help: "The browser." },
   signatures: { kind: "table", keys: SIGNATURE_KEYS, help: "Which manifests are trusted." },

@@ -1,3 +1,4 @@
+import { checkGrants } from "../../backends/http/grants.ts";
 import { checkServer } from "../../backends/mcp/spec.ts";
 import { checkTypes } from "../../core/args/custom_types.ts";
 import { checkValue } from "../../core/toml/check_keys.ts";
@@ -10,6 +11,7 @@ import { checkApprovals } from "./approvals.ts";
 import { type Config, CONFIG_KEYS } from "./keys.ts";
 import { checkRoots } from "./roots.ts";
 import { checkRuntime } from "./runtime.ts";
+import { checkSecrets } from "./secrets.ts";
 
 /** Parses and checks `toolclad.toml`. Its paths are left as they were written. */
 export function parseConfig(source: Source): Config {
@@ -25,6 +27,8 @@ export function parseConfig(source: Source): Config {
   for (const [name, server] of Object.entries(config.mcp?.servers ?? {})) {
     checkServer(name, server, error);
   }
+  checkSecrets(config.secrets ?? {}, error);
+  checkGrants(config.http ?? {}, error);
   checkHosts(config, error);
   checkApprovals(config, error);
   findings.settle("invalid_config");

@@ -16,6 +16,7 @@ import { whyNotOnHosts } from "../../pipeline/hosts/admit.ts";
 import { unboundOn } from "../../pipeline/hosts/site.ts";
 import { asRefusal } from "../../platform/as_refusal.ts";
 import { rootPath } from "../../project/roots.ts";
+import { fetchSecrets } from "../../project/fetch_secret.ts";
 import type { Snapshot } from "../../project/snapshot.ts";
 import type { Check, Finding, Findings } from "./findings.ts";
 
@@ -77,9 +78,9 @@ async function checkTools(
     if (!rehearsals.has(key)) rehearsals.set(key, rehearse(connection, needs, signal));
     try {
       await rehearsals.get(key);
-      operation.spec.command!.env.flatMap(([, parts]) => secretsIn(parts)).forEach((name) =>
-        snapshot.project.secret(name)
-      );
+      const secrets = operation.spec.command!.env.flatMap(([, parts]) => secretsIn(parts));
+      await fetchSecrets(secrets, snapshot.project);
+      secrets.forEach((name) => snapshot.project.secret(name));
       ready.programs++;
       if (grant.sudo) ready.sudo++;
     } catch (thrown) {

@@ -5,6 +5,7 @@ import { own } from "../../core/data.ts";
 import { programPath } from "../../core/template/command.ts";
 import { secretsIn } from "../../core/template/placeholders.ts";
 import { evidenceRoot } from "../../evidence/root.ts";
+import { fetchSecrets } from "../../project/fetch_secret.ts";
 import { type Contract, partsOf } from "../../manifest/contract.ts";
 import { guardsFor, isHeldToTargets, rootsOf } from "../../pipeline/confinement.ts";
 import { makeHome } from "../../process/command_line.ts";
@@ -82,7 +83,11 @@ async function checkPart(
   const needs = await findings.attempt("programs", () => needsOf(contract, snapshot), name) ?? {};
   if (needs.fault) findings.add(needs.fault.check, needs.fault.status, needs.fault.message, name);
   for (const secret of needs.secrets ?? []) {
-    await findings.attempt("secrets", () => project.secret(secret), name);
+    await findings.attempt(
+      "secrets",
+      () => fetchSecrets([secret], project).then(() => project.secret(secret)),
+      name,
+    );
   }
   if (lasting_home && own(project.config.runtime?.homes, whole) === undefined) {
     const message =

@@ -22,7 +22,7 @@ Deno.test("a server's hints raise the risk, and never lower it", () => {
   assert.deepEqual([both.tool.risk_tier, both.tool.destructive], ["high", true]);
 });
 
-Deno.test("illegal names are mapped, and nested objects are left out", () => {
+Deno.test("illegal names are mapped, and nested objects are json", () => {
   const inputSchema = {
     type: "object",
     properties: {
@@ -33,7 +33,7 @@ Deno.test("illegal names are mapped, and nested objects are left out", () => {
   };
   const { tool, args, mcp, notes } = imported({ name: "Find.All", inputSchema });
   assert.deepEqual([tool.name, mcp.tool], ["s_find_all", "Find.All"]);
-  assert.deepEqual([Object.keys(args), args.max_count.min], [["max_count"], 1]);
+  assert.deepEqual([Object.keys(args), args.max_count.min], [["max_count", "options"], 1]);
   assert.deepEqual({ ...mcp.field_map }, { max_count: "max-count" });
-  assert.match(notes, /'options' is left out: it is a nested object/);
+  assert.deepEqual([args.options.schema, notes], [inputSchema.properties.options, ""]);
 });

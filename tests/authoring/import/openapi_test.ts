@@ -117,14 +117,14 @@ Deno.test("risk follows the method", () => {
   ]);
 });
 
-Deno.test("a body is JSON, or is left out with the reason", () => {
+Deno.test("an operation that would lose its body is skipped, with the reason", () => {
   const patch = "application/merge-patch+json";
   const { headers } = imported({ requestBody: { content: { [patch]: { schema: point } } } }).send();
   assert.deepEqual(headers, { "Content-Type": patch });
-  assert.throws(() => imported({ requestBody: { content: { "text/csv": {} } } }), /not JSON/);
-  assert.throws(() => imported(jsonBody({ type: "object" })), /free-form/);
-  assert.throws(() => imported(jsonBody(list)), /does not describe an object/);
-  assert.match(imported(jsonBody(point, false), { method: "get" }).notes, /body is left out/);
+  const mixed = { requestBody: { content: { "multipart/mixed": {} } } };
+  assert.throws(() => imported(mixed), /its body: it is 'multipart\/mixed'/);
+  assert.throws(() => imported(jsonBody({ $ref: "#/none" }, false)), /its body: .* leads nowhere/);
+  assert.throws(() => imported(jsonBody(point, false), { method: "get" }), /GET sends none/);
 });
 
 Deno.test("tool names are unique, short, and safe to serve and to save", () => {
@@ -163,7 +163,7 @@ Deno.test("documents are read as people save them, and bad ones are named", asyn
   const yaml = "\ufeffopenapi: 3.0\r\na: &a {b: é}\r\nc: {<<: *a}\r\n";
   assert.deepEqual((await read(Buffer.from(yaml, "utf16le"))).c, { b: "é" });
   assert.equal((await read('\ufeff{"openapi": "3.1.1"}')).openapi, "3.1.1");
-  await assert.rejects(read("swagger: '2.0'"), /Swagger 2/);
+  await assert.rejects(read("swagger: '1.2'"), /'swagger' key 2\.0/);
   await assert.rejects(read("openapi: 3.2.0"), /3\.0 or 3\.1/);
   await assert.rejects(read("a: [b"), /cannot be read as JSON or YAML/);
   const levels = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`);

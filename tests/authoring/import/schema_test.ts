@@ -17,6 +17,8 @@ const EXACT = [
   [{ type: "number", maximum: -1, exclusiveMaximum: true }, [-1.0001], [-1]],
   [{ type: "integer", enum: [-1, 2, 9], maximum: 5 }, [-1, 2], [9, 1]],
   [{ type: "number", enum: [0.5, 2] }, [0.5, 2], [1]],
+  [{ type: ["string", "integer"] }, ["3", 3], [1.5, true]],
+  [{}, ["a", 1, [{}]], []],
   [{ const: true }, [true], [false]],
   [{ type: "string", nullable: true, enum: ["a b", "7", null] }, ["a b", "7"], ["null"]],
   [{ type: ["boolean", "null"] }, [false], ["x"]],
@@ -50,8 +52,7 @@ Deno.test("a rule that is not enforced is noted, in the manifest too", () => {
       [{ ...string, format: "iban" }, /the format 'iban'/],
       [{ ...string, not: { const: "a" } }, /the keyword 'not'/],
       [{ type: "array", items: string, uniqueItems: true, minItems: 2 }, /minItems 2[^]*unique/],
-      [{ type: ["string", "integer"] }, /only some of its schema's forms/],
-      [{}, /has no type/],
+      [{ anyOf: [{ ...string, pattern: "a" }, { ...string, pattern: "b" }] }, /only some of its/],
     ]
   ) {
     const { notes, text } = withValue(schema);
@@ -97,16 +98,22 @@ Deno.test("objects are flattened, and put together again", () => {
       object({ extra: { type: "object" } }),
     ],
   }));
-  const args = { owner_name: "a", owner_age: 1, body_owner_name: "b", lines_sku: "c" };
+  const args = {
+    owner_name: "a",
+    owner_age: 1,
+    body_owner_name: "b",
+    lines: [{ sku: "c" }, { sku: "d" }],
+    extra: { "any key": [1] },
+  };
   assert.deepEqual(JSON.parse(tool.send(args).body), {
     owner: { name: "a", age: 1 },
     owner_name: "b",
-    lines: [{ sku: "c" }],
+    lines: [{ sku: "c" }, { sku: "d" }],
+    extra: { "any key": [1] },
   });
   assert.equal(tool.send().body, "{}");
   assert.match(tool.notes, /'owner': when given it needs 'owner.name'/);
-  assert.match(tool.notes, /'lines' is a list of objects, and takes only one/);
-  assert.match(tool.notes, /'extra' is left out: it is a free-form object/);
+  assert.ok(!tool.accepts({ lines: [{ sku: 1 }] }) && !tool.accepts({ extra: [] }));
 });
 
 Deno.test("alternative objects share their arguments", () => {
@@ -125,8 +132,8 @@ Deno.test("references may loop, but never leave the document", () => {
   const schemas = { Node: object({ name: string, next: ref("Node") }), Loop: ref("Loop") };
   const components = { components: { schemas: { ...schemas, "a/b c": string } } };
   const tool = withValue(ref("Node"), components);
-  assert.deepEqual(Object.keys(tool.manifest.args), ["v_name"]);
-  assert.match(tool.notes, /'v.next' is left out: it contains itself/);
+  assert.deepEqual(Object.keys(tool.manifest.args), ["v_name", "v_next"]);
+  assert.match(tool.notes, /'v.next': its schema is cut/);
   assert.ok(withValue(ref("a~1b%20c"), components).accepts({ v: "x" }));
   assert.throws(() => withValue(ref("Loop"), components), /defined by itself/);
   assert.throws(() => withValue(ref("constructor"), components), /leads nowhere/);

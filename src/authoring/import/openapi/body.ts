@@ -1,73 +1,159 @@
-/** An operation's JSON body as arguments and `[http.json]`, and what it answers with. */
+/** An operation's body as arguments, and the keys of `[http]` that send it. */
 import { own } from "../../../core/data.ts";
 import { quoted } from "../../../core/text.ts";
+import { sentences } from "../describe.ts";
 import type { Draft, Section } from "../draft.ts";
-import { mapInput } from "../fields.ts";
-import type { FormReader } from "../forms.ts";
+import { fileArgument, isWholeValue, mapInput, type Position } from "../fields.ts";
+import { type Form, type FormReader, said } from "../forms.ts";
+import { mapJson } from "../json_argument.ts";
 import type { Mapping, Path } from "../mapping.ts";
-import { attempt, Inexpressible, type Node, nodeOf, resolved } from "../source.ts";
+import { attempt, Inexpressible, type Node, nodeOf, textOf } from "../source.ts";
+import {
+  FORM_TYPE,
+  isExactMedia,
+  isTextMedia,
+  JSON_TYPE,
+  jsonMedia,
+  mediaNamed,
+  MULTIPART_TYPE,
+} from "./media.ts";
 import type { RequestParts } from "./request.ts";
 
-const JSON_TYPE = "application/json";
-const JSON_MEDIA = /^application\/(?:[\w.+-]+\+)?json(?: *;[\w =.;-]*)?$/i;
-/** Objects within objects, past which flat names stop being readable. */
-const MAX_LEVELS = 5;
-
-function jsonMedia(types: readonly string[]): string | undefined {
-  return types.includes(JSON_TYPE) ? JSON_TYPE : types.find((type) => JSON_MEDIA.test(type));
+/** One operation that is being imported. */
+export interface Importing {
+  readonly read: FormReader;
+  readonly request: RequestParts;
+  readonly draft: Draft;
+  /** Objects within objects that get flat names. */
+  readonly levels: number;
 }
+
+const WHOLE: Path = ["body"];
+const MOST_TEXT_BYTES = 1_048_576;
 
 /** The value in which each argument's placeholder stands at its path. */
 function nested(args: readonly (readonly [string, Path])[]): unknown {
   const [name, [key] = []] = args[0] ?? [];
   if (name !== undefined && key === undefined) return `{${name}}`;
-  const beneath = (step: Path[number]): unknown =>
+  const beneath = (step: string): unknown =>
     nested(args.filter(([, path]) => path[0] === step).map(([arg, path]) => [arg, path.slice(1)]));
-  if (key === 0) return [beneath(0)];
   const keys = new Set(args.map(([, path]) => path[0]!));
   return Object.fromEntries([...keys].map((step) => [step, beneath(step)]));
 }
 
-function mapBody(method: string, schema: unknown, read: FormReader): Mapping {
-  if (method === "get" || method === "head") {
-    throw new Inexpressible(`${method.toUpperCase()} sends none`);
-  }
-  const mapping = mapInput(schema, read, MAX_LEVELS);
-  if (mapping.fields.length > 0 || mapping.notes.length === 0) return mapping;
-  throw new Inexpressible(mapping.notes[0]);
+/** Declares the one argument that is the whole body, and gives its placeholder. */
+function declareWhole({ fields: [field], notes }: Mapping, body: Node, draft: Draft): string {
+  const definition = {
+    ...field!.definition,
+    required: `${body.required}` === "true",
+    description: sentences(body.description, field!.definition.description) || "The request's body",
+  };
+  return `{${draft.declare({ fields: [{ path: WHOLE, definition }], notes }, "request")[0]![0]}}`;
 }
 
-export function addBody(
-  method: string,
-  body: Node,
-  read: FormReader,
-  request: RequestParts,
-  draft: Draft,
-): Section[] {
-  const content = nodeOf(body.content);
-  const types = Object.keys(content);
-  if (types.length === 0) return [];
-  const media = jsonMedia(types) ?? types.find((type) => type === "*/*");
-  if (!media) throw new Inexpressible(`its body is ${quoted(types[0]!)}, and not JSON`);
-  const mapping = attempt(() => mapBody(method, nodeOf(own(content, media)).schema, read));
-  if (mapping instanceof Inexpressible) {
-    if (body.required === true || body.required === "true") {
-      throw new Inexpressible(`its body: ${mapping.message}`);
-    }
-    draft.notes.add(`the body is left out: ${mapping.message}`);
+/** OpenAPI sends a form's objects as JSON, unless the field has a style. */
+function encodingOf(declared: Node, type: string, isList: boolean, isMultipart: boolean): object {
+  const contentType = textOf(declared.contentType);
+  const content_type = contentType && isExactMedia(contentType) ? contentType : undefined;
+  if (isMultipart) return { content_type };
+  const { style, explode, allowReserved } = declared;
+  if ((style ?? explode ?? allowReserved) === undefined) {
+    return { content_type: content_type ?? (type === "json" ? JSON_TYPE : undefined) };
+  }
+  const isNested = type === "json" || isList;
+  return {
+    style: isNested ? textOf(style) ?? "form" : undefined,
+    explode: isNested && style !== "deepObject" && typeof explode === "boolean"
+      ? explode
+      : undefined,
+    allow_reserved: allowReserved === true || undefined,
+  };
+}
+
+function addFields(key: string, body: Node, media: Node, importing: Importing): Section[] {
+  const { read, request, draft, levels } = importing;
+  const declared = (name: string): Node => nodeOf(own(nodeOf(media.encoding), name));
+  const forms = read(media.schema);
+  if (isWholeValue(forms)) {
+    request.keys[key] = declareWhole(mapJson(forms, read, WHOLE), body, draft);
     return [];
   }
-  if (media !== JSON_TYPE && media !== "*/*") request.put("header", "Content-Type", media);
-  return [[["http", "json"], nested(draft.declare(mapping, "body")) as object]];
+  const how: Partial<Position> = {
+    clears: true,
+    takesFiles: key === "multipart",
+    flattens: (name) => key === "json" || (key === "form" && declared(name).style === "deepObject"),
+  };
+  const mapping = mapInput(media.schema, read, levels, how);
+  if (mapping.fields.length === 0 && mapping.notes.length > 0) {
+    throw new Inexpressible(mapping.notes[0]);
+  }
+  const args = draft.declare(mapping, "body");
+  for (const [arg, path, { type, list = false }] of key === "json" ? [] : args) {
+    if (path.length > 1) continue;
+    request.encode(arg, encodingOf(declared(path[0]!), type, list, key === "multipart"));
+  }
+  return [[["http", key], nested(args.map(([arg, path]) => [arg, path])) as object]];
 }
 
-/** The JSON type to ask for, if every successful answer that has a body can be JSON. */
-export function acceptedJson(document: Node, operation: Node): string | undefined {
-  const offers = Object.entries(nodeOf(operation.responses))
-    .filter(([status]) => status.startsWith("2"))
-    .map(([, response]) => attempt(() => resolved(document, response)))
-    .map((response) => Object.keys(nodeOf(nodeOf(response).content)))
-    .filter((types) => types.length > 0)
-    .map(jsonMedia);
-  return offers.includes(undefined) ? undefined : offers[0];
+function addRaw(
+  type: string,
+  forms: readonly Form[],
+  body: Node,
+  { request, draft }: Importing,
+): void {
+  const isText = isTextMedia(type) &&
+    !forms.some((form) => said(form, "format").includes("binary"));
+  const text = { type: "literal_text", multiline: true, max_length: MOST_TEXT_BYTES };
+  const mapping = isText
+    ? {
+      fields: [{ path: WHOLE, definition: { ...text, description: `The body, as ${type}` } }],
+      notes: [],
+    }
+    : fileArgument(WHOLE, "The file to send as the body");
+  // A template has no way to leave its body out.
+  const placeholder = declareWhole(mapping, isText ? { ...body, required: true } : body, draft);
+  request.keys[isText ? "body_template" : "body_file"] = placeholder;
+  if (isExactMedia(type)) request.put("header", "Content-Type", type);
+  else if (isText) request.put("header", "Content-Type", "text/plain");
+}
+
+function addMedia(type: string, body: Node, importing: Importing): Section[] {
+  const media = nodeOf(own(nodeOf(body.content), type));
+  if (mediaNamed([type], FORM_TYPE)) return addFields("form", body, media, importing);
+  if (mediaNamed([type], MULTIPART_TYPE)) return addFields("multipart", body, media, importing);
+  if (/^multipart\//i.test(type)) throw new Inexpressible(`it is ${quoted(type)}`);
+  const forms = importing.read(media.schema);
+  const isFile = forms.some((form) => said(form, "format").includes("binary"));
+  if (isFile || (!jsonMedia([type]) && type !== "*/*")) {
+    addRaw(type, forms, body, importing);
+    return [];
+  }
+  if (type !== JSON_TYPE && type !== "*/*") importing.request.put("header", "Content-Type", type);
+  return addFields("json", body, media, importing);
+}
+
+function isEmpty({ content }: Node, read: FormReader): boolean {
+  return Object.values(nodeOf(content)).every((media) =>
+    read(nodeOf(media).schema).every((form) =>
+      form.type === "object" && !isWholeValue([form]) &&
+      said(form, "properties").every((table) => Object.keys(nodeOf(table)).length === 0)
+    )
+  );
+}
+
+/** Throws if the operation would lose its body. */
+export function addBody(method: string, body: Node, importing: Importing): Section[] {
+  const types = Object.keys(nodeOf(body.content));
+  if (types.length === 0) return [];
+  const sections = attempt(() => {
+    if (method === "get" || method === "head") {
+      if (isEmpty(body, importing.read)) return [];
+      throw new Inexpressible(`${method.toUpperCase()} sends none`);
+    }
+    const type = jsonMedia(types) ?? mediaNamed(types, MULTIPART_TYPE) ??
+      mediaNamed(types, FORM_TYPE) ?? mediaNamed(types, "*/*") ?? types[0]!;
+    return addMedia(type, body, importing);
+  });
+  if (sections instanceof Inexpressible) throw new Inexpressible(`its body: ${sections.message}`);
+  return sections;
 }

@@ -1,9 +1,10 @@
-/** Reads an OpenAPI document. */
+/** Reads an OpenAPI or Swagger document. */
 import { decodeText } from "../../../core/decode_text.ts";
 import { messageOf, ToolCladError } from "../../../core/errors.ts";
 import { visible } from "../../../core/text.ts";
 import { platform } from "../../../platform/mod.ts";
 import { type Node, nodeOf } from "../source.ts";
+import { fromSwagger } from "./swagger.ts";
 
 const MAX_BYTES = 128 * 1024 * 1024;
 
@@ -35,11 +36,11 @@ export async function readDocument(file: string): Promise<Node> {
       throw refusal(`it cannot be read as JSON or YAML: ${visible(withLine(cause, text))}`);
     }),
   );
-  if (document.swagger !== undefined) throw refusal("it is Swagger 2; convert it to OpenAPI 3");
+  if (document.swagger === "2.0" || document.swagger === 2) return fromSwagger(document);
   const { openapi: version } = document;
   // Unquoted in YAML, 3.0 is the number 3.
   if (typeof version === "object" || !/^3(?:\.[01](?:\..*)?)?$/.test(String(version))) {
-    throw refusal("its 'openapi' key must give the version 3.0 or 3.1");
+    throw refusal("its 'openapi' key must give the version 3.0 or 3.1, or its 'swagger' key 2.0");
   }
   return document;
 }

@@ -6,7 +6,8 @@ import { type Candidate, type Draft, subtable } from "../draft.ts";
 import { formReader } from "../forms.ts";
 import { claimToolName, snakeCase } from "../names.ts";
 import { attempt, Inexpressible, type Node, nodeOf, resolved, textOf } from "../source.ts";
-import { acceptedJson, addBody } from "./body.ts";
+import { answersOf } from "./answers.ts";
+import { addBody } from "./body.ts";
 import { addParameter, parametersOf } from "./parameters.ts";
 import { RequestParts } from "./request.ts";
 import { bearerCredential, credentialsFor } from "./security.ts";
@@ -16,6 +17,10 @@ export interface OpenApiOptions {
   readonly baseUrl?: URL | undefined;
   /** A secret to send as a bearer token, whatever the document asks for. */
   readonly bearer?: string | undefined;
+  /** Sends no secret, for a server that knows the caller by its certificate or its socket. */
+  readonly noAuth?: boolean | undefined;
+  /** Makes each nested object one `json` argument. */
+  readonly jsonObjects?: boolean | undefined;
 }
 
 interface Operation {
@@ -25,6 +30,10 @@ interface Operation {
   readonly method: string;
   readonly node: Node;
 }
+
+/** Objects within objects, past which flat names stop being readable. */
+const MAX_LEVELS = 5;
+const RETRIES = 2;
 
 const SAFE = { risk_tier: "low", read_only: true, destructive: false, idempotent: true };
 const WRITES = { risk_tier: "medium", read_only: false };
@@ -45,13 +54,15 @@ const routeOf = ({ method, path }: Operation): string => `${method.toUpperCase()
 function manifestText(
   operation: Operation,
   name: string,
-  { baseUrl, bearer }: OpenApiOptions,
+  { baseUrl, bearer, noAuth, jsonObjects }: OpenApiOptions,
   draft: Draft,
 ): string {
   const { document, path, item, method, node } = operation;
   const server = serverUrl([node, item, document], baseUrl);
   const request = new RequestParts();
-  const credentials = bearer === undefined
+  const credentials = noAuth
+    ? []
+    : bearer === undefined
     ? credentialsFor(document, node, server)
     : [bearerCredential(bearer)];
   for (const { location, key, lead, ...secret } of credentials) {
@@ -65,14 +76,16 @@ function manifestText(
     draft.notes.add(`it has a server of its own, ${server.origin}`);
   }
 
-  const read = formReader(document);
+  const levels = jsonObjects ? 1 : MAX_LEVELS;
+  const importing = { read: formReader(document), request, draft, levels };
   const parameters = parametersOf(document, [item, node]).filter(({ location, name }) =>
     location === "path" ? path.includes(`{${name}}`) : !request.has(location, name)
   );
-  for (const parameter of parameters) addParameter(parameter, read, request, draft);
-  const body = addBody(method, resolved(document, node.requestBody), read, request, draft);
-  const accepted = acceptedJson(document, node);
-  if (accepted) request.put("header", "Accept", accepted);
+  for (const parameter of parameters) addParameter(parameter, importing);
+  const body = addBody(method, resolved(document, node.requestBody), importing);
+  const { format, accept, keys } = answersOf(document, node);
+  if (accept) request.put("header", "Accept", accept);
+  const retries = method === "get" || method === "head" ? RETRIES : undefined;
 
   const description = sentences(
     node.deprecated === true && "Deprecated",
@@ -84,12 +97,13 @@ function manifestText(
     `the OpenAPI operation ${quoted(routeOf(operation))}`,
     { name, description: description || routeOf(operation), ...FACTS.get(method) },
     [
-      [["http"], { method: method.toUpperCase(), url }],
+      [["http"], { method: method.toUpperCase(), url, ...request.keys, ...keys, retries }],
       ...subtable(["http", "headers"], request.headers()),
       ...subtable(["http", "query"], request.query),
       ...body,
+      ...subtable(["http", "encoding"], request.encodings),
     ],
-    accepted ? "json" : "text",
+    format,
   );
 }
 

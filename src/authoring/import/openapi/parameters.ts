@@ -1,11 +1,12 @@
 /** An operation's parameters as arguments, each in its style. */
+import type { ArgDefinition } from "../../../core/args/keys.ts";
 import { quoted } from "../../../core/text.ts";
-import type { Draft } from "../draft.ts";
 import { mapForms, mapOrLeave } from "../fields.ts";
-import type { FormReader } from "../forms.ts";
-import type { Field, Mapping } from "../mapping.ts";
-import { Inexpressible, listOf, type Node, resolved, textOf } from "../source.ts";
-import { percentEncoded, type RequestParts } from "./request.ts";
+import { mapJson } from "../json_argument.ts";
+import type { Mapping } from "../mapping.ts";
+import { Inexpressible, listOf, type Node, nodeOf, resolved, textOf } from "../source.ts";
+import type { Importing } from "./body.ts";
+import { JSON_TYPE, jsonMedia } from "./media.ts";
 
 interface Parameter {
   readonly name: string;
@@ -16,17 +17,11 @@ interface Parameter {
   readonly node: Node;
 }
 
-/** For each location and style, what separates the items of a list that is not exploded. */
-const SEPARATORS = new Map([
-  ["path simple", ","],
-  ["path label", ","],
-  ["path matrix", ","],
-  ["query form", ","],
-  ["query spaceDelimited", " "],
-  ["query pipeDelimited", "|"],
-  ["query deepObject", ","],
-  ["header simple", ","],
-  ["cookie form", ","],
+const STYLES = new Map([
+  ["path", ["simple", "label", "matrix"]],
+  ["query", ["form", "spaceDelimited", "pipeDelimited", "tabDelimited", "deepObject"]],
+  ["header", ["simple"]],
+  ["cookie", ["form"]],
 ]);
 
 /** OpenAPI has other places for these, and says that a parameter with such a name is ignored. */
@@ -54,44 +49,61 @@ export function parametersOf(document: Node, owners: readonly Node[]): Parameter
     .sort((a, b) => rank(a) - rank(b));
 }
 
-function styled(field: Field, { location, style, explode }: Parameter): Field {
-  const { path, definition } = field;
-  if (!definition.list || (location === "query" && explode)) return field;
-  if (path.length > 1 || (explode && (style === "matrix" || style === "form"))) {
-    throw new Inexpressible(`a list cannot be sent in the ${location} in this style`);
-  }
-  const join = style === "label" && explode ? "." : SEPARATORS.get(`${location} ${style}`)!;
-  return { path, definition: { ...definition, join } };
+/** The schema of a parameter that is JSON text. Any other document is given as its text. */
+function jsonContent({ node }: Parameter): Node | undefined {
+  const content = nodeOf(node.content);
+  const type = jsonMedia(Object.keys(content));
+  return type === undefined ? undefined : nodeOf(content[type]);
 }
 
-function mapParameter(parameter: Parameter, read: FormReader): Mapping {
+function mapParameter(parameter: Parameter, { read, levels }: Importing): Mapping {
   const { name, location, required, style, explode, node } = parameter;
-  if (node.content !== undefined) throw new Inexpressible("it is a document inside a parameter");
-  if (!SEPARATORS.has(`${location} ${style}`)) {
+  if (!STYLES.get(location)?.includes(style)) {
     throw new Inexpressible(`${quoted(location)} has no style ${quoted(style)}`);
   }
   const place = location === "header" || location === "cookie" ? location : "url";
   if (place !== "url" && !required) throw new Inexpressible(`a ${place} cannot be optional`);
+  const { description, deprecated } = node;
+  const json = jsonContent(parameter);
+  const schema = json ? json.schema : node.content ? { type: "string" } : node.schema;
+  const forms = read({ description, deprecated, allOf: [schema] });
   const spreads = location === "query" && (style === "deepObject" || style === "form" && explode);
-  const { description, deprecated, schema } = node;
-  const { fields, notes } = mapForms(
-    read({ description, deprecated, allOf: [schema] }),
-    { read, place, path: [name], levels: spreads ? 1 : 0 },
-  );
-  return { fields: fields.map((field) => styled(field, parameter)), notes };
+  const mapping = json
+    ? mapJson(forms, read, [name])
+    : mapForms(forms, { read, place, path: [name], levels: spreads && levels > 1 ? 1 : 0 });
+  if (location !== "cookie") return mapping;
+  const fields = mapping.fields.map(({ path, definition }) => {
+    if (definition.type === "json" || (definition.list && explode)) {
+      throw new Inexpressible("a cookie cannot hold it in this style");
+    }
+    return { path, definition: { ...definition, ...definition.list && { join: "," } } };
+  });
+  return { ...mapping, fields };
 }
 
-export function addParameter(
-  parameter: Parameter,
-  read: FormReader,
-  request: RequestParts,
-  draft: Draft,
-): void {
+function encodingOf(parameter: Parameter, arg: string, { type, list }: ArgDefinition): object {
+  const { name, location, style, explode, node } = parameter;
+  const allow_reserved = (location === "query" && node.allowReserved === true) || undefined;
+  if (jsonContent(parameter)) return { content_type: JSON_TYPE, allow_reserved };
+  const isNested = type === "json" || list;
+  const isUsual = style === "form" && explode && type !== "json";
+  const needsStyle = isNested ? !isUsual : style === "label" || style === "matrix";
+  if (!needsStyle || location === "cookie") return { allow_reserved };
+  return {
+    style,
+    explode: isNested && style !== "deepObject" ? explode : undefined,
+    name: style === "matrix" && name !== arg ? name : undefined,
+    allow_reserved,
+  };
+}
+
+export function addParameter(parameter: Parameter, importing: Importing): void {
   const { name, location, required, style } = parameter;
-  const mapping = mapOrLeave([name], required, () => mapParameter(parameter, read));
-  const lead = style === "label" ? "." : style === "matrix" ? `;${percentEncoded(name)}=` : "";
-  for (const [arg, [, member]] of draft.declare(mapping, location)) {
-    const key = member === undefined ? name : style === "form" ? `${member}` : `${name}[${member}]`;
-    request.put(location, key, `${lead}{${arg}}`);
+  const { request, draft } = importing;
+  const mapping = mapOrLeave([name], required, () => mapParameter(parameter, importing));
+  for (const [arg, [, member], definition] of draft.declare(mapping, location)) {
+    const key = member === undefined ? name : style === "form" ? member : `${name}[${member}]`;
+    request.put(location, key, `{${arg}}`);
+    request.encode(arg, encodingOf(parameter, arg, definition));
   }
 }

@@ -8,6 +8,9 @@ export class RequestParts {
   /** For each name in the path's template, the text that replaces it. */
   readonly path = new Map<string, string>();
   readonly query = new Map<string, string>();
+  /** More keys of `[http]` itself. */
+  readonly keys: Record<string, unknown> = {};
+  readonly encodings = new Map<string, object>();
   readonly #headers = new Map<string, [name: string, value: string]>();
   readonly #cookies = new Map<string, string>();
 
@@ -27,6 +30,13 @@ export class RequestParts {
     else if (location === "header") this.#headers.set(name.toLowerCase(), [name, value]);
     else if (location === "cookie" && COOKIE_NAME.test(name)) this.#cookies.set(name, value);
     else throw new Inexpressible(`${quoted(name)} cannot be sent in ${quoted(location)}`);
+  }
+
+  /** Notes how an argument is written, unless that says nothing. */
+  encode(arg: string, encoding: object): void {
+    if (Object.values(encoding).some((value) => value !== undefined)) {
+      this.encodings.set(arg, encoding);
+    }
   }
 
   headers(): [string, string][] {
@@ -52,6 +62,6 @@ export class RequestParts {
   }
 }
 
-export function percentEncoded(text: string): string {
+function percentEncoded(text: string): string {
   return encodeURIComponent(text.replace(/\p{Cs}/gu, "\ufffd"));
 }
