@@ -41,5 +41,12 @@ export const confined: Row = async ({ workspace, probe }) => {
     "tools/echo.clad.toml": echoManifest(tool),
     "tools/sandbox_argv.clad.toml": manifest("sandbox_argv", ["cat", "/proc/1/cmdline"], { tool }),
   });
-  return [figure("A confined call", "bare bubblewrap", 1.2, await probe("confined", project))];
+  return [
+    figure(
+      "A confined call",
+      "bubblewrap with the same filter",
+      1.2,
+      await probe("confined", project),
+    ),
+  ];
 };
