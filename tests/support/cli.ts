@@ -13,6 +13,8 @@ export function cliEnv(project: TempProject, extra: Record<string, string> = {})
   const kept = inherited.filter((name) => Deno.env.has(name)).map((n) => [n, Deno.env.get(n)!]);
   return {
     ...Object.fromEntries(kept),
+    // Deno would otherwise look for a newer version of itself, through a test's proxy too.
+    DENO_NO_UPDATE_CHECK: "1",
     TOOLCLAD_EVIDENCE_DIR: project.evidence,
     XDG_STATE_HOME: project.path(".state"),
     ...extra,
