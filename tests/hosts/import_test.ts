@@ -29,7 +29,7 @@ db
 ansible_user = deploy
 ansible_ssh_common_args='-o ProxyJump=pat@gate:22'
 [web:vars]
-ansible_port=2222
+ansible_port=2222 # a remark
 [all:vars]
 ansible_user=root
 `;
@@ -92,6 +92,12 @@ Deno.test("group_vars and host_vars apply, in Ansible's order", () => {
     c: { address: "2001:db8::3", port: 2, user: "own" },
   });
   assert.match(report.notes[0], /vault.yml is encrypted/);
+});
+
+Deno.test("a variable that is nearly one of Ansible's is pointed out", () => {
+  const { config, report } = imported({ hosts: "a ANSIBLE_PORT=2222 ansible_user=me" });
+  assert.deepEqual(config.hosts.a, { user: "me" });
+  assert.match(report.notes.join("\n"), /^ANSIBLE_PORT was left out; .*spelling$/);
 });
 
 Deno.test("what ansible-inventory lists can be imported", () => {

@@ -12,6 +12,10 @@ import { type FoundHosts, splitWords } from "./found.ts";
 
 const OVER_SSH = /^(ansible\.builtin\.)?(ssh|smart|paramiko(_ssh)?)$/;
 const NOT_CARRIED: readonly [RegExp, string][] = [
+  [
+    /^(?!ansible_(host|port|user)$)\s*[Aa](nsible|NSIBLE)_([Hh]ost|[Pp]ort|[Uu]ser|HOST|PORT|USER)\s*$/,
+    "Ansible would not know it either; check its spelling",
+  ],
   [/^ansible_(ssh_)?pass(word)?$/, "toolclad logs in with keys only"],
   [/^ansible_(ssh_)?private_key_file$/, "name the key with IdentityFile in the ssh configuration"],
   [/^ansible_become$/, "grant sudo for each tool that needs it"],

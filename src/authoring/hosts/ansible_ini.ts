@@ -10,7 +10,8 @@ function variable(text: string): [string, string] {
   const at = text.indexOf("=");
   if (at < 1) throw new Rejection("expected a variable, written as NAME=VALUE");
   const value = text.slice(at + 1).trim();
-  return [text.slice(0, at).trim(), /^(["'])(.*)\1(?:\s+#.*)?$/.exec(value)?.[2] ?? value];
+  const unquoted = /^(["'])(.*)\1(?:\s+[#;].*)?$/.exec(value)?.[2];
+  return [text.slice(0, at).trim(), unquoted ?? value.replace(/^(\S+)\s+[#;].*/, "$1")];
 }
 
 function readEntry(tree: AnsibleTree, group: string, kind: string, line: string): void {
