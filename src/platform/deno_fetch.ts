@@ -11,14 +11,14 @@ function exemptions(): [name: string, value: string][] {
   });
 }
 
-const clientFor = perRoute(({ proxy, ca, cert, key, socket }) => {
+function newClient({ proxy, ca, cert, key, socket }: Route, pool: object): Deno.HttpClient {
   const isOld = Deno.version.deno.startsWith("1.");
   if (socket && isOld) {
     const why =
       `this build's runtime, Deno ${Deno.version.deno}, cannot send HTTP to a Unix socket`;
     throw new ToolCladError("not_executable", `${why}; use the npm package, or Deno 2`);
   }
-  if (socket) return Deno.createHttpClient({ proxy: { transport: "unix", path: socket } });
+  if (socket) return Deno.createHttpClient({ ...pool, proxy: { transport: "unix", path: socket } });
   const basicAuth = proxy && proxyLogin(proxy);
   // A new client reads NO_PROXY for itself, by other rules (its `*` covers no address), and has no
   // option to go direct. The route is already chosen, so for this instant everything is exempt.
@@ -26,6 +26,7 @@ const clientFor = perRoute(({ proxy, ca, cert, key, socket }) => {
   for (const [name] of saved) Deno.env.set(name, "*,0.0.0.0/0,::/0");
   try {
     return Deno.createHttpClient({
+      ...pool,
       ...(proxy && { proxy: { url: proxy.origin, ...(basicAuth && { basicAuth }) } }),
       ...(ca && { caCerts: [ca] }),
       ...(cert && key && (isOld ? { certChain: cert, privateKey: key } : { cert, key })),
@@ -33,7 +34,12 @@ const clientFor = perRoute(({ proxy, ca, cert, key, socket }) => {
   } finally {
     for (const [name, value] of saved) Deno.env.set(name, value);
   }
-});
+}
+
+const clientFor = perRoute((route) => newClient(route, {}));
+
+/** When a connection that it reused is dropped, Deno sends the request again, whatever its method. */
+const singleUseClientFor = perRoute((route) => newClient(route, { poolMaxIdlePerHost: 0 }));
 
 /**
  * Deno's decoder fails on a body of no bytes as on one that was cut short, so with no stated
@@ -74,7 +80,12 @@ async function send(url: URL, request: Outgoing, route: Route): Promise<Incoming
   try {
     const special = route.proxy || route.ca || route.cert || route.socket ||
       exemptions().length > 0;
-    const client = special ? { client: clientFor(route) } : {};
+    const mayRepeat = ["GET", "HEAD", "OPTIONS", "PUT", "DELETE"].includes(request.method);
+    const client = !mayRepeat
+      ? { client: singleUseClientFor(route) }
+      : special
+      ? { client: clientFor(route) }
+      : {};
     const init = { ...request, ...client, redirect: "manual" } as RequestInit;
     const { status, headers, body } = await fetch(url, init);
     if (!body || !decodesItself(request, headers)) return { status, headers, body };
