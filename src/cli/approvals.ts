@@ -1,3 +1,4 @@
+import { ToolCladError } from "../core/errors.ts";
 import { quoted, suggestion, visible } from "../core/text.ts";
 import {
   answerRequest,
@@ -6,9 +7,10 @@ import {
   findApproval,
   pendingRequests,
 } from "../policy/approvals/desk.ts";
-import { ApprovalStore } from "../policy/approvals/store.ts";
+import { type ApprovalRequest, ApprovalStore } from "../policy/approvals/store.ts";
 import { describePlan } from "../policy/approvals/describe.ts";
 import { accountName } from "./account.ts";
+import { actAt, TOKEN_VARIABLE, waitingAt } from "./approvals_server.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { projectEvidence } from "./evidence/options.ts";
 import { TOOLS_FLAG } from "./operator.ts";
@@ -16,10 +18,11 @@ import { print, printJson, printTable } from "./print.ts";
 
 const ACTIONS = ["list", "show", "grant", "deny"];
 
-function list(input: Input, store: ApprovalStore, root: string): void {
-  const requests = pendingRequests(store);
+type Waiting = Pick<ApprovalRequest, "id" | "plan" | "expires_at">;
+
+function list(input: Input, requests: readonly Waiting[], place: string): void {
   if (input.json) return printJson(requests);
-  if (requests.length === 0) return print(`No call is waiting for approval in ${visible(root)}`);
+  if (requests.length === 0) return print(`No call is waiting for approval ${visible(place)}`);
   // A command cut to fit a row could mislead, so only `show` prints it.
   printTable([
     ["ID", "CALLER", "TOOL", "RISK", "EXPIRES"],
@@ -56,32 +59,61 @@ function parseAction(input: Input): { action: string; id: string } {
   return { action, id: ids[0] ?? "" };
 }
 
+async function throughServer(input: Input, action: string, id: string): Promise<void> {
+  const stray = ["by", "tools"].find((flag) => input.has(flag));
+  if (stray) throw usageError(`--${stray} does not apply with --server, which goes by your token`);
+  if (action === "list") list(input, await waitingAt(input), `at ${input.text("server")}`);
+  else await actAt(input, action, id);
+}
+
+function throughFiles(input: Input, action: string, id: string): void {
+  const { root, config } = projectEvidence(input);
+  if (config.approvals?.approvers) {
+    throw new ToolCladError(
+      "approval_required",
+      "[approvals] approvers is set, so requests wait in the server, and only an approver's " +
+        `token answers them: give --server URL, and set ${TOKEN_VARIABLE}`,
+    );
+  }
+  const store = new ApprovalStore(root, { create: false });
+  if (action === "list") list(input, pendingRequests(store), `in ${root}`);
+  else if (action === "show") show(input, findApproval(store, id));
+  else {
+    const outcome = action === "grant" ? "granted" : "denied";
+    const verdict = { outcome, by: approver(input), reason: input.text("reason") } as const;
+    show(input, answerRequest(store, id, verdict));
+  }
+}
+
 const command: Command = {
   usage: [
-    "approvals list",
-    "approvals show ID",
-    "approvals grant ID [--by NAME]",
-    "approvals deny ID [--by NAME] [--reason TEXT]",
+    "approvals list [--server URL]",
+    "approvals show ID [--server URL]",
+    "approvals grant ID [--server URL | --by NAME] [--reason TEXT]",
+    "approvals deny ID [--server URL | --by NAME] [--reason TEXT]",
   ],
-  description: "Answers the calls that wait under `serve --approvals queue`. " +
-    "A grant is for one run of the call that `show` prints.",
+  description: "Answers the calls that wait under `serve --approvals queue`, or for the " +
+    "approvers of a server. A grant is for one run of the call that `show` prints.",
   flags: {
     ...TOOLS_FLAG,
+    server: {
+      value: "URL",
+      help: `Ask this server, as the approver whose token is in ${TOKEN_VARIABLE}`,
+    },
     by: { value: "NAME", help: "The approver's name for the record (default: your login name)" },
-    reason: { value: "TEXT", help: "Why the call is denied; the caller is told" },
+    reason: {
+      value: "TEXT",
+      help: "Why you answer so; the caller is told the reason for a denial",
+    },
   },
-  examples: ["toolclad approvals list", "toolclad approvals grant 3f9c2a71d0b4"],
-  run(input) {
+  examples: [
+    "toolclad approvals list",
+    "toolclad approvals grant 3f9c2a71d0b4",
+    "toolclad approvals grant 3f9c2a71d0b4 --server https://tools.example.com",
+  ],
+  async run(input) {
     const { action, id } = parseAction(input);
-    const { root } = projectEvidence(input);
-    const store = new ApprovalStore(root, { create: false });
-    if (action === "list") list(input, store, root);
-    else if (action === "show") show(input, findApproval(store, id));
-    else {
-      const outcome = action === "grant" ? "granted" : "denied";
-      const verdict = { outcome, by: approver(input), reason: input.text("reason") } as const;
-      show(input, answerRequest(store, id, verdict));
-    }
+    await (input.has("server") ? throughServer : throughFiles)(input, action, id);
     return EXIT.ok;
   },
 };

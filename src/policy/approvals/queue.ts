@@ -2,18 +2,24 @@ import type { DryRun } from "../../core/envelope.ts";
 import { messageOf } from "../../core/errors.ts";
 import { platform } from "../../platform/mod.ts";
 import { describeAnswer, hasExpired, pidNamespace } from "./state.ts";
-import { APPROVAL_VERSION, type ApprovalRequest, ApprovalStore } from "./store.ts";
+import {
+  APPROVAL_VERSION,
+  type ApprovalAnswer,
+  type ApprovalRequest,
+  ApprovalStore,
+} from "./store.ts";
 import { type Gate, GateDecision } from "../gate.ts";
 
 export interface QueueOptions {
   readonly evidenceRoot: string;
   /** Called once the request can be granted. */
-  readonly onWaiting?: ((id: string) => void) | undefined;
+  readonly onWaiting?: ((id: string, request: ApprovalRequest) => void) | undefined;
+  readonly onSettled?: ((request: ApprovalRequest, answer: ApprovalAnswer) => void) | undefined;
   /** How long a request, and so a grant, lasts. */
   readonly lifetimeMs?: number | undefined;
 }
 
-const LIFETIME_MS = 15 * 60 * 1000;
+export const LIFETIME_MS = 15 * 60 * 1000;
 const POLL_MS = 100;
 
 function newRequest(plan: DryRun, lifetimeMs: number): ApprovalRequest {
@@ -78,8 +84,14 @@ export function queueGate(options: QueueOptions): Gate {
       store.sweep();
       store.file(request);
       try {
-        options.onWaiting?.(request.id);
-        return await awaitAnswer(store, request, context.signal);
+        options.onWaiting?.(request.id, request);
+        const decision = await awaitAnswer(store, request, context.signal);
+        const answer = store.answer(request.id);
+        // A grant that came too late, or for another call, is no news to pass on.
+        if (answer && decision.allowed === (answer.outcome === "granted")) {
+          options.onSettled?.(request, answer);
+        }
+        return decision;
       } finally {
         store.withdraw(request.id);
       }

@@ -1,0 +1,166 @@
+/** Where a server's calls wait for a person who is not at the client. */
+import { onAbort } from "../../core/async.ts";
+import type { DryRun } from "../../core/envelope.ts";
+import { evidenceRoot } from "../../evidence/root.ts";
+import { platform } from "../../platform/mod.ts";
+import { noApproverGate } from "../../policy/approvals/named.ts";
+import { LIFETIME_MS, queueGate } from "../../policy/approvals/queue.ts";
+import { type Gate, GateDecision } from "../../policy/gate.ts";
+import { ageMs } from "../../project/config/evidence.ts";
+import type { Config } from "../../project/config/keys.ts";
+import type { Job } from "../jobs/job.ts";
+import type { Log } from "../log.ts";
+import type { Settings } from "../settings.ts";
+import { messageAbout } from "./message.ts";
+import {
+  type Answer,
+  current,
+  describeOutcome,
+  namesOf,
+  type Objection,
+  objectionTo,
+  type Person,
+  type TeamRequest,
+  withAnswer,
+} from "./request.ts";
+import { MemoryStore, type RequestStore } from "./store.ts";
+import { secretsOf, Webhook } from "./webhook.ts";
+
+export class Desk {
+  /** Whether anyone can prove who they are to this server. */
+  readonly knowsPeople: boolean;
+  readonly #store: RequestStore = new MemoryStore();
+  readonly #webhook: Webhook;
+
+  readonly #config: () => Config;
+  readonly #log: Log;
+  #listeningAt: string | undefined;
+
+  constructor({ http }: Pick<Settings, "http">, config: () => Config, log: Log) {
+    this.knowsPeople = http !== undefined && !http.anyone;
+    this.#webhook = new Webhook(() => config().approvals, log);
+    this.#config = config;
+    this.#log = log;
+  }
+
+  /** Takes the server's MCP URL, and logs what would keep a request from being answered. */
+  open(url: string | undefined): void {
+    this.#listeningAt = url?.replace(/\/mcp$/, "");
+    const { approvals } = this.#config();
+    const warn = (message: string): void => this.#log.warn("warning", { message });
+    if (approvals?.approvers && !this.knowsPeople) {
+      warn("[approvals] approvers can answer only with --http and a way to sign in");
+    }
+    try {
+      if (approvals?.webhook) secretsOf(approvals);
+    } catch (thrown) {
+      warn(`[approvals] webhook will not be told: ${(thrown as Error).message}`);
+    }
+  }
+
+  /** Gives the webhook's last messages one try. */
+  close(): Promise<void> {
+    return this.#webhook.close();
+  }
+
+  /** Parks the call: for the approvers if any are named, and otherwise in the queue on disk. */
+  async ask(job: Job, ...call: Parameters<Gate>): Promise<GateDecision> {
+    const { approvals } = this.#config();
+    const lifetimeMs = ageMs(approvals?.lifetime ?? "") ?? LIFETIME_MS;
+    if (approvals?.approvers) {
+      if (!this.knowsPeople) return noApproverGate(...call);
+      return this.#askApprovers(job, call[2].preview(), lifetimeMs);
+    }
+    const decision = await this.#queue(job, lifetimeMs)(...call);
+    if (!this.#config().approvals?.approvers) return decision;
+    return GateDecision.deny("[approvals] approvers was set while the call waited: call again");
+  }
+
+  async list(): Promise<TeamRequest[]> {
+    return (await this.#store.list()).map((request) => current(request, this.#config()));
+  }
+
+  async find(id: string): Promise<TeamRequest | undefined> {
+    const request = await this.#store.get(id);
+    return request && current(request, this.#config());
+  }
+
+  /** The request with this answer counted, or why it does not count. */
+  async answer(
+    id: string,
+    person: Person,
+    { outcome, reason }: Pick<Answer, "outcome" | "reason">,
+  ): Promise<TeamRequest | Objection | undefined> {
+    const config = this.#config();
+    const { name: by, groups } = person;
+    let counted = false;
+    const request = await this.#store.update(id, (stored) => {
+      const now = current(stored, config);
+      if (objectionTo(now, person, outcome, config)) return stored;
+      counted = true;
+      return withAnswer(now, { outcome, by, groups, reason, answered_at: new Date().toJSON() });
+    });
+    if (!request) return undefined;
+    if (!counted) return objectionTo(current(request, config), person, outcome, config);
+    this.#log.info("approval_answered", { id, outcome, by, reason, state: request.state });
+    this.#tell(request);
+    return request;
+  }
+
+  async #askApprovers(job: Job, plan: DryRun, lifetimeMs: number): Promise<GateDecision> {
+    const [id, now] = [platform.randomHex(6), Date.now()];
+    const request: TeamRequest = {
+      id,
+      state: "pending",
+      requested_at: new Date(now).toISOString(),
+      expires_at: new Date(now + lifetimeMs).toISOString(),
+      required: this.#config().approvals?.required ?? 1,
+      answers: [],
+      plan,
+    };
+    const { settled } = await this.#store.add(request);
+    const end = (state: TeamRequest["state"]) => (): void =>
+      void this.#store.update(id, (stored) => ({ ...stored, state }));
+    const timer = setTimeout(end("expired"), lifetimeMs);
+    const stopWatching = onAbort(job.signal, end("cancelled"));
+    this.#park(job, request, `An approver other than you must grant it at ${this.#link(id)}.`);
+    const last = await settled.finally(() => (clearTimeout(timer), stopWatching()));
+    if (last.state === "granted") return GateDecision.approve(namesOf(last.answers));
+    if (last.state !== "denied") this.#tell(last);
+    const fate = last.state === "expired"
+      ? `expired at ${last.expires_at}; call again to file another`
+      : `was ${describeOutcome(last)}`;
+    return GateDecision.deny(`approval request ${id} ${fate}`);
+  }
+
+  #queue(job: Job, lifetimeMs: number): Gate {
+    return queueGate({
+      evidenceRoot: evidenceRoot(this.#config()),
+      lifetimeMs,
+      onWaiting: (_, request) =>
+        this.#park(job, { ...request, state: "pending", required: 1, answers: [] }),
+      onSettled: (request, { outcome, by = "", reason, answered_at }) => {
+        const answered = outcome === "granted" || outcome === "denied";
+        const answers = answered ? [{ outcome, by, reason, answered_at }] : [];
+        this.#tell({ ...request, state: outcome, required: 1, answers });
+      },
+    });
+  }
+
+  #park(job: Job, request: TeamRequest, hint?: string): void {
+    this.#log.info("approval_waiting", { id: request.id, tool: job.tool, principal: job.owner });
+    job.enter("awaiting_approval", request.id, hint);
+    this.#tell(request);
+  }
+
+  /** Never from a request's `Host`, which its caller chooses. */
+  #link(id: string): string | undefined {
+    const { approvals, serve } = this.#config();
+    const base = serve?.url?.replace(/\/$/, "") ?? this.#listeningAt;
+    return approvals?.approvers && `${base}/console#/waiting/${id}`;
+  }
+
+  #tell(request: TeamRequest): void {
+    this.#webhook.send(request.id, () => messageAbout(request, this.#link(request.id)));
+  }
+}
