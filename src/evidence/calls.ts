@@ -22,6 +22,7 @@ export interface Call extends Omit<HostFacts, "sudo"> {
   /** `null` once its intent has been pruned. */
   readonly principal: string | null;
   readonly status: string;
+  readonly approver?: string;
 }
 
 export interface CallFilter {
@@ -47,7 +48,8 @@ function advance(call: Call | undefined, record: CallRecord): Call {
   const unended = record.kind === "intent" ? "unfinished" : "refused";
   const status = record.kind === "result" ? record.status : unended;
   const where = { ...hosts && { hosts }, ...host && { host }, ...parent && { parent } };
-  return { seq, time, scan_id, tool, principal, status, ...where };
+  const approver = record.kind === "intent" ? record.approver : call?.approver;
+  return { seq, time, scan_id, tool, principal, status, ...approver && { approver }, ...where };
 }
 
 function matches(call: Call, filter: CallFilter): boolean {

@@ -80,7 +80,7 @@ export async function embed(toolbox: OpenToolbox, options: McpHandlerOptions): P
       await Promise.all([service.stop(), upkeep?.stop()]);
       // The replies of the calls that have just ended are still on their way to the transport.
       await new Promise((resolve) => setTimeout(resolve));
-      await mcp.close();
+      await Promise.all([mcp.close(), service.desk.close()]);
     },
   });
 }

@@ -67,6 +67,7 @@ export async function serve(
       log,
       () => ended.resolve(),
     );
+  service.desk.open(endpoint.url);
   if (http?.tokenFile !== undefined) onHangUp(endpoint.reloadTokens!);
   const watcher = settings.watch
     ? watch(() => stampOf(toolbox.watchPaths()), () => reload(toolbox, service, endpoint, log))
@@ -90,7 +91,7 @@ export async function serve(
   await toolbox.close();
   // The replies of the calls that have just ended are still on their way to the transport.
   await new Promise((resolve) => setTimeout(resolve));
-  await Promise.all([endpoint.close(), service.reports.flush()].map(briefly));
+  await Promise.all([endpoint.close(), service.reports.flush(), service.desk.close()].map(briefly));
   await briefly(log.flushed());
   if (failure) throw failure;
 }

@@ -3,6 +3,7 @@ import { ToolCladError } from "../core/errors.ts";
 import { quoted, suggestion } from "../core/text.ts";
 import type { OpenToolbox } from "../toolbox/toolbox.ts";
 import type { RawArgs, Tool } from "../toolbox/types.ts";
+import { Desk } from "./approvals/desk.ts";
 import type { Exchange } from "./exchange.ts";
 import { Admission } from "./jobs/admission.ts";
 import { Question } from "./jobs/elicit.ts";
@@ -31,6 +32,7 @@ export class Service {
   stopping = false;
   readonly jobs: Jobs;
   readonly reports: CallReports;
+  readonly desk: Desk;
   #listing: Listing;
   readonly #results = createResultStore();
   readonly #underWay: Shares;
@@ -47,7 +49,8 @@ export class Service {
     this.#underWay = new Shares(
       1.25 * (settings.maxConcurrent + settings.maxQueue) + MOST_UNADMITTED,
     );
-    this.#admission = new Admission(settings, () => toolbox.project().config, log);
+    this.desk = new Desk(settings, () => toolbox.project().config, log);
+    this.#admission = new Admission(settings, () => toolbox.project().config, this.desk);
     this.#listing = new Listing(toolbox, settings);
   }
 

@@ -1,12 +1,11 @@
 /** The server's gate: what stands between a valid call and its start. */
 import { ToolCladError } from "../../core/errors.ts";
-import { evidenceRoot } from "../../evidence/root.ts";
 import type { CallHooks } from "../../pipeline/context.ts";
 import type { CallOptions } from "../../pipeline/options.ts";
 import type { Gate, GateDecision } from "../../policy/gate.ts";
 import type { Config } from "../../project/config/keys.ts";
+import type { Desk } from "../approvals/desk.ts";
 import type { Exchange } from "../exchange.ts";
-import type { Log } from "../log.ts";
 import type { Settings } from "../settings.ts";
 import { CallerLimits } from "./caller_limits.ts";
 import { Elicitor } from "./elicit.ts";
@@ -26,15 +25,15 @@ export class Admission {
   readonly #running = new Map<Job, Caps>();
   readonly #approvals: Settings["approvals"];
   readonly #config: () => Config;
-  readonly #log: Log;
+  readonly #desk: Desk;
 
-  constructor(settings: Settings, config: () => Config, log: Log) {
+  constructor(settings: Settings, config: () => Config, desk: Desk) {
     this.#slots = new Slots(settings.maxConcurrent, settings.maxQueue);
     this.#rates = new Rates(() => config().serve?.calls_per_minute);
     this.#callerLimits = new CallerLimits(config);
     this.#approvals = settings.approvals;
     this.#config = config;
-    this.#log = log;
+    this.#desk = desk;
   }
 
   /** How one call, which goes by these names, is let in. Call `leave` when it has ended. */
@@ -46,14 +45,16 @@ export class Admission {
     const answered = exchange.retry && this.#elicitor.redeem(exchange);
     const checkRates =
       (): (() => void)[] => [this.#rates.check(names), this.#callerLimits.checkRate(exchange)];
+    const approver: Gate = (...call) => {
+      // Nobody is troubled for a call that could not start anyway.
+      checkRates();
+      return this.#ask(job, exchange, call);
+    };
     return {
       gate: answered && ((_manifest, _args, context) => answered(context)),
       resumed: answered !== undefined,
-      approver: (...call) => {
-        // Nobody is troubled for a call that could not start anyway.
-        checkRates();
-        return this.#ask(job, exchange, call);
-      },
+      approver,
+      namedApprovers: approver,
       onLockWait: () => job.enter("queued"),
       takeTurn: () => {
         const counters = checkRates();
@@ -90,18 +91,10 @@ export class Admission {
     }
     this.#awaiting.add(job);
     try {
-      if (this.#approvals === "elicit") {
+      if (this.#approvals === "elicit" && !this.#config().approvals?.approvers) {
         return await this.#elicitor.ask(context, exchange, job);
       }
-      const { queueGate } = await import("../../policy/approvals/queue.ts");
-      const gate = queueGate({
-        evidenceRoot: evidenceRoot(this.#config()),
-        onWaiting: (id) => {
-          this.#log.info("approval_waiting", { id, tool: job.tool, principal: job.owner });
-          job.enter("awaiting_approval", id);
-        },
-      });
-      return await gate(manifest, args, context);
+      return await this.#desk.ask(job, manifest, args, context);
     } finally {
       this.#awaiting.delete(job);
     }

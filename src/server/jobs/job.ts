@@ -31,6 +31,7 @@ export class Job {
   /** Unset while the arguments are checked. A job is not handed out then, as it may yet ask. */
   #status: typeof JOB_STATUSES[number] | undefined;
   #approvalId: string | undefined;
+  #howToApprove: string | undefined;
   #reply: Reply | undefined;
   readonly #ended = deferred<Reply>();
   readonly #stop = new AbortController();
@@ -60,13 +61,18 @@ export class Job {
     return this.#approvalId !== undefined;
   }
 
-  enter(status: typeof JOB_STATUSES[number], approvalId?: string): void {
-    [this.#status, this.#approvalId] = [status, approvalId];
+  enter(status: typeof JOB_STATUSES[number], approvalId?: string, howToApprove?: string): void {
+    [this.#status, this.#approvalId, this.#howToApprove] = [status, approvalId, howToApprove];
     for (const watcher of this.#watchers) watcher.check();
   }
 
   report(progress: Progress): void {
     for (const watcher of this.#watchers) watcher.relay?.(progress);
+  }
+
+  /** The plans that have started: one, or one for each host. */
+  get plans(): Source["plan"][] {
+    return this.#sources.map(({ plan }) => plan);
   }
 
   /** A tool has started, here or on one of the call's hosts. */
@@ -115,9 +121,9 @@ export class Job {
   /** What a client is told of a job that has not ended. */
   describe(outputCharacters: number): object {
     const output_so_far = this.output(outputCharacters);
-    const waiting = this.parked
-      ? `An operator must run 'toolclad approvals grant ${this.#approvalId}'. `
-      : "";
+    const how = this.#howToApprove ??
+      `An operator must run 'toolclad approvals grant ${this.#approvalId}'.`;
+    const waiting = this.parked ? `${how} ` : "";
     return {
       status: this.#status,
       tool: this.tool,

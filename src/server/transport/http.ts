@@ -20,7 +20,8 @@ import { badRequest, httpError } from "./http_error.ts";
 import { connectionLimits } from "./http_limits.ts";
 import { openMcp } from "./mcp_http.ts";
 import type { Endpoint } from "./protocol.ts";
-import { notFound, type Route, ROUTES, type Site, type Visit } from "./routes.ts";
+import { notFound, ROUTES } from "./routes.ts";
+import type { Route, Site, Visit } from "./site.ts";
 
 /** The rest of the connections are for callers who have yet to show a token. */
 const KNOWN_CALLERS_PART = 7 / 8;
