@@ -4,7 +4,7 @@ import { quoted, visible } from "../core/text.ts";
 import { searchPath } from "../process/program.ts";
 import type { Job } from "./job.ts";
 import { lastWords } from "./ssh/failures.ts";
-import { killRule } from "./sudo.ts";
+import { killRule } from "./sudoers.ts";
 import type { Transcript } from "./transcript.ts";
 
 const NEEDED_FOR: Readonly<Record<string, string>> = {
@@ -28,10 +28,8 @@ export function sudoUnusable(said: string, account: string, kill: string): ToolC
   const what = /password is required|authentication is required/.test(said)
     ? "sudo wants a password for the command that ends a tool"
     : `sudo cannot end a tool (${lastWords(said) || "its signal did not reach the process group"})`;
-  const tty = said.includes("tty") ? `, and Defaults:${account} !requiretty` : "";
-  const message = `${what}, so none is started; add to sudoers there: ${
-    killRule(account, kill)
-  }${tty}`;
+  const tty = said.includes("tty") ? `, and \`Defaults:${account} !requiretty\`` : "";
+  const message = `${what}, so none is started; ${killRule(account, kill)}${tty}`;
   return new ToolCladError("guard_unavailable", visible(message));
 }
 

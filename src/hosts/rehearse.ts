@@ -9,7 +9,7 @@ import type { Job } from "./job.ts";
 import { sendJob } from "./run.ts";
 import type { Connection } from "./ssh/connection.ts";
 import { hostUnavailable } from "./ssh/failures.ts";
-import { envKeepRule } from "./sudo.ts";
+import { addRule, envKeepRule } from "./sudoers.ts";
 import type { Transcript } from "./transcript.ts";
 
 const DEADLINE_MS = 30_000;
@@ -42,8 +42,8 @@ function requireRules(job: Job, said: Transcript): void {
       globPattern(program.replace(/\/$/, "/*")).test(file)
     );
     const fault = rules.length === 0
-      ? `sudo wants a password for ${quoted(file)}; add to sudoers there: ` +
-        `${account} ALL=(root) NOPASSWD: ${file} ARGUMENTS`
+      ? `sudo wants a password for ${quoted(file)}; ` +
+        addRule(`${account} ALL=(root) NOPASSWD: ${file} ARGUMENTS`)
       : said.marks.has("unkept") && !rules.some(({ setenv }) => setenv) &&
         envKeepRule(job, account);
     if (fault) throw new ToolCladError("guard_unavailable", fault);

@@ -10,7 +10,7 @@ import { refusalOf } from "./refusals.ts";
 import type { Channel } from "./ssh/channel.ts";
 import type { Connection } from "./ssh/connection.ts";
 import { failedToLogIn, loginFailure, SSH_FAILED } from "./ssh/failures.ts";
-import { sudoRefusal } from "./sudo.ts";
+import { sudoRefusal } from "./sudoers.ts";
 import { Transcript } from "./transcript.ts";
 import { wrapperFor } from "./wrapper.ts";
 
@@ -66,9 +66,7 @@ function failureOf(said: Transcript, job: Job): string | undefined {
     return "the output file could not be read back whole; the account must be able to read it, " +
       "and nothing may write to it once the tool has ended";
   }
-  const mayBeSudo = job.stages.length > 1 ||
-    (exit[0] === "1" && !said.part("start")?.bytes().length);
-  return job.sudo && mayBeSudo ? sudoRefusal(job, said) : undefined;
+  return job.sudo ? sudoRefusal(job, said) : undefined;
 }
 
 function resultOf(ended: ProcessResult["ended"], said: Transcript, job: Job): RemoteResult {

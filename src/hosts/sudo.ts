@@ -3,17 +3,40 @@
  * can name it. The account cannot signal what runs as root, so it needs one more rule, for `kill`
  * with the target 0: the caller's own process group, and nothing else.
  */
-import { quoteArgv } from "../core/template/quote.ts";
-import { limitFlags } from "../process/limits.ts";
 import type { Job } from "./job.ts";
-import { oneLine } from "./shell.ts";
-import type { Transcript } from "./transcript.ts";
+import { oneLine, word } from "./shell.ts";
 
 /** Comes before the watchers start, since they too must signal as root. */
 export const FIND_SUDO = "need sudo; sudo=$found; need kill; kill=$found; asroot=1;";
 
-/** What goes before each program. */
-export const SUDO_WORDS = ['"$sudo"', "-n", '"$keep"', "--"];
+/**
+ * Runs one stage of a pipe, and leaves the first lines of its stderr in the file `$0` if it exits
+ * with 1, as sudo does when it refuses. On the stderr that stages share, their words run together.
+ */
+const KEEP_COMPLAINT = oneLine(`
+  exec 5>&1;
+  code=$({ { "$@" 2>&1 >&5 5>&- 6>&-; echo $? >&6; } | {
+    for i in 1 2 3 4; do
+      IFS= read -r l || { printf %s "$l"; break; };
+      printf '%s\\n' "$l"; printf '%s\\n' "$l" >>"$0";
+    done; cat;
+  } >&2 5>&- 6>&-; } 6>&1);
+  [ "$code" = 1 ] || true >"$0"; exit "\${code:-125}"
+`);
+
+/** What goes before the program of a stage. */
+export function sudoWords({ stages }: Job, index: number): string[] {
+  const apart = stages.length > 1 ? ["/bin/sh", "-c", word(KEEP_COMPLAINT), `"$d/e${index}"`] : [];
+  return [...apart, '"$sudo"', "-n", '"$keep"', "--"];
+}
+
+/** Statements that send what {@link KEEP_COMPLAINT} kept. The folder is then not used again. */
+export function sendComplaints({ sudo, stages }: Job): string {
+  if (!sudo || stages.length === 1) return "";
+  return `spare=; for i in ${
+    [...stages.keys()].join(" ")
+  }; do say e$i; head -c 8192 "$d/e$i"; done; say -;`;
+}
 
 /** `reaches FLAGS` is true if root's signal, sent with those flags for sudo, comes to this shell. */
 const PROVE_KILL = oneLine(`
@@ -55,48 +78,4 @@ export function sudoChecks(job: Job): string {
   const names = Object.keys(job.launch.env);
   const survey = `say rules; COLUMNS=99999 "$sudo" -n -l; ${trial(names)} || say unkept;`;
   return [PROVE_KILL, ...notes, job.rehearsal ? survey : keepVariables(job)].join(" ");
-}
-
-/** As a line of sudoers takes it. Spaces are left, since sudo compares the arguments as one text. */
-function ruleText(argv: readonly string[]): string {
-  const text = argv.map((word) => word.replace(/[\\,:=#*?[\]]/g, "\\$&")).join(" ");
-  return argv.length === 1 ? `${text} ""` : text;
-}
-
-export function envKeepRule({ launch }: Job, account: string): string {
-  return "sudo will not pass on the tool's variables; add to sudoers there: " +
-    `Defaults:${account} env_keep += "${Object.keys(launch.env).join(" ")}"`;
-}
-
-export function killRule(account: string, kill: string): string {
-  return `${account} ALL=(root) NOPASSWD: ${kill} -s TERM 0, ${kill} -s KILL 0`;
-}
-
-/** Each program as sudo was given it. */
-function commandsOf({ stages, launch }: Job, said: Transcript): string[][] {
-  const flags = limitFlags(launch.limits);
-  const prefix = flags.length > 0 ? [said.text("prlimit"), ...flags] : [];
-  return stages.map(({ argv }, index) => [...prefix, said.text(`p${index}`), ...argv.slice(1)]);
-}
-
-/**
- * Why sudo would not run the tool, if stderr says that it would not. sudo then exits with 1, which
- * for such programs as grep means "nothing found", and must not be taken for that.
- */
-export function sudoRefusal(job: Job, said: Transcript): string | undefined {
-  const stderr = new TextDecoder().decode(said.stderr.bytes().subarray(0, 8192));
-  const complaint = /^(sudo(-rs)?: (?!unable to (resolve host|send audit))|Sorry, user ).*/m.exec(
-    stderr,
-  )?.[0];
-  if (complaint === undefined) return undefined;
-  const account = said.text("account");
-  if (/not allowed to (set the following environment|preserve the environment)/.test(complaint)) {
-    return envKeepRule(job, account);
-  }
-  const wantsPassword = /(password|authentication) is required/.test(complaint);
-  if (!wantsPassword && !complaint.startsWith("Sorry")) return "sudo failed";
-  const commands = commandsOf(job, said);
-  return `sudo ${wantsPassword ? "wants a password for" : "does not allow"} ` +
-    `${commands.map(quoteArgv).join(" | ")}; add to sudoers there: ` +
-    `${account} ALL=(root) NOPASSWD: ${commands.map(ruleText).join(", ")}`;
 }

@@ -17,6 +17,7 @@ export class Transcript {
   readonly marks = new Map<string, string[]>();
   readonly #parts = new Map<string, Capture>();
   readonly stderr: Capture;
+  readonly #stderrStart = new Capture(8192);
   readonly #finished = deferred();
   /** Settles when the wrapper has said its last on both streams. */
   readonly finished: Promise<void> = this.#finished.promise;
@@ -47,12 +48,21 @@ export class Transcript {
       },
     };
     this.onStderr = {
-      data: (bytes) => stderrEnded || this.stderr.add(bytes),
+      data: (bytes) => {
+        if (stderrEnded) return;
+        this.stderr.add(bytes);
+        this.#stderrStart.add(bytes);
+      },
       mark([name]) {
         stderrEnded ||= name === "end";
         check();
       },
     };
+  }
+
+  /** However little of stderr the manifest keeps. */
+  stderrStart(): string {
+    return new TextDecoder().decode(this.#stderrStart.bytes());
   }
 
   part(name: string): Capture | undefined {

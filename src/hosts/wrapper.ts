@@ -2,6 +2,7 @@
  * The line of shell that runs one job on a host. The shell leads the process group, and its input
  * is the lifeline: when that ends, for whatever reason, so does the group.
  */
+import { programVariable } from "../process/floor.ts";
 import { limitFlags } from "../process/limits.ts";
 import { pipeArgv } from "../process/pipe.ts";
 import { searchPath } from "../process/program.ts";
@@ -10,7 +11,7 @@ import { platform } from "../platform/mod.ts";
 import type { Job } from "./job.ts";
 import { enterScratch, scratchOf, UNUSED } from "./scratch.ts";
 import { FOLLOW, LOOK, oneLine, word, words } from "./shell.ts";
-import { FIND_SUDO, SUDO_WORDS, sudoChecks } from "./sudo.ts";
+import { FIND_SUDO, sendComplaints, sudoChecks, sudoWords } from "./sudo.ts";
 
 /** As on this machine, so that output reads alike. HOME is the account's there. */
 const INHERITED = ["LANG", "LC_ALL", "TZ", "TERM"];
@@ -57,13 +58,17 @@ function setUp(job: Job, spareName: string): string[] {
   ];
 }
 
-function checks({ launch: { cwd, limits, floors = {} }, places = [], sudo }: Job): string[] {
+function checks(
+  { launch: { cwd, limits, floors = {} }, places = [], sudo, stages }: Job,
+): string[] {
   const flags = words(limitFlags(limits));
   return [
     places.length === 0 ? "" : `${FOLLOW} for p in ${words(places)}; do follow "$p";`,
     places.length === 0 ? "" : `[ $kind != closed ] && [ "$at" = "$p" ] || refuse moved; done;`,
     `cd ${cwd === undefined ? '"$d/work"' : word(cwd)} || refuse cwd;`,
-    ...Object.keys(floors).map((name) => `need ${word(name)};`),
+    // A script runs the very file whose version was checked.
+    ...Object.keys(floors).filter((name) => name !== stages[0]!.argv[0])
+      .map((name) => `need ${word(name)}; export ${programVariable(name)}="$found";`),
     flags && `need prlimit; prlimit=$found;`,
     flags && !sudo ? `"$prlimit" ${flags} /bin/sh -c : || refuse limits;` : "",
     limits?.nproc === undefined ? "" : `${sudo ? "" : '[ "$(id -u)" = 0 ] && '}refuse nproc;`,
@@ -84,11 +89,17 @@ function sendOutput({ outputFile, writesOutput, maxBytes }: Job): string {
 }
 
 /** The shell's words for what is run. Limits come inside sudo, which would reset them. */
-function commandWords({ stages, sudo, launch }: Job): string {
+function commandWords(job: Job): string {
+  const { stages, sudo, launch } = job;
   const flags = limitFlags(launch.limits).map(word);
-  const prefix = [...sudo ? SUDO_WORDS : [], ...flags.length > 0 ? ['"$prlimit"', ...flags] : []];
+  const prefix = flags.length > 0 ? ['"$prlimit"', ...flags] : [];
   const each = stages.map(({ argv, successCodes }, index) => ({
-    argv: [...prefix, `"$p${index}"`, ...argv.slice(1).map(word)],
+    argv: [
+      ...sudo ? sudoWords(job, index) : [],
+      ...prefix,
+      `"$p${index}"`,
+      ...argv.slice(1).map(word),
+    ],
     successCodes,
   }));
   const own = each.flatMap(({ argv }) => argv);
@@ -119,6 +130,7 @@ export function wrapperFor(job: Job, spareName: string): string {
       environment(job)
     } && exec "$@" 2>&4 3<&- 4>&-);`,
     `code=$? by=; [ $code -gt 128 ] && [ -s "$d/said" ] && by=$(kill -l $code);`,
+    sendComplaints(job),
     sendOutput(job),
     `finish exit $code $by`,
   ].filter(Boolean).join(" ");

@@ -50,6 +50,9 @@ testWithSshd([], "each failure to log in has its own message and cure", async ()
   Deno.writeTextFileSync(
     sshd.config,
     `StrictHostKeyChecking no\nBatchMode no\nLogLevel DEBUG\nRequestTTY force
+ForkAfterAuthentication yes
+StdinNull yes
+SessionType none
 LocalForward ${forwarded} 127.0.0.1:${sshd.port}
 PermitLocalCommand yes\nLocalCommand touch ${forwarded}
 Host changed\nUserKnownHostsFile ${other}\nHost unknown\nUserKnownHostsFile ${none}
@@ -139,6 +142,13 @@ testWithSshd([], "the remote group ends when toolclad is interrupted or killed",
       "the connection to close",
     );
   }
+  // What the killed one left goes when a later one connects.
+  const folders = () =>
+    [...Deno.readDirSync(project.dir)].filter(({ name }) => name.startsWith("toolclad-ssh"));
+  assert.equal(folders().length, 1);
+  Deno.utimeSync(project.path(folders()[0].name), 0, 0);
+  await cli(project, ["run", "hello", "--on", "web1"], { env: { TMPDIR: project.dir } });
+  assert.deepEqual(folders(), []);
 });
 
 testWithSshd(

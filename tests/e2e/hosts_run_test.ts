@@ -11,6 +11,7 @@ import {
   statuses,
   tool,
 } from "../support/hosts.ts";
+import { cli } from "../support/cli.ts";
 import { connectStdio } from "../support/mcp_client.ts";
 import { eventually } from "../support/project.ts";
 import { SHELLS, startSshd, testWithSshd } from "../support/sshd.ts";
@@ -57,6 +58,7 @@ const TOOLS = {
   }, "{seconds}"),
   straggler: script("sleep $1 & echo done", { args: SECONDS }, "{seconds}"),
   modern: tool(["cat", "/dev/null"], { tool: 'programs.cat.min_version = "8.0"' }),
+  helped: script('echo "$TOOLCLAD_PROGRAM_CAT"', { tool: 'programs.cat.min_version = "8.0"' }),
   future: tool(["cat", "/dev/null"], { tool: 'programs.cat.min_version = "999"' }),
   absent: tool(["no-such-program"]),
   piped: tool(["seq", "1000000"], { command: PIPE("grep", "7$") + PIPE("head", "-n", "2") }),
@@ -252,6 +254,7 @@ testWithSshd([...SHELLS, "prlimit"], "a tool keeps every guarantee on a host", a
 
   await t.step("programs and their versions are the host's", async () => {
     assert.equal(printed(await call("modern")), "");
+    assert.equal(printed(await call("helped")), "/usr/bin/cat\n");
     assert.match(
       (await failure("future")).error,
       /'cat' must be version 999 or later, but the host's is \d/,
@@ -266,6 +269,17 @@ testWithSshd([...SHELLS, "prlimit"], "a tool keeps every guarantee on a host", a
     assert.equal(printed(await call("piped")), "7\n17\n");
     assert.match((await failure("broken")).error, /^Stage 1 of the pipe \(ls\) exited with code 2/);
     assert.equal(printed(await call("scripted", { who: "me" })), "it's me\n");
+  });
+
+  await t.step("doctor says how far a root's denials reach", async () => {
+    const { findings } = (await cli(project, ["doctor", "--on", "dash", "--json"], { env })).json;
+    const warnings = findings.filter(({ check, status }) =>
+      check === "roots" && status === "warning"
+    );
+    assert.match(
+      warnings[0].message,
+      /^dash: what the root 'logs' denies is refused only as an argument/,
+    );
   });
 
   await t.step("a sandbox cannot be held there, so it refuses the call", async () => {

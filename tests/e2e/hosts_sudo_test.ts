@@ -26,6 +26,22 @@ const TOOLS = {
   half_piped: tool(["id", "-un"], {
     command: '[[command.pipe]]\nexec = ["grep", "root"]\nsuccess_exit_codes = [0, 1]',
   }),
+  greps: tool(["grep", "root", "/etc/passwd"], {
+    command: `success_exit_codes = [0, 1]\n${
+      '[[command.pipe]]\nexec = ["grep", "root"]\nsuccess_exit_codes = [0, 1]\n'.repeat(3)
+    }`,
+    output: "max_bytes = 3",
+  }),
+  terse: tool(["grep", "root", "/etc/passwd"], {
+    command: "success_exit_codes = [0, 1]",
+    output: "max_bytes = 3",
+  }),
+  noisy: tool(["sh", "-c", "seq 6 >&2; printf end >&2; echo out; exit 1"], {
+    tool: "allow_interpreter = true",
+    command: 'success_exit_codes = [1]\n[[command.pipe]]\nexec = ["cat"]',
+  }),
+  told: tool(["id", "{text}"], { args: { text: 'type = "literal_text", multiline = true' } }),
+  whispered: tool(["id", "{text}"], { args: { text: 'type = "literal_text", sensitive = true' } }),
   secret: tool(["printenv", "TOKEN", "MODE"], {
     command: 'env = { TOKEN = "{_secret:token}", MODE = "m" }',
   }),
@@ -84,7 +100,7 @@ testWithSshdAsRoot(["sudo", "/usr/bin/kill", "prlimit"], "tools run through sudo
     async () => {
       assert.match(
         (await call("unlisted")).error,
-        /sudo wants a password for \/usr\/bin\/id -u a,b; add to sudoers there: deploy ALL=\(root\) NOPASSWD: \/usr\/bin\/id -u a\\,b/,
+        /sudo wants a password for \/usr\/bin\/id -u a,b; add to sudoers there: `deploy ALL=\(root\) NOPASSWD: \/usr\/bin\/id -u a\\,b`/,
       );
       for (const name of ["search", "half_piped"]) {
         const { status, error } = await call(name);
@@ -94,11 +110,38 @@ testWithSshdAsRoot(["sudo", "/usr/bin/kill", "prlimit"], "tools run through sudo
     },
   );
 
+  await t.step(
+    "nor when the stages of a pipe are refused all at once, or little of stderr is kept",
+    async () => {
+      for (const name of ["terse", ...Array(10).fill("greps")]) {
+        assert.match(
+          (await call(name)).error,
+          /sudo wants a password for \/usr\/bin\/grep root \/etc\/passwd/,
+        );
+      }
+      const noisy = await call("noisy");
+      assert.deepEqual([printed(noisy), noisy.results.hosts.deploy.stderr], [
+        "out\n",
+        "1\n2\n3\n4\n5\n6\nend",
+      ]);
+    },
+  );
+
+  await t.step("no rule is shown for a sensitive value or a script", async () => {
+    const whispered = await call("whispered", "deploy", { text: "c2VjcmV0:dG9rZW4==" });
+    assert.match(whispered.error, /for \/usr\/bin\/id; its arguments hold a sensitive value/);
+    assert.doesNotMatch(JSON.stringify(whispered), /c2VjcmV0/);
+    assert.match(
+      (await call("told", "deploy", { text: "a\nb" })).error,
+      /for \/usr\/bin\/id; the tool runs a script/,
+    );
+  });
+
   await t.step("what could not be ended is not started", async () => {
     const { error } = await call("whoami", "guest");
     assert.ok(
       error.endsWith(
-        `so none is started; add to sudoers there: guest ALL=(root) NOPASSWD: ${KILL}`,
+        `so none is started; add to sudoers there: \`guest ALL=(root) NOPASSWD: ${KILL}\``,
       ),
       error,
     );
@@ -139,10 +182,10 @@ testWithSshdAsRoot(["sudo", "/usr/bin/kill", "prlimit"], "tools run through sudo
     const { json } = await cli(project, ["doctor", "--on", "all", "--json"], { env });
     const problems = json.findings.filter(({ status }) => status === "problem")
       .map(({ check, message, tools }) =>
-        `${check} ${message.split(";")[0]} (${tools.length > 2 ? "all" : tools})`
+        `${check} ${message.split(";")[0]} (${tools.length > 4 ? "all" : tools})`
       );
     assert.deepEqual(problems, [
-      "sudo deploy: sudo wants a password for '/usr/bin/grep' (half_piped,search)",
+      "sudo deploy: sudo wants a password for '/usr/bin/grep' (greps,half_piped,search,terse)",
       "sudo deploy: sudo will not pass on the tool's variables (unkept)",
       "sudo guest: sudo wants a password for the command that ends a tool, so none is started (all)",
     ]);

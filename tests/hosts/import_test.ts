@@ -174,6 +174,7 @@ Deno.test("a faulty inventory is refused with its place", () => {
     ["[g:children]\nh\n[h:children]\ng", /among its own children/],
     ["web:\n  host:\n    a:", /'host' in the group 'web' is not expected/],
     ["web:\n  hosts: [", /not valid YAML/],
+    ["web:\n  vars:\n    ansible_port:\u00a022", /the variables of 'web' are not a mapping/],
     ["plugin: aws_ec2", /ansible-inventory --list/],
     ["#!/bin/sh\necho", /ansible-inventory --list/],
   ];

@@ -19,7 +19,9 @@ function entriesOf(value: unknown, what: string): [string, unknown][] {
 }
 
 function variablesOf(value: unknown, owner: string): Variables {
-  return Object.fromEntries(entriesOf(value, `the variables of ${quoted(owner)}`));
+  if (isTable(value) || value === null || value === undefined) return value ?? {};
+  const fix = "write NAME: VALUE, with an ordinary space after the colon";
+  throw new Rejection(`the variables of ${quoted(owner)} are not a mapping; ${fix}`);
 }
 
 function readGroup(tree: AnsibleTree, name: string, body: unknown, depth: number): void {

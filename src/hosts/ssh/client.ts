@@ -31,6 +31,11 @@ const FIXED = [
   "PermitLocalCommand no",
   "RemoteCommand none",
   "RequestTTY no",
+  // Clients before 8.7 lack these three. This line displaces the operator's, and so has macOS's too.
+  "IgnoreUnknown ForkAfterAuthentication,StdinNull,SessionType,UseKeychain,AddKeysToAgent",
+  "ForkAfterAuthentication no",
+  "StdinNull no",
+  "SessionType default",
   "ControlMaster no",
   "ControlPath none",
   "ControlPersist no",
@@ -53,10 +58,34 @@ function included(configFile: string | undefined): string {
   throw new ToolCladError("invalid_config", `[ssh] config, ${visible(configFile)}, ${fault}`);
 }
 
+/** Longer than a login may take, before which a folder has no socket yet. */
+const ABANDONED_MS = 300_000;
+const swept = new Set<string>();
+
+/** A toolclad that was killed leaves its folders. Its ssh has ended, and taken the socket away. */
+function removeAbandoned(base: string): void {
+  if (swept.has(base)) return;
+  swept.add(base);
+  const { files } = platform;
+  try {
+    for (const { name, kind } of files.list(base)) {
+      const dir = join(base, name);
+      const info = kind === "dir" && /^toolclad-ssh-[\da-f]{16}$/.test(name) && files.lstat(dir);
+      if (!info || info.uid !== platform.uid() || Date.now() - info.modifiedMs < ABANDONED_MS) {
+        continue;
+      }
+      if (!files.lstat(join(dir, "socket"))) files.removeTree(dir).catch(() => {});
+    }
+  } catch {
+    // Tidying is no reason to refuse a call.
+  }
+}
+
 /** A socket's path is short, and ssh puts the configuration's path in a shell command. */
 function privateFolder(): string {
   const temp = platform.tempDir();
   const base = /^\/[\w./-]{0,50}$/.test(temp) ? temp : "/tmp";
+  removeAbandoned(base);
   const dir = join(base, `toolclad-ssh-${platform.randomHex(8)}`);
   platform.files.makeDir(dir);
   return dir;

@@ -75,7 +75,7 @@ export class HostSite implements Site {
   };
 
   plan(here: Planning): ReturnType<Site["plan"]> {
-    const { backend, spec, tool: { limits, programs: floors } } = this.#operation;
+    const { backend, spec, tool: { limits }, contract: { floors } } = this.#operation;
     const { root: projectRoot, config } = this.#snapshot.project;
     const extraPath = config.runtime?.path ?? [];
     const dir = outputDirOf(here.scanId);

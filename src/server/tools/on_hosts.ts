@@ -50,6 +50,9 @@ export function withHosts(definition: ToolDefinition, tool: Tool): ToolDefinitio
   };
   return {
     ...definition,
+    description: `${
+      definition.description ?? ""
+    } With '${name}', it runs on those hosts, and "this machine" means each of them.`.trim(),
     inputSchema: {
       ...inputSchema,
       properties: { ...inputSchema.properties, [name]: on },

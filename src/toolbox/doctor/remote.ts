@@ -39,7 +39,7 @@ async function checkRoots(connection: Connection, { roots }: Host, note: Note): 
 
 /** A script of the project's is sent with each call, so only its shell is looked for. */
 function needsOf(
-  { spec: { command }, tool }: Operation,
+  { spec: { command }, tool, contract }: Operation,
   sudo: boolean,
   { project }: Snapshot,
 ): Needs {
@@ -49,7 +49,7 @@ function needsOf(
   }));
   const env = Object.fromEntries(command!.env.map(([name]) => [name, "x"]));
   const extraPath = project.config.runtime?.path ?? [];
-  return { stages, sudo, launch: { env, extraPath, limits: tool.limits, floors: tool.programs } };
+  return { stages, sudo, launch: { env, extraPath, limits: tool.limits, floors: contract.floors } };
 }
 
 async function checkTools(
@@ -62,6 +62,16 @@ async function checkTools(
   const inventory = inventoryOf(snapshot.project);
   const rehearsals = new Map<string, Promise<void>>();
   const bound = { ...snapshot.roots, ...mapValues(host.roots, (root) => rootEntry(root).path) };
+  for (const [name, root] of Object.entries(host.roots)) {
+    if (rootEntry(root).deny.length === 0 && !own(snapshot.deny, name)) continue;
+    const gap =
+      "a tool that walks a folder can still read those files, so keep them from the account";
+    note(
+      "roots",
+      "warning",
+      `what the root '${name}' denies is refused only as an argument there; ${gap}`,
+    );
+  }
   const ready = { programs: 0, sudo: 0 };
   for (const operation of snapshot.operations.values()) {
     const grant = inventory.grant(host, operation);
