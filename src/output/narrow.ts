@@ -1,5 +1,5 @@
 /** What grep, sort | uniq -c, head, tail and wc -l would do to a stored result, in that order. */
-import { isTable } from "../core/data.ts";
+import { isTable, own } from "../core/data.ts";
 import { compilePattern, type Pattern } from "../core/pattern.ts";
 import { quoted } from "../core/text.ts";
 import type { Query } from "./select.ts";
@@ -45,7 +45,7 @@ const textOf = (item: unknown): string => typeof item === "string" ? item : JSON
 function keyFor(
   name: string,
   pattern: Pattern | undefined,
-  isText: boolean,
+  { items, isText }: { items: unknown[]; isText: boolean },
   compile: (text: string) => Query,
 ): Query {
   if (pattern?.groupNames.includes(name)) {
@@ -56,6 +56,14 @@ function keyFor(
   }
   if (isText && name !== "@") {
     throw new Error(`count_by names ${quoted(name)}, but match has no group (?P<${name}>...)`);
+  }
+  const records = items.filter(isTable);
+  if (records.some((record) => Object.hasOwn(record, name))) {
+    return (item) => isTable(item) ? own(item, name) ?? null : null;
+  }
+  if (records.length > 0 && /^[\w-]+$/.test(name)) {
+    const fields = Object.keys(records[0]!).slice(0, 30).join(", ");
+    throw new Error(`count_by names ${quoted(name)}, which no record has; they have ${fields}`);
   }
   return compile(name);
 }
@@ -81,7 +89,10 @@ export function narrow(
   const pattern = steps.match === undefined ? undefined : compilePattern(steps.match);
   if (pattern) items = items.filter((item) => pattern.occursIn(textOf(item)));
   if (steps.count_by !== undefined) {
-    [items, isText] = [tally(items, keyFor(steps.count_by, pattern, isText, compile)), false];
+    [items, isText] = [
+      tally(items, keyFor(steps.count_by, pattern, { items, isText }, compile)),
+      false,
+    ];
   }
   if (steps.first !== undefined) items = items.slice(0, steps.first);
   if (steps.last !== undefined) items = items.slice(-steps.last);

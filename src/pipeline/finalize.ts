@@ -1,4 +1,5 @@
 /** The finalize stage: one way from any backend's outcome to an envelope. */
+import { failed } from "../backends/failure.ts";
 import { type Envelope, ENVELOPE_VERSION } from "../core/envelope.ts";
 import { messageOf } from "../core/errors.ts";
 import { storeOutput } from "../evidence/store.ts";
@@ -98,19 +99,26 @@ export function buildEnvelope(
 }
 
 /** Redacts, hashes, stores and parses. The tool has run, so whatever fails here is an envelope. */
-export async function finalize(ran: Ran, { signal, keepEncoded }: CallContext): Promise<Finalized> {
+export async function finalize(ran: Ran, call: CallContext): Promise<Finalized> {
+  const { signal, keepEncoded, principal: owner } = call;
   const { plan, outcome } = ran;
   const redactor = redactorFor(plan);
   const reader = plan.operation.output;
-  const bytes = await redactStream(
-    redactor,
-    outcome.output,
-    outcome.truncated || endedEarly(outcome),
-  );
-  const stderr = outcome.stderr &&
-    await redactStream(redactor, outcome.stderr, outcome.stderrTruncated || endedEarly(outcome));
+  const redact = (stream: Uint8Array, cut = false): Promise<Uint8Array> =>
+    redactStream(redactor, stream, cut || endedEarly(outcome), owner);
+  let bytes: Uint8Array, stderr: Uint8Array | undefined;
+  try {
+    bytes = await redact(outcome.output, outcome.truncated);
+    stderr = outcome.stderr && await redact(outcome.stderr, outcome.stderrTruncated);
+  } catch (thrown) {
+    const error =
+      `the tool ran (${outcome.status}), but its output is withheld, since it could not be redacted: ${
+        messageOf(thrown)
+      }`;
+    return finalize({ ...ran, outcome: failed({ status: "error", error }) }, call);
+  }
   const hash = await platform.sha256Async(bytes);
-  const context = { redactor, signal, keepEncoded };
+  const context = { redactor, signal, owner, keepEncoded };
   const isFile = (outcome.format ?? reader.format) === "binary" && outcome.status === "success";
   const read = isFile
     ? import("./binary_output.ts").then(({ readBinary }) => readBinary(ran, bytes, hash, context))

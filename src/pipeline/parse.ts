@@ -12,6 +12,7 @@ import { takeTurns } from "../output/turns.ts";
 export interface ParseContext {
   readonly redactor: Redactor;
   readonly signal?: AbortSignal | undefined;
+  readonly owner?: string | undefined;
   /** For the server: large results stay JSON, as an `EncodedJson`. */
   readonly keepEncoded?: boolean | undefined;
 }
@@ -50,7 +51,7 @@ function redactionWeight({ active, patterns }: Redactor): number {
 async function readCapture(
   reader: OutputReader,
   capture: Capture,
-  { redactor, signal, keepEncoded = false }: ParseContext,
+  { redactor, signal, owner, keepEncoded = false }: ParseContext,
 ): Promise<Reading> {
   const { weight, takesTurns, records } = FORMATS[capture.format];
   const isText = capture.format === "text";
@@ -72,7 +73,7 @@ async function readCapture(
     (records && takesTurns && worksByRecord(reader) ? STREAM_WEIGHT : Math.max(weight, 8));
   const { readLarge } = await import("./worker/read_large.ts");
   const toDisk = keepEncoded && !isText;
-  return await readLarge(reader, capture, redactor, { bytes, toDisk, signal });
+  return await readLarge(reader, capture, redactor, { bytes, toDisk, signal, owner });
 }
 
 /** The output as text, for an envelope that has no parsed results. */
@@ -120,9 +121,10 @@ export async function redactStream(
   redactor: Redactor,
   bytes: Uint8Array,
   cut: boolean,
+  owner?: string,
 ): Promise<Uint8Array> {
   if (bytes.length * redactionWeight(redactor) <= SMALL_WORK) {
     return redactor.bytes(bytes, cut);
   }
-  return await (await import("./worker/read_large.ts")).redactLarge(redactor, bytes, cut);
+  return await (await import("./worker/read_large.ts")).redactLarge(redactor, bytes, cut, owner);
 }

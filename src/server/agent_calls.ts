@@ -27,8 +27,12 @@ type Answerer = (name: string, args: unknown, signal: AbortSignal | undefined) =
 
 const NOT_TEXT = "The reply also had content that is not text, which is left out.";
 
+/** A handle stays good when a toolbox's tools are listed again. */
+const stores = new WeakMap<OpenToolbox, ReturnType<typeof createResultStore>>();
+
 export function answererFor({ toolbox, listing, principal, gate, budget }: Agent): Answerer {
-  const storage = { store: createResultStore(), owner: principal, budget, compact: true };
+  if (!stores.has(toolbox)) stores.set(toolbox, createResultStore());
+  const storage = { store: stores.get(toolbox)!, owner: principal, budget, compact: true };
   const { menu, catalog } = listing;
   const asker = { principal, groups: undefined };
 

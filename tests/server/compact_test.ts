@@ -45,7 +45,7 @@ Deno.test("like records are a table, and values that look alike are told apart",
     "x y\tnull\t[1]",
     '""\t"null"\t',
     '"1\\t2\\n"\t2\t"\\"q"',
-    "# deep.log:",
+    "# field deep.log:",
     "a",
     "b",
   ]);
@@ -178,7 +178,10 @@ Deno.test("stored text is narrowed as a pipe would narrow it", async () => {
   assert.deepEqual(JSON.parse(codes), [{ count: 1500, value: "E0" }]);
   await assert.rejects(read({ count_by: "code" }), /no group \(\?P<code>/);
   await assert.rejects(read({ match: "(" }), { code: "invalid_arguments" });
-  assert.match(compactData(await read({ first: 2 })), /\] text:\n0 ERROR E00\n1 INFO fine\n$/);
+  assert.match(
+    compactData(await read({ first: 2 })),
+    /\] field text:\n0 ERROR E00\n1 INFO fine\n$/,
+  );
 });
 
 Deno.test("stored records are narrowed too, once it is clear which list is meant", async () => {
@@ -193,4 +196,19 @@ Deno.test("stored records are narrowed too, once it is clear which list is meant
   const several = await narrowing({ pods, nodes: [1] });
   await assert.rejects(several({ count: true }), /several lists; pick one with query/);
   assert.equal((await several({ query: "nodes", count: true })).text, "1");
+});
+
+Deno.test("a tool's own keys neither read as our lines nor vanish", async () => {
+  assert.deepEqual(await lines({ results: { n: 1, stderr: "denied\nx" } }), [
+    "# ok",
+    "n: 1",
+    "# field stderr:",
+    "denied",
+    "x",
+  ]);
+  assert.deepEqual(await lines({ results: { schema_error: "3 rejected", raw_output: "done" } }), [
+    "# ok",
+    "schema_error: 3 rejected",
+    "raw_output: done",
+  ]);
 });

@@ -24,6 +24,8 @@ export interface OffloadOptions {
   /** Whether large output may go to disk. */
   readonly toDisk: boolean;
   readonly signal?: AbortSignal | undefined;
+  /** The caller that it is done for. Callers take turns. */
+  readonly owner?: string | undefined;
 }
 
 /** A task's answer and what it wrote, which the caller releases. */
@@ -53,7 +55,7 @@ export async function offload<Name extends TaskName>(
   name: Name,
   job: JobOf<Name>,
   input: ByteSource,
-  { bytes, toDisk, signal }: OffloadOptions,
+  { bytes, toDisk, signal, owner }: OffloadOptions,
 ): Promise<Done<Name>> {
   const output = new Spool(toDisk);
   const inputMiB = Math.ceil(input.length / MIB);
@@ -75,7 +77,7 @@ export async function offload<Name extends TaskName>(
   }
 
   try {
-    return await pool.use(Math.min(Math.max(bytes, LEAST_SHARE), MOST_SHARE), work, signal);
+    return await pool.use(Math.min(Math.max(bytes, LEAST_SHARE), MOST_SHARE), work, signal, owner);
   } catch (thrown) {
     output.release();
     throw signal?.aborted ? new Error("the call was cancelled") : thrown;

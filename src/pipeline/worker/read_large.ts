@@ -65,12 +65,11 @@ export async function redactLarge(
   redactor: Redactor,
   bytes: Uint8Array,
   truncated: boolean,
+  owner: string | undefined,
 ): Promise<Uint8Array> {
   const job = { secrets: redactor.secrets, patterns: redactor.patterns, truncated };
-  const options = { bytes: SEARCH_WEIGHT * bytes.length, toDisk: false };
-  const done = await offload("redact", job, sourceOf(bytes), options).catch(() => undefined);
-  // The output cannot be kept unredacted, and the call has run, so there is no other way.
-  if (!done) return redactor.bytes(bytes, truncated);
+  const options = { bytes: SEARCH_WEIGHT * bytes.length, toDisk: false, owner };
+  const done = await offload("redact", job, sourceOf(bytes), options);
   if (!done.answer.hit) return bytes;
   redactor.noteHit();
   return done.output.read(0, done.output.length);

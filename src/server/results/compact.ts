@@ -46,10 +46,11 @@ function besides({ page_state, http_headers, mapped_args }: Answer, room: number
     .map(([name, value]) => ({ line: `${name}:`, text: shorten(JSON.stringify(value), room) }));
 }
 
-function sectionsOf({ results }: Answer): Section[] {
+function sectionsOf({ results, status }: Answer): Section[] {
   // The status line has said why it failed.
   const { parse_error: parse, schema_error: schema, raw_output } = results;
-  const isFault = typeof (parse ?? schema) === "string" && Object.keys(results).length === 2;
+  const isFault = status !== "success" && typeof (parse ?? schema) === "string" &&
+    Object.keys(results).length === 2;
   return render(isFault && raw_output !== undefined ? { raw_output } : results);
 }
 

@@ -8,6 +8,24 @@ const SMALL_BYTES = 256 * 1024;
 /** The result's bytes, its text, its objects and what the query builds. */
 const WEIGHT = 8;
 
+/** How many of one caller's queries may wait for a worker, or run in one. */
+const MOST_QUERIES = 16;
+
+const underWay = new Map<string, number>();
+
+async function counted<T>(owner: string, work: () => Promise<T>): Promise<T> {
+  const count = underWay.get(owner) ?? 0;
+  if (count >= MOST_QUERIES) {
+    throw new ToolCladError("busy", `${count} of your queries are under way: wait for one to end`);
+  }
+  underWay.set(owner, count + 1);
+  return await work().finally(() => {
+    const left = underWay.get(owner)! - 1;
+    if (left > 0) underWay.set(owner, left);
+    else underWay.delete(owner);
+  });
+}
+
 /** Applies a caller's query and narrowing to the `results` that were stored. */
 export async function query(
   handle: string,
@@ -31,11 +49,13 @@ export async function query(
       `${narrows(asked) ? "narrowing" : "'query'"} failed: ${why}`,
     );
   };
-  const { answer, output } =
-    await (isSmall
-      ? runHere("query", job, bytes)
-      : offload("query", job, bytes, { bytes: WEIGHT * bytes.length, toDisk: true, signal }))
-      .catch((thrown) => refuse(messageOf(thrown)));
+  const { owner } = storage;
+  const options = { bytes: WEIGHT * bytes.length, toDisk: true, signal, owner };
+  const run = (): ReturnType<typeof runHere<"query">> =>
+    (isSmall ? runHere("query", job, bytes) : offload("query", job, bytes, options)).catch((
+      thrown,
+    ) => refuse(messageOf(thrown)));
+  const { answer, output } = await (isSmall ? run() : counted(owner, run));
   if ("fault" in answer) {
     output.release();
     return refuse(answer.fault);

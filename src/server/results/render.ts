@@ -48,7 +48,8 @@ function isBlock(value: unknown): boolean {
 }
 
 function blockOf(value: string | unknown[], name: string): Section {
-  if (typeof value === "string") return { heading: name, text: value };
+  // A tool chooses its keys, so a heading that it names must not read as one of ours.
+  if (typeof value === "string") return { heading: name && `field ${name}`, text: value };
   // The count also tells a table of one column from a list.
   const unit = columnsOf(value) ? "row" : "item";
   const count = `${value.length} ${unit}${value.length === 1 ? "" : "s"}`;
