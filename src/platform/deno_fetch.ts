@@ -29,7 +29,7 @@ function newClient({ proxy, ca, cert, key, socket }: Route, pool: object): Deno.
       ...pool,
       ...(proxy && { proxy: { url: proxy.origin, ...(basicAuth && { basicAuth }) } }),
       ...(ca && { caCerts: [ca] }),
-      ...(cert && key && (isOld ? { certChain: cert, privateKey: key } : { cert, key })),
+      ...(cert && key && { cert, key }),
     });
   } finally {
     for (const [name, value] of saved) Deno.env.set(name, value);
