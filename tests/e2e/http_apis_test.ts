@@ -4,7 +4,7 @@ import { cli } from "../support/cli.ts";
 import { startCluster, testWithCluster } from "../support/cluster.ts";
 import { argsToml, httpToml } from "../support/manifests.ts";
 import { mockServer } from "../support/mock_server.ts";
-import { testWith } from "../support/needs.ts";
+import { findProgram, testWith } from "../support/needs.ts";
 import { type TempProject, tempProject } from "../support/project.ts";
 
 const run = async (project: TempProject, tool: string, args = {}) =>
@@ -46,27 +46,34 @@ Deno.test("a file is uploaded with a token that a command gave", async () => {
   assert.doesNotMatch((await cli(project, ["doctor"])).stdout, /secret 'token'/);
 });
 
-testWith(["openssl"], "an authority is trusted for its one host and port", async () => {
+/** Answers with the name in the caller's certificate. Deno's own server cannot ask for one. */
+async function tlsServer(project: TempProject) {
+  const script = `const read = require("fs").readFileSync;
+    const tls = { cert: read("server.pem"), key: read("server.key"), ca: read("ca.pem") };
+    require("https").createServer({ ...tls, requestCert: true }, (request, response) =>
+      response.end(request.socket.getPeerCertificate().subject.CN)
+    ).listen(0, "127.0.0.1", function () { console.log(String(this.address().port)) });`;
+  const options = { args: ["-e", script], cwd: project.dir, stdout: "piped" } as const;
+  const child = new Deno.Command(findProgram("node")!, options).spawn();
+  const reader = child.stdout.getReader();
+  const port = Number(new TextDecoder().decode((await reader.read()).value));
+  await reader.cancel();
+  return { port, [Symbol.asyncDispose]: () => child[Symbol.asyncDispose]() };
+}
+
+testWith(["openssl", "node"], "certificates are used for their one host and port", async () => {
   using project = tempProject();
   makeCertificates(project);
-  const [cert, key] = ["pem", "key"].map((end) =>
-    Deno.readTextFileSync(project.path(`server.${end}`))
-  );
-  const serve = () =>
-    Deno.serve(
-      { hostname: "127.0.0.1", port: 0, cert, key, onListen() {} },
-      () => new Response("ok"),
-    );
-  await using granted = serve();
-  await using other = serve();
-  const host = `127.0.0.1:${granted.addr.port}`;
+  await using granted = await tlsServer(project);
+  await using other = await tlsServer(project);
+  const host = `127.0.0.1:${granted.port}`;
   const grant =
     `[http.hosts."${host}"]\nca = "ca.pem"\nclient_cert = "client.pem"\nclient_key = "client.key"`;
   project.write("toolclad.toml", grant);
   const call = (url: string) => run(project, project.write("tools/probe.clad.toml", httpToml(url)));
-  assert.equal((await call(`https://${host}`)).results.raw_output, "ok");
+  assert.equal((await call(`https://${host}`)).results.raw_output, "client");
   assert.match(
-    (await call(`https://127.0.0.1:${other.addr.port}`)).error,
+    (await call(`https://127.0.0.1:${other.port}`)).error,
     /certificate not trusted/,
   );
   assert.match((await call(`http://${host}`)).error.message, /this URL has no TLS/);

@@ -1,14 +1,13 @@
 /** A JSON Schema as arguments, flat where they can be: the one mapping that both importers use. */
 import type { ArgDefinition } from "../../core/args/keys.ts";
-import { isTable } from "../../core/data.ts";
 import { LIMITS } from "../../core/limits.ts";
 import { keywordsBeyondReach, scalarArgument } from "./argument.ts";
 import { isOnlyEmpty, withClearing } from "./clearing.ts";
 import { describeValue } from "./describe.ts";
+import { fitsFlat, isFile, type Level } from "./flatness.ts";
 import {
   type Form,
   type FormReader,
-  listedValues,
   numbersSaid,
   propertiesOf,
   requiredOf,
@@ -17,19 +16,10 @@ import {
 import { mapJson } from "./json_argument.ts";
 import { labelOf, type Mapping, mergeAlternatives, optional, type Path } from "./mapping.ts";
 import { attempt, expressible, Inexpressible, type Node } from "./source.ts";
-import type { Place } from "./text_argument.ts";
 
 /** Where in a value a schema applies. */
-export interface Position {
-  readonly read: FormReader;
-  readonly place: Place;
+export interface Position extends Level {
   readonly path: Path;
-  /** How many more levels of objects may be flattened. */
-  readonly levels: number;
-  /** The objects' schemas on the way here. */
-  readonly above?: readonly Node[];
-  /** Set in a body, where "", [] and null are values. */
-  readonly clears?: boolean;
   /** Set in a multipart form, whose own fields may be files. */
   readonly takesFiles?: boolean;
   /** Whether the object under this key of the whole may be flattened. */
@@ -50,10 +40,6 @@ export function fileArgument(path: Path, description: string): Mapping {
     fields: [{ path, definition: { type: "path", ...rules, required: true, description } }],
     notes: [`${labelOf(path)} names a file in the root '${rules.root}'`],
   };
-}
-
-function isFile(form: Form): boolean {
-  return said(form, "format").includes("binary") || said(form, "contentMediaType").length > 0;
 }
 
 function mapScalar(form: Form, { place, path, takesFiles }: Position): Mapping {
@@ -129,43 +115,6 @@ function mapObject(form: Form, at: Position): Mapping {
 function mapForm(form: Form, at: Position): Mapping {
   if (form.type !== "object" && form.type !== "array") return mapScalar(form, at);
   return form.type === "object" ? mapObject(form, at) : mapList(form, at);
-}
-
-/** Whether an object's keys are the caller's to choose. */
-function isMap(form: Form): boolean {
-  const extras = said(form, "additionalProperties");
-  if (extras.includes(false)) return false;
-  const hasKeys = said(form, "properties").some((table) => Object.keys(table ?? {}).length > 0);
-  return !hasKeys || extras.some((extra) => isTable(extra) && Object.keys(extra).length > 0);
-}
-
-/** Whether a body is one value, since it has no fixed keys to make arguments of. */
-export function isWholeValue(forms: readonly Form[]): boolean {
-  const objects = forms.filter(({ type }) => type === "object");
-  return objects.length === 0 || objects.some(isMap);
-}
-
-const isNested = ({ type }: Form): boolean => type === "object" || type === "array";
-
-function isFlat(form: Form, { read, levels, above = [], place }: Position): boolean {
-  // In a URL or a header, a value with no type can only be text.
-  if (form.type === "any") return place !== "json" || isFile(form);
-  if (!isNested(form)) return true;
-  if (listedValues(form) || said(form, "prefixItems").length > 0) return false;
-  if (form.type === "array") {
-    const items = said(form, "items");
-    return !items.some(Array.isArray) && read({ allOf: items })
-      .every((item) => !isNested(item) && isFlat(item, { read, levels, place, path: [] }));
-  }
-  const owners = form.schemas.filter((schema) => schema.properties);
-  return levels > 0 && !isMap(form) && !owners.every((schema) => above.includes(schema));
-}
-
-/** A flat argument has one type, and in a body 3 is not "3". */
-function fitsFlat(forms: readonly Form[], at: Position): boolean {
-  const types = new Set(forms.map(({ type }) => type));
-  const isMixed = types.size > 1 && (at.clears || forms.some(isNested) || forms.some(isOnlyEmpty));
-  return !isMixed && forms.every((form) => isFlat(form, at));
 }
 
 /** The arguments for a value that must be given. */
