@@ -42,7 +42,7 @@ Deno.test("a form nests its tables, and a caller's keys cannot repeat the tool's
     ["role", "guest"],
     ["m[x][0]", "1"],
   ]);
-  await rejects(preview(form, { m: { "a][b": 1 } }, args), "invalid_arguments", /between brackets/);
+  await rejects(preview(form, { m: { "a][b": 1 } }, args), "invalid_arguments", /hold brackets/);
   const spread = `${form}\nencoding.m.style = "form"`;
   await rejects(
     preview(spread, { m: { role: "admin" } }, args),
@@ -174,4 +174,46 @@ Deno.test("the wait doubles up to a bound, and is at least what Retry-After asks
   within(waitAfter(10, "1"), 4000, 8000);
   assert.equal(waitAfter(1, " 7 "), 7000);
   within(waitAfter(1, new Date(Date.now() + 600_000).toUTCString()), 500_000, 600_000);
+});
+
+Deno.test("a caller's own keys cannot nest behind a policy's back", async () => {
+  const args = argsToml({ m: 'type = "json"' });
+  const spread = 'form = { "account[id]" = "1", m = "{m}" }\nencoding.m.style = "form"';
+  for (const http of ['form = "{m}"', 'multipart = "{m}"', spread]) {
+    for (const key of ["user[admin]", "account[id]", "tenant[]", ""]) {
+      await rejects(
+        preview(http, { m: { [key]: true } }, args),
+        "invalid_arguments",
+        /hold brackets/,
+      );
+    }
+  }
+  await rejects(preview(spread, { m: { account: 2 } }, args), "invalid_arguments", /sets itself/);
+});
+
+Deno.test("plain text is JSON only if the whole template is", async () => {
+  const body = async (template: string) =>
+    (await preview(`headers.Content-Type = "text/plain"\nbody_template = '${template}'`, {
+      v: '"',
+    })).http_body;
+  assert.deepEqual([await body("[alert] {v}"), await body('["{v}"]')], ['[alert] "', '["\\""]']);
+});
+
+Deno.test("a redirect's note is not parsed, and a POST with an empty key is sent once", async () => {
+  using _ = libraryProject();
+  await using server = mockServer(({ method }) =>
+    new Response("Found", { status: method === "GET" ? 302 : 503 })
+  );
+  const found = await execute(
+    httpTool(server.origin, { http: "success_status = [302]", output: 'format = "json"' }),
+  );
+  assert.deepEqual([found.status, found.results], ["success", { parsed_output: null }]);
+  const post = httpTool(server.origin, {
+    args: argsToml({ key: 'type = "string", default = ""' }),
+    http: 'method = "POST"\nretries = 1\nheaders.Idempotency-Key = "{key}"',
+  });
+  assert.deepEqual([(await execute(post)).attempts, (await execute(post, { key: "k" })).attempts], [
+    1,
+    2,
+  ]);
 });

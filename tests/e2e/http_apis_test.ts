@@ -21,6 +21,7 @@ Deno.test("a granted Unix socket serves its host, or the build says that it cann
     ({ url, headers }) => new Response(`${headers.get("host")} ${url.slice(-8)}`),
   );
   const { results, error } = await run(project, "probe");
+  assert.match((await cli(project, ["test", "probe"])).stdout, /through the socket .*api\.sock/);
   if (/deno 1\./i.test((await cli(project, ["--version"])).stdout)) {
     assert.match(error.message, /cannot send HTTP to a Unix socket; use the npm package/);
   } else assert.equal(results.raw_output, "engine.invalid /v1/ping");

@@ -20,12 +20,15 @@ function admitsEmpty(forms: readonly Form[], { list, type, pattern }: ArgDefinit
 }
 
 export function withClearing({ path, definition }: Field, forms: readonly Form[]): Field {
-  const allow_empty = admitsEmpty(forms, definition);
-  const allow_null = forms.some((form) => form.nullable);
+  const isAny = definition.type === "json" && definition.schema === undefined;
+  const allow_empty = isAny || admitsEmpty(forms, definition);
+  const allow_null = isAny || forms.some((form) => form.nullable);
   return {
     path,
     definition: {
       ...definition,
+      // Since the schema names text, text that looks like JSON stays text.
+      ...isAny && { schema: { type: ["string", "number", "boolean", "object", "array", "null"] } },
       ...allow_empty && { allow_empty },
       ...allow_null && { allow_null },
     },

@@ -1,6 +1,7 @@
 /** The one body of a request, of whichever kind. */
 import { isFreeText } from "../../core/args/types.ts";
 import {
+  fill,
   lonePlaceholder,
   type Parts,
   placeholderNames,
@@ -31,12 +32,22 @@ function encoderFor(type: string, parts: Parts): ((text: string) => string) | un
   return XML_MEDIA.test(type) ? xmlEscape : undefined;
 }
 
+/** Some servers take JSON as plain text, but most plain text in brackets is only that. */
+function mayBeJson(type: string, parts: Parts): boolean {
+  if (!type.startsWith("text/plain")) return !type.startsWith(FORM_TYPE);
+  try {
+    return JSON.parse(fill(parts, () => "1")) !== undefined;
+  } catch {
+    return false;
+  }
+}
+
 function compileTemplate(template: string, type: string, names: RequestNames): BodyTemplate {
   // A template that opens with {{ doubles all its braces; JSON itself never opens so.
   const parts = splitPlaceholders(template, { json: !/^\s*(?:\[\s*)?\{\{/.test(template) });
   const [start] = parts;
   const isJson = typeof start === "string"
-    ? /^\s*["[{]/.test(start) && !type.startsWith(FORM_TYPE)
+    ? /^\s*["[{]/.test(start) && mayBeJson(type, parts)
     : names.args.get(lonePlaceholder(parts) ?? "")?.type === "json";
   if (isJson) return compileJsonTemplate(parts, names);
   checkParts(parts, AT, names);

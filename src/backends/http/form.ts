@@ -14,7 +14,7 @@ import {
   type RequestValues,
   written,
 } from "./request_parts.ts";
-import { type Pair, pairsOf, percentEncode } from "./styles.ts";
+import { callersKey, type Pair, pairsOf, percentEncode } from "./styles.ts";
 
 type Field = (given: RequestValues, key: string) => Pair[];
 
@@ -69,7 +69,9 @@ export function compileWhole(
   return (given, write) =>
     allAbsent([{ name }], given) ? [] : written(name, given, "the form", (value) => {
       if (!isTable(value)) throw new Rejection("must be an object, since it is sent as a form");
-      return Object.entries(value).flatMap(([key, inner]) => write(key, inner as ArgValue));
+      return Object.entries(value).flatMap(([key, inner]) =>
+        write(callersKey(key), inner as ArgValue)
+      );
     });
 }
 
@@ -86,7 +88,7 @@ export function compilePairs(
     const encoding = encodingIn("query or form", table.slice(1, -1), names) ?? {};
     return (given) => whole(given, (key, value) => pairsOf(key, value, encoding)).map(text);
   }
-  const taken = [...fixed, ...Object.keys(table)];
+  const taken = [...fixed, ...Object.keys(table)].map((key) => key.split("[")[0]!);
   const fields = Object.entries(table).map(([key, node]) =>
     [key, compileField(node, [...at, key], names, { taken, nested: false })] as const
   );

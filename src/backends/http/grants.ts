@@ -18,6 +18,12 @@ export function grantFor(url: string, config: HttpConfig | undefined): HostGrant
   return Object.entries(config.hosts).find(([name]) => hostOf(protocol, name) === host)?.[1];
 }
 
+/** Words to follow a request, where its URL alone does not say where it goes or as whom. */
+export function grantText({ socket, client_cert }: HostGrant = {}): string {
+  if (socket !== undefined) return ` (through the socket ${socket})`;
+  return client_cert === undefined ? "" : ` (with the certificate ${client_cert})`;
+}
+
 export function checkGrants({ hosts = {} }: HttpConfig, report: Report): void {
   for (const [name, { socket, ca, client_cert, client_key }] of Object.entries(hosts)) {
     const fault = (rule: string, help: string): void =>

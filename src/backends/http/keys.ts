@@ -24,6 +24,7 @@ const ENCODING_KEYS = {
       "pipeDelimited",
       "tabDelimited",
       "deepObject",
+      "json",
       "simple",
       "label",
       "matrix",

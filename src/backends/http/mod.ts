@@ -1,6 +1,7 @@
 import { secretName } from "../../core/template/placeholders.ts";
 import { redactValues } from "../../output/redact/values.ts";
 import type { Backend } from "../backend.ts";
+import { grantText } from "./grants.ts";
 import { HTTP_KEYS, type HttpConfig } from "./keys.ts";
 import { bodyText, buildRequest, type HttpRequest } from "./plan.ts";
 import { compileRequest, type RequestTemplate } from "./spec.ts";
@@ -15,7 +16,9 @@ export const http: Backend<typeof HTTP_KEYS, RequestTemplate, HttpRequest, HttpC
   compile: compileRequest,
   plan: (template, { operation, args, secret, config }) =>
     buildRequest(template, { args: operation.args, values: args.values, secret }, config),
-  describe: ({ method, section }) => ({ command: `${method} ${section.url}` }),
+  describe: ({ method, section, grant }) => ({
+    command: `${method} ${section.url}${grantText(grant)}`,
+  }),
   preview: ({ method, url, headers, body }, { redactor }) => ({
     http_method: method,
     http_url: redactor.text(url),

@@ -42,7 +42,7 @@ export function buildRequest(
   };
 }
 
-/** A body for people: each file by its path, and each part of a form on a line. */
+/** A body for people: each file by its path, and each part of a form in turn. */
 export function bodyText(body: Body): string {
   if (typeof body === "string") return body;
   if ("file" in body) return `the file ${JSON.stringify(body.file)}`;
@@ -50,5 +50,5 @@ export function bodyText(body: Body): string {
     `${JSON.stringify(name)}${type ? ` (${type})` : ""}: ${
       file === undefined ? JSON.stringify(text) : bodyText({ file })
     }`
-  ).join("\n");
+  ).join("; ");
 }

@@ -35,7 +35,14 @@ export interface RequestValues {
 const STYLES_IN = {
   path: ["simple", "label", "matrix"],
   header: ["simple"],
-  "query or form": ["form", "spaceDelimited", "pipeDelimited", "tabDelimited", "deepObject"],
+  "query or form": [
+    "form",
+    "spaceDelimited",
+    "pipeDelimited",
+    "tabDelimited",
+    "deepObject",
+    "json",
+  ],
   "multipart form": [] as string[],
 };
 

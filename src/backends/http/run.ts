@@ -11,6 +11,7 @@ import { payloadOf } from "./payload.ts";
 import type { HttpRequest } from "./plan.ts";
 import { isFailedConnection, isPassingStatus, pause, waitAfter } from "./retry.ts";
 import { routeFor } from "./route.ts";
+import { isIdempotent } from "./spec.ts";
 
 type Verdict = Pick<Outcome, "status" | "error">;
 
@@ -21,6 +22,8 @@ interface Attempt {
   readonly capture: Capture;
   readonly mayPass: boolean;
 }
+
+const REDIRECTS = [301, 302, 303, 307, 308];
 
 function verdictOn(status: number, http: HttpSection): Verdict {
   const wanted = http.success_status?.includes(status) ?? (status >= 200 && status < 300);
@@ -50,8 +53,11 @@ async function attempt(
   let response: Response | undefined;
   try {
     response = await platform.fetch(plan.request.url, { ...options, signal });
-    await readBody(response, capture);
     const verdict = verdictOn(response.status, plan.request.section);
+    // A redirect's answer is its Location. Its body is a note for people, in no format of ours.
+    if (verdict.status === "success" && REDIRECTS.includes(response.status)) {
+      await response.body?.cancel().catch(() => {});
+    } else await readBody(response, capture);
     const mayPass = verdict.status !== "success" && isPassingStatus(response.status);
     return { verdict, response, capture, mayPass };
   } catch (thrown) {
@@ -85,6 +91,7 @@ function outcomeOf({ verdict, response, capture }: Attempt, section: HttpSection
 async function run(plan: Plan<HttpRequest>, context: RunContext): Promise<Outcome> {
   const { request } = plan;
   const { section, method, url, grant } = request;
+  const retries = isIdempotent(method, request.headers) ? section.retries ?? 0 : 0;
   const endsAt = performance.now() + plan.timeoutMs;
   const deadline = startDeadline(plan.timeoutMs, context.signal);
   try {
@@ -93,7 +100,7 @@ async function run(plan: Plan<HttpRequest>, context: RunContext): Promise<Outcom
       const last = await attempt(plan, options, deadline, attempts === 1);
       const counted = section.retries === undefined ? undefined : attempts;
       const outcome = { ...outcomeOf(last, section), attempts: counted };
-      if (!last.mayPass || attempts > (section.retries ?? 0)) return outcome;
+      if (!last.mayPass || attempts > retries) return outcome;
       const wait = waitAfter(attempts, last.response?.headers.get("retry-after"));
       // The last answer says more than a timeout would.
       if (performance.now() + wait >= endsAt) {

@@ -1,6 +1,7 @@
 /** Compiles `[http]`. */
 import type { DeclaredArg } from "../../core/args/spec.ts";
 import { isFreeText } from "../../core/args/types.ts";
+import type { Table } from "../../core/data.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import {
   lonePlaceholder,
@@ -89,13 +90,13 @@ function compileHeader(name: string, value: string, names: RequestNames): Header
 }
 
 /** A request that may have arrived is sent again only if a second one does no harm. */
-function checkRetries(
-  { retries, headers = {} }: HttpSection,
-  method: string,
-  report: Report,
-): void {
-  const hasKey = Object.keys(headers).some((name) => name.toLowerCase() === "idempotency-key");
-  if (!retries || IDEMPOTENT.includes(method) || hasKey) return;
+export function isIdempotent(method: string, headers: Table<string> = {}): boolean {
+  return IDEMPOTENT.includes(method) ||
+    Object.entries(headers).some(([name, key]) => /^idempotency-key$/i.test(name) && key.trim());
+}
+
+function checkRetries({ retries, headers }: HttpSection, method: string, report: Report): void {
+  if (!retries || isIdempotent(method, headers)) return;
   const help = "remove retries, or send an Idempotency-Key header if the API honours one";
   report(
     ["http", "retries"],

@@ -54,28 +54,39 @@ function without(marks: string, text: string): string {
   throw new Rejection(`holds ${JSON.stringify(found)}, which separates its parts when it is sent`);
 }
 
+/** Servers read brackets in a key as nesting, which no policy or guard would have seen. */
+export function callersKey(key: string): string {
+  if (key !== "" && !/[[\]]/.test(key)) return key;
+  throw new Rejection(
+    `has the key ${quoted(key)}, but a key that is sent so must not be empty or hold brackets`,
+    {
+      help: "give nested values as nested objects",
+    },
+  );
+}
+
 function deepPairs(key: string, value: ArgValue, encode: (text: string) => string): Pair[] {
   if (isPlain(value)) return [[key, encode(plainText(value))]];
   const members = Object.entries(value as object);
   if (members.length === 0) return [[key, ""]];
-  return members.flatMap(([name, inner]) => {
-    if (name === "" || /[[\]]/.test(name)) {
-      throw new Rejection(`has the key ${quoted(name)}, which cannot stand between brackets`);
-    }
-    return deepPairs(`${key}[${name}]`, inner, encode);
-  });
+  return members.flatMap(([name, inner]) =>
+    deepPairs(`${key}[${callersKey(name)}]`, inner, encode)
+  );
 }
 
 /** A value in a query or a form. With no style, a plain list repeats its key, and the rest nest. */
 export function pairsOf(key: string, value: ArgValue, encoding: Encoding): Pair[] {
   const encode = encoding.allow_reserved ? keepingReserved : percentEncode;
-  if (sendsJson(encoding)) return [[key, encode(JSON.stringify(value))]];
+  const isJson = sendsJson(encoding) || (encoding.style === "json" && !isPlain(value));
+  if (isJson) return [[key, encode(JSON.stringify(value))]];
   const isFlatList = Array.isArray(value) && value.every(isPlain);
   const { style = isFlatList ? "form" : "deepObject", explode = style === "form" } = encoding;
   if (style === "deepObject" || isPlain(value)) return deepPairs(key, value, encode);
   const members = membersOf(value);
   if (explode && members.length > 0) {
-    return members.map((member) => [member.length > 1 ? member[0]! : key, encode(member.at(-1)!)]);
+    return members.map((
+      member,
+    ) => [member.length > 1 ? callersKey(member[0]!) : key, encode(member.at(-1)!)]);
   }
   const delimiter = DELIMITERS[style];
   const texts = members.flat();

@@ -65,7 +65,10 @@ function unpacked(raw: unknown, spec: ArgSpec): unknown {
   try {
     return JSON.parse(raw);
   } catch {
-    if (isStructure) throw new Rejection("starts like JSON, but is not valid JSON");
+    // "[WIP] a title" is text, where the schema admits it.
+    if (/^\s*(?:\{\s*"|\[\s*["[{])/.test(raw)) {
+      throw new Rejection("starts like JSON, but is not valid JSON");
+    }
     return raw;
   }
 }

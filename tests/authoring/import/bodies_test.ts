@@ -156,3 +156,40 @@ Deno.test("Swagger 2: its server, security, lists, bodies and files", () => {
   ]);
   assert.throws(broken, /leads nowhere/);
 });
+
+Deno.test("a form's field with no encoding is JSON only when it is an object or a list", () => {
+  const v = { anyOf: [{ type: "integer" }, { type: "object" }, { ...string, enum: [""] }] };
+  const tool = imported(bodyOf(FORM, { schema: object({ v }) }));
+  const sent = ["", 7, { a: 1 }].map((v) => decodeURIComponent(tool.send({ v }).body));
+  assert.deepEqual(sent, ["v=", "v=7", 'v={"a":1}']);
+  assert.match(tool.manifest.args.v.description, /An empty object or list may clear it/);
+  const schema = object({ v: { ...string, format: "binary" } });
+  const encoding = { v: { contentType: "image/png, image/jpeg" } };
+  assert.match(
+    imported(bodyOf("multipart/form-data", { schema, encoding })).notes,
+    /set one as its/,
+  );
+});
+
+Deno.test("in a merge patch, null removes any key", () => {
+  const schema = object({ title: string, meta: { type: "object", additionalProperties: string } });
+  const tool = imported(bodyOf("application/merge-patch+json", { schema }));
+  const patch = { title: null, meta: { a: null } };
+  assert.deepEqual(JSON.parse(tool.send(patch).body), patch);
+  assert.ok(!tool.accepts({ meta: { a: 1 } }));
+});
+
+Deno.test("a field with no type takes any value as it is", () => {
+  const tool = imported(jsonBody(object({ v: {} }, ["v"])));
+  for (const v of ["[WIP] fix it", '{"a":1}', "", null, { a: 1 }]) {
+    assert.deepEqual(JSON.parse(tool.send({ v }).body), { v });
+  }
+});
+
+Deno.test("a Swagger answer that is a file is binary", () => {
+  const paths = { "/a": { get: { responses: { 200: { schema: { type: "file" } } } } } };
+  const [get] = openApiCandidates(
+    fromSwagger({ host: "a.example", produces: ["application/json"], paths }),
+  );
+  assert.equal(compileManifest(get.write(new Draft())).manifest.output.format, "binary");
+});

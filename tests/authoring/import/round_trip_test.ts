@@ -86,7 +86,11 @@ const ROWS: Record<string, Row> = {
     mapOf(text, text),
     ({ raw }) => paired(pieces(raw.slice(2), ",")),
   ],
-  spread: [inQuery(MAP, "form", true), mapOf(text, text), ({ query }) => Object.fromEntries(query)],
+  spread: [
+    inQuery(MAP, "form", true),
+    mapOf(deepKey, text),
+    ({ query }) => Object.fromEntries(query),
+  ],
   spaces: [
     inQuery(LIST, "spaceDelimited"),
     listOf(textWithout(" ")),
@@ -177,7 +181,7 @@ const ROWS: Record<string, Row> = {
   ],
   form_map: [
     body(FORM, MAP),
-    mapOf(text, text),
+    mapOf(deepKey, text),
     async (seen) => Object.fromEntries(await formOf(seen)),
   ],
   parts: [

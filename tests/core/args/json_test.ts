@@ -25,6 +25,7 @@ Deno.test("json takes any JSON, or its text, within its limits and schema", () =
   }
   assert.ok(Object.isFrozen(validateArg(any, value).a) && !Object.isFrozen(value.a));
   assert.equal(validateArg({ ...any, schema: { type: "string" } }, "[1]"), "[1]");
+  assert.equal(validateArg(any, "[WIP] fix it"), "[WIP] fix it");
   assert.equal(validateArg({ ...any, schema: { type: "integer" } }, "7"), 7);
   const loop: unknown[] = [];
   loop.push(loop);

@@ -7,7 +7,7 @@ import { fileArgument, mapInput, type Position } from "../fields.ts";
 import { isWholeValue } from "../flatness.ts";
 import { type Form, type FormReader, said } from "../forms.ts";
 import { mapJson } from "../json_argument.ts";
-import type { Mapping, Path } from "../mapping.ts";
+import { type Field, labelOf, type Mapping, type Path } from "../mapping.ts";
 import { attempt, Inexpressible, type Node, nodeOf, textOf } from "../source.ts";
 import {
   FORM_TYPE,
@@ -59,7 +59,7 @@ function encodingOf(declared: Node, type: string, isList: boolean, isMultipart: 
   if (isMultipart) return { content_type };
   const { style, explode, allowReserved } = declared;
   if ((style ?? explode ?? allowReserved) === undefined) {
-    return { content_type: content_type ?? (type === "json" ? JSON_TYPE : undefined) };
+    return { content_type, style: !content_type && type === "json" ? "json" : undefined };
   }
   const isNested = type === "json" || isList;
   return {
@@ -71,12 +71,32 @@ function encodingOf(declared: Node, type: string, isList: boolean, isMultipart: 
   };
 }
 
+/** A form has only one way to write nothing, and servers take that for "clear it". */
+function warnedOfEmpty({ path, definition }: Field): Field {
+  const warning = definition.type === "json" && "An empty object or list may clear it.";
+  return {
+    path,
+    definition: { ...definition, description: sentences(definition.description, warning) },
+  };
+}
+
+/** In a merge patch, null removes any key, whatever the key's own schema says. */
+function admittingNull(read: FormReader): FormReader {
+  const nullable = (schema: unknown): Form[] =>
+    read(schema).map((form) => ({ ...form, nullable: true }));
+  return Object.assign(nullable, { afresh: () => admittingNull(read.afresh()) });
+}
+
 function addFields(key: string, body: Node, media: Node, importing: Importing): Section[] {
   const { read, request, draft, levels } = importing;
   const declared = (name: string): Node => nodeOf(own(nodeOf(media.encoding), name));
   const forms = read(media.schema);
   if (isWholeValue(forms)) {
-    request.keys[key] = declareWhole(mapJson(forms, read, WHOLE), body, draft);
+    request.keys[key] = declareWhole(
+      mapJson(forms.map((form) => ({ ...form, nullable: false })), read, WHOLE),
+      body,
+      draft,
+    );
     return [];
   }
   const how: Partial<Position> = {
@@ -88,9 +108,14 @@ function addFields(key: string, body: Node, media: Node, importing: Importing): 
   if (mapping.fields.length === 0 && mapping.notes.length > 0) {
     throw new Inexpressible(mapping.notes[0]);
   }
-  const args = draft.declare(mapping, "body");
+  const fields = key === "form" ? mapping.fields.map(warnedOfEmpty) : mapping.fields;
+  const args = draft.declare({ ...mapping, fields }, "body");
   for (const [arg, path, { type, list = false }] of key === "json" ? [] : args) {
     if (path.length > 1) continue;
+    const types = textOf(declared(path[0]!).contentType);
+    if (types && !isExactMedia(types)) {
+      draft.notes.add(`${labelOf(path)} may be ${quoted(types)}; set one as its content_type`);
+    }
     request.encode(arg, encodingOf(declared(path[0]!), type, list, key === "multipart"));
   }
   return [[["http", key], nested(args.map(([arg, path]) => [arg, path])) as object]];
@@ -130,7 +155,8 @@ function addMedia(type: string, body: Node, importing: Importing): Section[] {
     return [];
   }
   if (type !== JSON_TYPE && type !== "*/*") importing.request.put("header", "Content-Type", type);
-  return addFields("json", body, media, importing);
+  const read = /merge-patch/i.test(type) ? admittingNull(importing.read) : importing.read;
+  return addFields("json", body, media, { ...importing, read });
 }
 
 function isEmpty({ content }: Node, read: FormReader): boolean {

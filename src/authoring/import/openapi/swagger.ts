@@ -58,7 +58,12 @@ function convertOperation(document: Node, item: Node, operation: Node): Node {
   const produces = types("produces");
   const responses = mapValues(nodeOf(operation.responses), (each) => {
     const { schema, headers } = nodeOf(attempt(() => resolved(document, each)));
-    const offered = produces.length > 0 ? produces : ["application/json"];
+    // A file is bytes, even where the whole document says that it produces JSON.
+    const offered = nodeOf(schema).type === "file"
+      ? ["application/octet-stream"]
+      : produces.length > 0
+      ? produces
+      : ["application/json"];
     return { headers, content: schema === undefined ? {} : contentOf(offered, { schema }) };
   });
   return {
