@@ -186,3 +186,22 @@ Deno.test("an operator's patterns remove their matches, or the group named secre
     Uint8Array.of(0xff, 0xe2, ...utf8("[redacted]"), 0x80),
   );
 });
+
+Deno.test("a match ends at an escape in JSON, and runs on over a backslash elsewhere", () => {
+  const redactor = createRedactor([], ['password=(?P<secret>[^\\s&"]+)', "(?s)BEGIN.*?END"]);
+  for (
+    const [log, expected] of [
+      ["password=abc\nFAILED: disk full", "password=[redacted]\nFAILED: disk full"],
+      ['é "password=abc" 50%25', 'é "password=[redacted]" 50%25'],
+      ["password=a\tpassword=b\\nc d", "password=[redacted]\tpassword=[redacted] d"],
+      ["BEGIN\nkey\nEND\nrest", "[redacted]\nrest"],
+    ]
+  ) {
+    for (const indent of [0, 2]) {
+      const [given, wanted] = [log, expected].map((log) => JSON.stringify({ log }, null, indent));
+      assert.equal(redactor.text(given), wanted);
+      assert.deepEqual(redactor.bytes(utf8(given)), utf8(wanted));
+    }
+  }
+  assert.equal(redactor.text("[INFO] password=ab\\ncd rest"), "[INFO] password=[redacted] rest");
+});

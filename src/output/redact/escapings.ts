@@ -48,6 +48,8 @@ function json(depth: number): Escaping {
   };
 }
 
+export const JSON_STRING: Escaping = { ...json(1), inner: [] };
+
 const URL_PART: Escaping = {
   escapes: new RegExp(PERCENT, "gi"),
   decode: decodePercent,

@@ -2,7 +2,7 @@ import { isTable, setOwn } from "../../core/data.ts";
 import { utf8 } from "../../core/encoding.ts";
 import { compilePattern } from "../../core/pattern.ts";
 import { base64Finders, type Finder, type Span } from "./find.ts";
-import { type Needles, secretSpans } from "./secret_spans.ts";
+import { jsonAware, type Needles, secretSpans } from "./secret_spans.ts";
 
 /** What stands in for a secret. */
 export const REDACTED = "[redacted]";
@@ -75,7 +75,7 @@ function needlesFor(
       const subject = subjectOf(units);
       return patterns.flatMap((pattern) => pattern.spans(subject, SECRET_GROUP));
     };
-    const finders = patterns.length > 0 ? [...encoded, matches] : encoded;
+    const finders = patterns.length > 0 ? [...encoded, jsonAware(matches, toUnits)] : encoded;
     return { secrets: secrets.map(toUnits), finders, toUnits };
   };
   const same = (text: string): string => text;

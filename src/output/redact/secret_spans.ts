@@ -1,5 +1,5 @@
 /** Finds secrets through the escapes that may hide them. */
-import { ESCAPE_START, type Escaping, ESCAPINGS } from "./escapings.ts";
+import { ESCAPE_START, type Escaping, ESCAPINGS, JSON_STRING } from "./escapings.ts";
 import { type Finder, literalSpans, type Span } from "./find.ts";
 
 /** What to look for, in the same units (UTF-16 or UTF-8) as the text to be searched. */
@@ -61,6 +61,35 @@ function spansUnder(
   for (const find of needles.finders ?? []) add(find(text, cut));
   for (const how of escapings) add(escapedSpans(text, how, needles, cut));
   return merged(spans);
+}
+
+/** How a line of JSON begins, whether it is written whole or indented. */
+const JSON_LINE = /\s*(?:\[\s*)?\{\s*"|\s*\[\s*"|[ \t]+"/y;
+
+/**
+ * In JSON, `\n` is a line end and not two more characters of a match. So there a match that takes in a
+ * backslash gives way to the one that starts at the same place in the decoded text, if there is one.
+ */
+export function jsonAware(find: Finder, toUnits: Needles["toUnits"]): Finder {
+  return (text, cut) => {
+    let [lineEnd, isJson] = [-1, false];
+    let decoded: Map<number, Span> | undefined;
+    const spans = find(text, cut).sort((a, b) => a[0] - b[0]).filter(([start, end]) => {
+      if (!text.slice(start, end).includes("\\")) return true;
+      if (start > lineEnd) {
+        JSON_LINE.lastIndex = text.lastIndexOf("\n", start) + 1;
+        isJson = JSON_LINE.test(text);
+        lineEnd = (text.indexOf("\n", start) + 1 || text.length + 1) - 1;
+      }
+      if (!isJson) return true;
+      const needles = { secrets: [], finders: [find], toUnits };
+      decoded ??= new Map(
+        escapedSpans(text, JSON_STRING, needles, cut).map((span) => [span[0], span]),
+      );
+      return !decoded.has(start);
+    });
+    return decoded ? [...spans, ...decoded.values()] : spans;
+  };
 }
 
 /** Every stretch of the text that gives a secret away, in order and without overlaps. */
