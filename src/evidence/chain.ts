@@ -1,7 +1,7 @@
 /** Decides which lines make up the chain, and what is wrong with it. */
 import type { OpenFile } from "../platform/interface.ts";
 import { readRecord } from "./read_record.ts";
-import { deletesThrough } from "./reader.ts";
+import { Deletions } from "./reader.ts";
 import { follows, type Head, type LedgerRecord, ORIGIN } from "./record.ts";
 import { readLines } from "./segments.ts";
 
@@ -33,8 +33,7 @@ export interface Chain {
   readonly prunes: Prune[];
   /** The last record that any prune accounts for. */
   prunedThrough: number;
-  /** The last record whose output a prune, or retention, accounts for. */
-  deletedThrough: number;
+  readonly deleted: Deletions;
   /** Set once retention has deleted outputs: their age, and how many were damaged by then. */
   expired: Pick<Prune, "before" | "outputs_through" | "damaged_outputs"> | undefined;
   fault: Fault | undefined;
@@ -61,7 +60,7 @@ export class Follower {
     skipped: 0,
     prunes: [],
     prunedThrough: 0,
-    deletedThrough: 0,
+    deleted: new Deletions(),
     expired: undefined,
     fault: undefined,
   };
@@ -140,7 +139,7 @@ export class Follower {
   #noticePrune(prune: Prune): void {
     const { chain } = this;
     const { before, outputs_through, through_seq } = prune;
-    chain.deletedThrough = Math.max(chain.deletedThrough, deletesThrough(prune));
+    chain.deleted.note(prune);
     if (outputs_through !== undefined) {
       const damaged_outputs = prune.damaged_outputs + (chain.expired?.damaged_outputs ?? 0);
       const newest = outputs_through < (chain.expired?.outputs_through ?? 0)

@@ -31,7 +31,6 @@ export interface Stretch {
 export async function countDamage(
   root: string,
   { after, through }: Stretch,
-  head: number,
   pace: Pace,
 ): Promise<number> {
   const damaged: number[] = [];
@@ -39,9 +38,10 @@ export async function countDamage(
     if (hasFiles(record) && await checkOutput(root, record, pace)) damaged.push(record.seq);
     await pace();
   }
-  // Another process may have deleted them meanwhile, and it wrote that down first.
-  const excused = damaged.length > 0 ? deletedSince(root, head) : 0;
-  return damaged.filter((seq) => seq > excused).length;
+  if (damaged.length === 0) return 0;
+  // One may have gone out of turn, or to another process meanwhile, which wrote that down first.
+  const deleted = deletedSince(root, after);
+  return damaged.filter((seq) => !deleted.covers(seq)).length;
 }
 
 /** Removes the folder that is named for the call; in a folder that calls share, only its files. */

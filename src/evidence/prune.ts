@@ -88,15 +88,6 @@ async function cutSegment(dir: string, segment: number, through: number): Promis
       const unchanged = platform.files.lstat(path)?.inode === file.info().inode;
       if (unchanged) platform.files.rename(copy, path);
       else await cutSegment(dir, segment, through);
-    } catch (thrown) {
-      if (!failedWith(thrown, "ENOSPC", "EDQUOT")) throw thrown;
-      throw new ToolCladError(
-        "evidence_unavailable",
-        `the outputs were deleted, but the last of the old records stay until ${
-          tail.end - start
-        } ` +
-          "bytes are free: prune more, or make room and prune again",
-      );
     } finally {
       removeIfThere(copy);
     }
@@ -118,20 +109,21 @@ export async function pruneLedger(
   config: Config,
   before: Date,
   signal?: AbortSignal,
+  warn?: (message: string) => void,
 ): Promise<PruneEntry | undefined> {
   await removeLeftovers(root, true);
   const { through: last, calls, chain } = await survey(root, before.toISOString(), signal);
   const through = last?.seq ?? chain.prunedThrough;
   if (through === 0) return undefined;
   const pace = startPace(signal);
-  const unaccounted = { after: chain.deletedThrough, through };
+  const unaccounted = { after: chain.deleted.through, through };
   const entry: PruneEntry | undefined = last && {
     kind: "prune",
     before: before.toISOString(),
     through_seq: last.seq,
     through_hash: last.hash,
     calls,
-    damaged_outputs: await countDamage(root, unaccounted, chain.head.seq, pace),
+    damaged_outputs: await countDamage(root, unaccounted, pace),
   };
   const entries = entry ? [{ kind: "rollover" } as const, entry] : [];
   const stuck = await deleteOutputs(root, config, entries, { after: 0, through }, pace);
@@ -139,7 +131,17 @@ export async function pruneLedger(
   if (stuck) throw stuck;
   const dir = ledgerDir(root);
   for (const segment of listSegments(dir)) {
-    if (segment <= through) await cutSegment(dir, segment, through);
+    if (segment > through) break;
+    try {
+      await cutSegment(dir, segment, through);
+    } catch (thrown) {
+      if (!failedWith(thrown, "ENOSPC", "EDQUOT")) throw thrown;
+      warn?.(
+        "the disk has no room to rewrite the ledger's oldest file, so some of the pruned records " +
+          "are still in it; the next prune takes them out",
+      );
+      break;
+    }
   }
   removeStaleCopies(dir);
   return entry;

@@ -46,6 +46,7 @@ const SHAPES = new Map(
       through_hash: isHash,
       calls: isCount,
       damaged_outputs: isCount,
+      output_of: (value) => value === undefined || isCount(value),
       outputs_through: (value) => value === undefined || isCount(value),
     },
   }).map(([kind, shape]) => [kind, Object.entries(shape)]),

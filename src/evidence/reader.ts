@@ -51,17 +51,31 @@ export class RecordReader {
   }
 }
 
-/** The last record whose output this record accounts for the deletion of; 0 if it deletes none. */
-export function deletesThrough(record: LedgerRecord): number {
-  if (record.kind !== "prune") return 0;
-  return Math.min(Math.max(record.through_seq, record.outputs_through ?? 0), record.seq - 1);
+/** The records whose outputs the ledger says were deleted, by a prune or by retention. */
+export class Deletions {
+  /** All up to this one. */
+  through = 0;
+  /** Those that went out of turn. */
+  readonly alone: Set<number> = new Set();
+
+  note(record: LedgerRecord): void {
+    if (record.kind !== "prune") return;
+    const { seq, through_seq, outputs_through = 0, output_of = seq } = record;
+    this.through = Math.max(
+      this.through,
+      Math.min(Math.max(through_seq, outputs_through), seq - 1),
+    );
+    if (output_of < seq) this.alone.add(output_of);
+  }
+
+  covers(seq: number): boolean {
+    return seq <= this.through || this.alone.has(seq);
+  }
 }
 
-/** The same, for all the records after `seq`. */
-export function deletedSince(root: string, seq: number): number {
-  let through = 0;
-  for (const record of new RecordReader(root, seq).read()) {
-    through = Math.max(through, deletesThrough(record));
-  }
-  return through;
+/** What the records after `seq` say was deleted. */
+export function deletedSince(root: string, seq: number): Deletions {
+  const deletions = new Deletions();
+  for (const record of new RecordReader(root, seq).read()) deletions.note(record);
+  return deletions;
 }

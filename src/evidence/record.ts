@@ -24,6 +24,8 @@ export interface PruneEntry {
   readonly damaged_outputs: number;
   /** Set by retention, which prunes no record: the last one whose output it deleted. */
   readonly outputs_through?: number;
+  /** Also by retention: a later record whose output it deleted out of turn, for its size. */
+  readonly output_of?: number;
 }
 
 export type Entry = CallEntry | RolloverEntry | PruneEntry;

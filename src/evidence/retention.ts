@@ -7,7 +7,7 @@ import type { Config } from "../project/config/keys.ts";
 import { countDamage, deleteOutputs, roomOfOutput } from "./deletion.ts";
 import { hasFiles } from "./outputs.ts";
 import type { Pace } from "./pace.ts";
-import { deletesThrough, RecordReader } from "./reader.ts";
+import { Deletions, RecordReader } from "./reader.ts";
 import { ORIGIN, type PruneEntry } from "./record.ts";
 
 /** Once past `max_bytes`, outputs go down to this part of it, so that not every call causes a record. */
@@ -35,9 +35,8 @@ export class Retention {
   readonly root: string;
   #reader: RecordReader;
   #batches: Batch[] = [];
-  #head = 0;
-  /** The last record whose output the ledger already says was deleted. */
-  #deleted = 0;
+  /** What the ledger already says was deleted. */
+  #deleted = new Deletions();
   /** The limits that the batches were cut for. */
   #cutFor = "";
 
@@ -56,39 +55,56 @@ export class Retention {
     if (age === undefined && bytes === Infinity) return;
     const limits = { ms: ageMs(age ?? "") ?? Infinity, bytes };
     await this.#catchUp(limits, pace);
-    const due = this.#due(limits, now);
+    const alone = this.#outOfTurn(limits);
+    const due = alone ? [alone] : this.#due(limits, now);
     const last = due.at(-1);
     if (!last) return;
 
     const stretch = { after: due[0]!.after, through: last.through };
-    const unrecorded = { ...stretch, after: Math.max(stretch.after, this.#deleted) };
+    const unrecorded = { ...stretch, after: Math.max(stretch.after, this.#deleted.through) };
+    const recorded = alone
+      ? this.#deleted.covers(last.through)
+      : last.through <= this.#deleted.through;
     const entry: PruneEntry = {
       kind: "prune",
       before: new Date(last.lastMs + 1).toISOString(),
       through_seq: ORIGIN.seq,
       through_hash: ORIGIN.hash,
       calls: 0,
-      damaged_outputs: await countDamage(this.root, unrecorded, this.#head, pace),
-      outputs_through: last.through,
+      damaged_outputs: recorded ? 0 : await countDamage(this.root, unrecorded, pace),
+      ...alone
+        ? { outputs_through: 0, output_of: last.through }
+        : { outputs_through: last.through },
     };
-    const entries = last.through > this.#deleted ? [entry] : [];
-    const stuck = await deleteOutputs(this.root, config, entries, stretch, pace);
+    const stuck = await deleteOutputs(this.root, config, recorded ? [] : [entry], stretch, pace);
     // An output that will not go is reported once, and not tried again each second.
-    this.#batches.splice(0, due.length);
+    this.#batches.splice(this.#batches.indexOf(due[0]!), due.length);
     if (stuck) throw stuck;
-    if (total(due) === 0 && entries.length === 0) return;
-    return { bytes: total(due), damaged: entry.damaged_outputs };
+    const rest = alone && await this.apply(config, pace, now);
+    if (total(due) === 0 && recorded) return rest;
+    return {
+      bytes: total(due) + (rest?.bytes ?? 0),
+      damaged: entry.damaged_outputs + (rest?.damaged ?? 0),
+    };
+  }
+
+  /** An output that could not stay even by itself goes first, and does not take all the others with it. */
+  #outOfTurn(limits: Limits): Batch | undefined {
+    const over = total(this.#batches) > limits.bytes;
+    return this.#batches.find(({ after, through, bytes }) =>
+      after === through - 1 && bytes > 0 && through > this.#deleted.through &&
+      (this.#deleted.alone.has(through) || (over && bytes > limits.bytes * LOW_WATER))
+    );
   }
 
   async #catchUp(limits: Limits, pace: Pace): Promise<void> {
     const cutFor = `${limits.ms} ${limits.bytes}`;
     if (cutFor !== this.#cutFor || this.#reader.lostItsPlace()) {
       this.#reader = new RecordReader(this.root);
-      [this.#batches, this.#head, this.#deleted, this.#cutFor] = [[], 0, 0, cutFor];
+      [this.#batches, this.#deleted, this.#cutFor] = [[], new Deletions(), cutFor];
     }
     for (const record of this.#reader.read()) {
-      this.#head = record.seq;
-      this.#deleted = Math.max(this.#deleted, deletesThrough(record));
+      this.#deleted.note(record);
       if (hasFiles(record)) {
         this.#add(record.seq, Date.parse(record.time), roomOfOutput(this.root, record), limits);
       }
@@ -98,7 +114,7 @@ export class Retention {
 
   #add(seq: number, ms: number, bytes: number, limits: Limits): void {
     const last = this.#batches.at(-1);
-    const joins = last && last.through > this.#deleted &&
+    const joins = last && last.through > this.#deleted.through &&
       last.bytes + bytes <= limits.bytes * BATCH_PART &&
       ms - last.firstMs <= limits.ms * BATCH_PART;
     if (!joins) {
@@ -111,7 +127,7 @@ export class Retention {
 
   /** The oldest batches, as many as must go. Those already recorded may have been left by a kill. */
   #due(limits: Limits, now: number): Batch[] {
-    const kept = this.#batches.filter(({ through }) => through > this.#deleted);
+    const kept = this.#batches.filter(({ through }) => through > this.#deleted.through);
     const overstay = Math.min(limits.ms / 10, MOST_OVERSTAY_MS);
     const aged = kept.length > 0 && now - kept[0]!.firstMs > limits.ms + overstay;
     let bytes = total(kept);

@@ -3,7 +3,7 @@ import { quoted } from "../core/text.ts";
 import { type Chain, earliest, type Fault } from "./chain.ts";
 import { checkOutput, hasFiles } from "./outputs.ts";
 import { signedBytes } from "./read_record.ts";
-import { deletedSince } from "./reader.ts";
+import { deletedSince, Deletions } from "./reader.ts";
 import type { Head, LedgerRecord } from "./record.ts";
 import { ledgerDir, listSegments } from "./segments.ts";
 import type { SignatureCheck } from "./signatures.ts";
@@ -68,8 +68,8 @@ async function checkSigned(
   return { kind: "signature", seq, message: `record ${seq} ${what}` };
 }
 
-/** One reading of the ledger. The outputs of records up to `pruned` may be gone. */
-async function readOnce(root: string, pruned: number, options: VerifyOptions): Promise<Verdict> {
+/** One reading of the ledger. The outputs that `gone` covers are not looked for. */
+async function readOnce(root: string, gone: Deletions, options: VerifyOptions): Promise<Verdict> {
   const { heads = [], checkSignature, signal } = options;
   const found = new Map<number, string | undefined>(heads.map(({ seq }) => [seq, undefined]));
   let outputs = 0;
@@ -79,7 +79,7 @@ async function readOnce(root: string, pruned: number, options: VerifyOptions): P
 
   const chain = await walkLedger(root, async (record, line) => {
     if (found.has(record.seq)) found.set(record.seq, record.hash);
-    if (!outputFault && record.seq > pruned && hasFiles(record)) {
+    if (!outputFault && !gone.covers(record.seq) && hasFiles(record)) {
       outputFault = await checkOutput(root, record);
       if (!outputFault) outputs++;
     }
@@ -100,15 +100,16 @@ async function readOnce(root: string, pruned: number, options: VerifyOptions): P
 /** Checks the chain and every stored output under an evidence root, or in a bundle. */
 export async function verifyLedger(root: string, options: VerifyOptions = {}): Promise<Verdict> {
   const listing = (): string => listSegments(ledgerDir(root)).join();
-  for (let pruned = 0, round = 1;; round++) {
+  for (let gone = new Deletions(), round = 1;; round++) {
     const before = listing();
-    const verdict = await readOnce(root, pruned, options);
-    const { fault, records, deletedThrough, head } = verdict;
+    const verdict = await readOnce(root, gone, options);
+    const { fault, records, deleted, head } = verdict;
     // A prune that is under way, or was killed, removes things ahead of the record that says so.
-    const excused = fault && fault.seq > pruned && fault.seq <= deletedThrough;
-    const overtaken = fault?.kind === "output_removed" && fault.seq <= deletedSince(root, head.seq);
+    const excused = fault && !gone.covers(fault.seq) && deleted.covers(fault.seq);
+    const overtaken = fault?.kind === "output_removed" &&
+      deletedSince(root, head.seq).covers(fault.seq);
     const moved = overtaken || ((fault || records === 0) && listing() !== before);
-    if ((excused || moved) && round < 10) pruned = deletedThrough;
+    if ((excused || moved) && round < 10) gone = deleted;
     else if (fault || records > 0) return verdict;
     else throw noLedger(root);
   }

@@ -10,7 +10,7 @@ import { Question } from "./jobs/elicit.ts";
 import type { Job, Reply } from "./jobs/job.ts";
 import { Jobs } from "./jobs/jobs.ts";
 import type { Log } from "./log.ts";
-import type { Menu } from "./menu/menu.ts";
+import { FIND_TOOLS, type Menu } from "./menu/menu.ts";
 import { present } from "./results/present.ts";
 import { dataReply, inStyle, refusalReply, textReply } from "./results/replies.ts";
 import { createResultStore, type ResultStorage } from "./results/stored_result.ts";
@@ -170,7 +170,8 @@ export class Service {
 
   async #unknown(name: string, exchange: Exchange): Promise<ToolCladError> {
     const known = (await this.listing.toolsOf(exchange)).keys();
-    const hint = suggestion(name, known) ?? "list the tools again";
+    const hint = suggestion(name, known) ??
+      (this.listing.menu.searches ? `search for it with ${FIND_TOOLS}` : "list the tools again");
     return new ToolCladError("unknown_tool", `no tool ${quoted(name)} is served: ${hint}`);
   }
 

@@ -2,8 +2,10 @@ import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
 import { exportBundle } from "../../src/evidence/bundle.ts";
 import { startPace } from "../../src/evidence/pace.ts";
+import { pruneLedger } from "../../src/evidence/prune.ts";
 import { Retention } from "../../src/evidence/retention.ts";
 import { loadSignatureCheck } from "../../src/evidence/signatures.ts";
+import { SystemError } from "../../src/platform/interface.ts";
 import { platform } from "../../src/platform/mod.ts";
 import { laterMoment, tempLedger } from "./support.ts";
 
@@ -63,6 +65,37 @@ Deno.test("what a tool wrote beside its output counts too", async () => {
   assert.equal(kept(ledger), "b");
 });
 
+Deno.test("an output that is too large by itself goes alone, and excuses no other", async () => {
+  using ledger = tempLedger({ max_bytes: 10 * CALL_BYTES });
+  await ledger.call(..."abcd");
+  for (const id of "bd") ledger.write(`.evidence/${id}-echo/dump`, new Uint8Array(11 * CALL_BYTES));
+  for (let start = 0; start < 2; start++) await apply(new Retention(ledger.root), ledger);
+  const { fault, outputs, records } = await ledger.verify();
+  assert.deepEqual([kept(ledger), fault, outputs, records], ["ac", undefined, 2, 10]);
+  assert.equal((await exportBundle(ledger.root, ledger.path("bundle"))).fault, undefined);
+  Deno.removeSync(ledger.path(".evidence/c-echo/scan.txt"));
+  assert.equal((await ledger.verify()).fault?.seq, 6);
+  assert.equal((await ledger.prune(await laterMoment())).damaged_outputs, 1);
+});
+
+Deno.test("a prune with no room to rewrite a file says so, and the next finishes", async () => {
+  using ledger = tempLedger();
+  await ledger.call("a");
+  const [moment, warnings, { create }] = [await laterMoment(), [], platform.files];
+  platform.files.create = () => {
+    throw new SystemError("ENOSPC", "no space left on device");
+  };
+  await pruneLedger(ledger.root, {}, moment, undefined, (text) => warnings.push(text))
+    .finally(() => platform.files.create = create);
+  assert.deepEqual([kept(ledger), warnings.length, (await ledger.verify()).fault], [
+    "",
+    1,
+    undefined,
+  ]);
+  await ledger.prune(moment);
+  assert.deepEqual(await ledger.calls(), []);
+});
+
 Deno.test("replicas, a prune and a ledger that is moved away do not confuse it", async () => {
   using ledger = tempLedger({ max_bytes: 2.5 * CALL_BYTES });
   const replicas = [new Retention(ledger.root), new Retention(ledger.root)];
@@ -82,11 +115,14 @@ Deno.test("replicas, a prune and a ledger that is moved away do not confuse it",
 });
 
 Deno.test("a deletion that was recorded and then stopped is finished, with no second record", async () => {
-  using ledger = tempLedger({ max_bytes: 1 });
+  using ledger = tempLedger({ max_age: "1d" });
   await ledger.call(..."ab");
   const real = { ...platform.files };
   platform.files.removeTree = () => Promise.reject(new Error("stopped"));
-  await assert.rejects(apply(new Retention(ledger.root), ledger), /stopped/)
+  await assert.rejects(
+    apply(new Retention(ledger.root), ledger, Date.now() + 2 * DAY_MS),
+    /stopped/,
+  )
     .finally(() => Object.assign(platform.files, real));
   const { records, fault } = await ledger.verify();
   await apply(new Retention(ledger.root), ledger);

@@ -72,6 +72,15 @@ Deno.test("a handler serves callback tools to the callers that its host names", 
   assert.equal((await guest.call("echo")).data.results.raw_output, "hi\n");
 
   const authenticate = () => "x";
+  const searching = createMcpHandler(toolbox, { authenticate, discover: "search" });
+  await using other = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, searching);
+  await using __ = { [Symbol.asyncDispose]: searching.close };
+  await using seeker = await connectHttp(`http://127.0.0.1:${other.addr.port}/`);
+  assert.match(
+    (await seeker.call("nothing_like_it")).text,
+    /search for it with toolclad_find_tools/,
+  );
+
   for (
     const options of [undefined, {}, { authenticate, maxQueue: -1 }, { authenticate, onlyy: [] }, {
       authenticate,

@@ -91,7 +91,7 @@ export async function show(input: Input, [scanId, bundle]: readonly string[]): P
   const stored = records.filter((record): record is typeof record & Stored => hasFiles(record));
   const files = stored.flatMap((record) =>
     storedFiles(record).map(({ what, path }) => {
-      const gone = record.seq <= chain.deletedThrough ? "deleted by retention" : "missing";
+      const gone = chain.deleted.covers(record.seq) ? "deleted by retention" : "missing";
       return { what, file: reachFile(root, path), gone };
     })
   );

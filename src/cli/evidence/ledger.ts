@@ -8,7 +8,7 @@ import { formatHead, parseHead, type Verdict, verifyLedger } from "../../evidenc
 import { platform } from "../../platform/mod.ts";
 import { resolve } from "../../platform/path.ts";
 import { EXIT, type Input, usageError } from "../command.ts";
-import { print, printJson } from "../print.ts";
+import { print, printJson, warn } from "../print.ts";
 import { ago, folderToRead, projectEvidence } from "./options.ts";
 
 function pruneFacts({ before, through_seq, calls, damaged_outputs }: PruneEntry): object {
@@ -33,7 +33,7 @@ function describeSignatures({ signedFrom, records, head }: Verdict, checked: boo
 }
 
 function report(input: Input, folder: string, verdict: Verdict): number {
-  const { fault, records, outputs, skipped, prunes, expired, signedFrom } = verdict;
+  const { fault, records, outputs, skipped, prunes, expired, deleted, signedFrom } = verdict;
   const checked = input.has("key");
   // The head of a faulty ledger is not worth saving.
   const head = fault ? null : formatHead(verdict.head);
@@ -49,7 +49,7 @@ function report(input: Input, folder: string, verdict: Verdict): number {
       signed_from: signedFrom ?? null,
       signatures_checked: checked,
       prunes: prunes.map((prune) => ({ seq: prune.seq, time: prune.time, ...pruneFacts(prune) })),
-      ...expired && { expired },
+      ...expired && { expired: { ...expired, too_large: deleted.alone.size } },
     });
   } else {
     const intact = `${counted(records, "record")} and ${counted(outputs, "output")} verify`;
@@ -57,7 +57,14 @@ function report(input: Input, folder: string, verdict: Verdict): number {
     for (const prune of prunes) print(`pruned: at ${prune.time}, ${describePrune(prune)}`);
     if (expired) {
       const { before, outputs_through, damaged_outputs } = expired;
-      const which = `the outputs from before ${before}, up to record ${outputs_through}`;
+      const which = [
+        ...outputs_through
+          ? [`the outputs from before ${before}, up to record ${outputs_through}`]
+          : [],
+        ...deleted.alone.size > 0
+          ? [`${counted(deleted.alone.size, "output")} too large to keep`]
+          : [],
+      ].join(", and ");
       print(`expired: ${which}${describeDamage(damaged_outputs)}`);
     }
     if (!fault) {
@@ -101,7 +108,7 @@ export async function prune(input: Input): Promise<number> {
     throw usageError("prune needs --older-than with an age such as 90d (s, m, h, d or w)");
   }
   const { root, config } = projectEvidence(input);
-  const entry = await pruneLedger(root, config, before, input.signal);
+  const entry = await pruneLedger(root, config, before, input.signal, warn);
   if (input.json) printJson({ pruned: entry ? pruneFacts(entry) : null });
   else print(entry ? `pruned ${describePrune(entry)}` : `no call in ${visible(root)} is that old`);
   return EXIT.ok;
