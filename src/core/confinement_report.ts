@@ -25,4 +25,6 @@ export type ConfinementReport =
     readonly held_by?: Way;
     /** The names and the destinations that it tried and was denied, once it has run. */
     readonly blocked?: readonly string[];
+    /** Allowed destinations that the relay could not connect to, though to the tool they seemed open. */
+    readonly unreachable?: readonly string[];
   };

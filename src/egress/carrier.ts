@@ -9,6 +9,8 @@ export interface Link {
   /** Whether nftables records what it stops. */
   readonly records: boolean;
   allow(endpoints: readonly Endpoint[]): Promise<void>;
+  /** For a link on which every port seems open: the destinations that were not, since last asked. */
+  unreachable?(): Promise<string[]>;
 }
 
 export interface LinkOptions {

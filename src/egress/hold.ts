@@ -74,6 +74,13 @@ function manage(
     last = result.catch(() => {});
     return result;
   };
+  const unreachable: string[] = [];
+  const collectDials = async (): Promise<void> => {
+    if (!isOpen || !link.unreachable) return;
+    unreachable.push(
+      ...await link.unreachable().catch((thrown) => [`(not known: ${messageOf(thrown)})`]),
+    );
+  };
   const collect = async (forget: boolean): Promise<void> => {
     if (!isOpen || !link.records) return;
     try {
@@ -101,6 +108,7 @@ function manage(
         const added = checkedEndpoints(merged).filter((endpoint) => !known.has(key(endpoint)));
         const why = objection(carrier, added, namespace.find);
         if (why) throw refusal([why, shortfall]);
+        nameServer.reach = { ...nameServer.reach, sensitive: merged.sensitive };
         if (added.length > 0 && isOpen) {
           await link.allow(added).catch((thrown) => Promise.reject(refusal([messageOf(thrown)])));
         }
@@ -108,14 +116,20 @@ function manage(
       }),
     report: () =>
       inTurn(async () => {
-        await collect(true);
+        await Promise.all([collect(true), collectDials()]);
         const addresses = [...blocked].sort(new Intl.Collator("en", { numeric: true }).compare);
         blocked.clear();
         const names = nameServer.takeRefused();
-        return { way: carrier.way, reach: nameServer.reach, blocked: [...names, ...addresses] };
+        return {
+          way: carrier.way,
+          reach: nameServer.reach,
+          blocked: [...names, ...addresses],
+          unreachable: unreachable.splice(0),
+        };
       }),
     close: () =>
       inTurn(async () => {
+        await collectDials();
         await close(collect(false));
         isOpen = false;
       }),

@@ -2,11 +2,12 @@
 import { own } from "../core/data.ts";
 import { lookUp, type Resolver, unresolved } from "../core/net/destination.ts";
 import type { Host } from "../core/net/host.ts";
-import { ALWAYS_BLOCKED } from "../core/net/policy.ts";
-import { blocklist, parseAddress } from "../core/net/range.ts";
+import { ALWAYS_BLOCKED, INTERNAL } from "../core/net/policy.ts";
+import { blocklist, contains, parseAddress, type Range } from "../core/net/range.ts";
 import { rangesOf, type Scope } from "../core/net/scope.ts";
 import { Rejection } from "../core/rejection.ts";
 import { quoted } from "../core/text.ts";
+import { isLoopback } from "./address.ts";
 
 const DEFAULT_PORTS = {
   ...{ http: 80, https: 443, ssh: 22, sftp: 22, scp: 22, git: 9418, rsync: 873 },
@@ -26,11 +27,27 @@ export function urlPort(url: string): number {
   });
 }
 
-/** Resolves a name. No answer may be always blocked, or blocked by the scope. */
+/** Whoever runs a name's DNS could point it inwards, so an internal address needs its own grant. */
+function requireGranted(host: Host, text: string, range: Range, scope: Scope): void {
+  const { allowed, internal } = rangesOf(scope);
+  const isGranted = [...allowed, ...internal].some((outer) => contains(outer, range));
+  const isLocalhost = host.text.toLowerCase() === "localhost" && isLoopback(range);
+  if (isGranted || isLocalhost || !blocklist(INTERNAL)(range)) return;
+  throw new Rejection(`it resolves to the internal address ${quoted(text)}`, {
+    forbidden: true,
+    help: "the operator allows that address under allow_internal in the scope file",
+  });
+}
+
+/**
+ * Resolves a name. No answer may be always blocked, or blocked by the scope. A fixed destination
+ * has no `block_internal` to choose, and is always held to it.
+ */
 export async function heldAddresses(
   host: Host,
   scope: Scope | undefined,
   resolver: Resolver,
+  isFixed = false,
 ): Promise<string[]> {
   const answers = await lookUp(host, resolver).catch((thrown: Rejection) => {
     throw new Rejection(thrown.message, { forbidden: true, help: WHY_RESOLVED });
@@ -41,6 +58,7 @@ export async function heldAddresses(
     const range = typeof text === "string" ? parseAddress(text) : undefined;
     if (!range) throw unresolved(host, "an answer is not a plain address", WHY_RESOLVED);
     const rule = lists.map((blocked) => blocked(range)).find(Boolean);
+    if (rule === undefined && isFixed) requireGranted(host, text, range, scope!);
     if (rule === undefined) continue;
     throw new Rejection(
       `target ${quoted(host.text)} resolves to ${quoted(text)}, which is blocked by ${

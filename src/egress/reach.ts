@@ -32,6 +32,8 @@ export interface HeldReport {
   readonly reach: Reach;
   /** What was tried and stopped since the last report. */
   readonly blocked: readonly string[];
+  /** Allowed destinations that seemed to take a connection, though only the relay did. */
+  readonly unreachable?: readonly string[] | undefined;
 }
 
 /** The most entries that `blocked` lists. */

@@ -5,12 +5,13 @@
  */
 import { platform } from "../platform/mod.ts";
 import { canAddAddresses, relayCommand, type RelayOrder } from "../platform/relay_process.ts";
-import { forwardTo, listenAt } from "../platform/sockets.ts";
+import { forwarder, listenAt } from "../platform/sockets.ts";
 import { addressText, isLoopback, NAME_SERVER } from "./address.ts";
 import type { Carrier, Link, LinkOptions } from "./carrier.ts";
+import { Dials } from "./dials.ts";
 import type { Find, Namespace } from "./namespace.ts";
 import { addAddressMessage } from "./netlink.ts";
-import type { Endpoint } from "./reach.ts";
+import { destinationText, type Endpoint } from "./reach.ts";
 import { allowRules, baseRules } from "./rules.ts";
 
 function refuses({ range, port, protocol }: Endpoint, find: Find): string | undefined {
@@ -51,14 +52,15 @@ async function connect(options: LinkOptions): Promise<Link> {
   // A socket's path must be short, and the folder's may not be.
   const listen = async (socket: string, accept: Parameters<typeof listenAt>[1]): Promise<void> =>
     defer((await listenAt(`/proc/${relay.pid}/cwd/${socket}`, accept)).close);
-  const order = async (next: RelayOrder): Promise<void> => {
+  const order = async (next: RelayOrder): Promise<number> => {
     relay.write(`${JSON.stringify(next)}\n`);
-    await relay.line();
+    return Number(await relay.line());
   };
   const dns = { host: NAME_SERVER, port: 53, socket: "toolclad-relay-dns" };
   await listen(dns.socket, nameServer.serveStream);
   await order({ netlink: [], streams: [dns], datagrams: [dns] });
 
+  const dials = new Dials();
   const open = new Set<string>();
   const allow = async (endpoints: readonly Endpoint[]): Promise<void> => {
     const streams: RelayOrder["streams"] = [];
@@ -69,7 +71,15 @@ async function connect(options: LinkOptions): Promise<Link> {
       // A client cannot learn that this address refuses, so its name's others are tried for it.
       const others = endpoints.filter((other) => other.host === name && other.port === port);
       const hosts = new Set([host, ...others.map((other) => addressText(other.range.first))]);
-      await listen(socket, forwardTo([...hosts], port!));
+      const isSecret = nameServer.reach.sensitive?.includes(name);
+      const shown = destinationText({
+        host: isSecret ? "[redacted]" : name,
+        port,
+        protocol: "tcp",
+      });
+      const { accept, close } = forwarder([...hosts], port!, () => dials.begin(shown));
+      defer(close);
+      await listen(socket, accept);
       streams.push({ host, port: port!, socket });
     }
     const foreign = endpoints.flatMap(({ range }) => isLoopback(range) ? [] : range.first);
@@ -83,7 +93,9 @@ async function connect(options: LinkOptions): Promise<Link> {
     await order({ netlink: byIp ? [] : foreign.map(addAddressMessage), streams, datagrams: [] });
   };
   await allow(options.endpoints);
-  return { namespace, records, allow };
+  const unreachable = async (): Promise<string[]> =>
+    dials.takeFailed(await order({ netlink: [], streams: [], datagrams: [] }));
+  return { namespace, records, allow, unreachable };
 }
 
 export const RELAY: Carrier = {

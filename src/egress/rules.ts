@@ -33,8 +33,8 @@ function filter(relayed: boolean): string {
     type ${family === "ip" ? "ipv4_addr" : "ipv6_addr"} . inet_proto . inet_service
     flags dynamic; size ${MAX_BLOCKED + 1}
   }`);
-  // "Prohibited" and not a reset, which a scanner would report as a closed port. No scanner runs
-  // behind the relay, where only a reset is sure to arrive.
+  // A scanner shows "prohibited" as filtered, and a reset as closed. But over IPv6 and behind the
+  // relay, only a reset ends an attempt at once.
   return `${sets.join("")}
   chain allowed {}
   chain classify {
@@ -54,7 +54,7 @@ function filter(relayed: boolean): string {
     oif lo ip6 daddr ::1 accept
     ${TRANSPORT} add @blocked_ip { ip daddr . meta l4proto . th dport }
     ${TRANSPORT} add @blocked_ip6 { ip6 daddr . meta l4proto . th dport }
-    ${relayed ? "meta l4proto tcp reject with tcp reset" : ""}
+    ${relayed ? "" : "meta nfproto ipv6"} meta l4proto ${PROTOCOLS.tcp} reject with tcp reset
     reject with icmpx admin-prohibited
   }
   chain enter {

@@ -25,6 +25,8 @@ interface Wanted {
   readonly host: Host;
   readonly scope: Scope | undefined;
   readonly places: readonly Omit<Destination, "host">[];
+  /** Set if the manifest names it, and no caller. */
+  readonly isFixed?: true;
   problem(thrown: unknown): ArgProblem;
 }
 
@@ -97,6 +99,7 @@ function ofRule(
   return texts.filter(Boolean).map((text) => ({
     host: grantedHost(text, snapshot),
     scope: snapshot.scope(),
+    isFixed: true,
     places,
     problem: (thrown) => fixedProblem(text, thrown),
   }));
@@ -106,8 +109,8 @@ async function resolveNames(wanted: Wanted[], resolver: Resolver): Promise<Reach
   const waiting = wanted.filter(({ host }) => host.kind === "name");
   const names: [string, string[]][] = [];
   while (waiting.length > 0) {
-    const batch = waiting.splice(0, LOOKUPS_AT_ONCE).map(({ host, scope, problem }) =>
-      heldAddresses(host, scope, resolver).then(
+    const batch = waiting.splice(0, LOOKUPS_AT_ONCE).map(({ host, scope, isFixed, problem }) =>
+      heldAddresses(host, scope, resolver, isFixed).then(
         (addresses): [string, string[]] => [hostText(host), addresses],
         (thrown) => Promise.reject(argsRefusal([problem(thrown)])),
       )

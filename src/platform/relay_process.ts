@@ -9,7 +9,8 @@ interface Door {
   readonly socket: string;
 }
 
-/** One line of the relay's stdin. It answers with a line once all is in place. */
+/** One line of the relay's stdin. Once all is in place, it answers with the number of
+ * connections that it has taken for destinations. */
 export interface RelayOrder {
   /** Routing messages for the kernel. */
   readonly netlink: number[][];
@@ -37,11 +38,16 @@ function runRelay(load: typeof process.getBuiltinModule): void {
     libc.close(socket);
     if (answer[4] !== 0) throw new Error(`cannot add an address (error ${-answer[4]!})`);
   };
+  let taken = 0;
   const stream = ({ host, port, socket: path }: Door): Promise<void> =>
     new Promise((listening, failed) => {
       net.createServer({ allowHalfOpen: true, noDelay: true }, (client) => {
         const far = net.connect({ path, allowHalfOpen: true });
-        client.on("error", () => far.destroy()).pipe(far);
+        if (!path.endsWith("dns")) taken++;
+        // The other half must hear of a connection, however soon it is reset.
+        const cut = (): unknown =>
+          far.connecting ? far.once("connect", () => far.destroy()) : far.destroy();
+        client.on("error", cut).pipe(far);
         far.on("error", () => client.destroy()).pipe(client);
       }).on("error", failed).listen(port, host, listening);
     });
@@ -62,7 +68,9 @@ function runRelay(load: typeof process.getBuiltinModule): void {
   const obey = async (order: RelayOrder): Promise<void> => {
     order.netlink.forEach(tellKernel);
     await Promise.all([...order.streams.map(stream), ...order.datagrams.map(datagram)]);
-    console.log("done");
+    // Connections that the kernel has already made are taken first.
+    await new Promise((resolve) => setTimeout(resolve, 2));
+    console.log(`${taken}`);
   };
   let input = "";
   own.stdin.on("data", (chunk) => {

@@ -41,18 +41,45 @@ export function listenAt(path: string | undefined, accept: Accept): Promise<Serv
   });
 }
 
-/** Joins each connection to the first of these addresses that takes it. */
-export function forwardTo([host, ...others]: readonly string[], port: number): Accept {
-  return (client) => {
-    if (host === undefined || client.destroyed) return void client.destroy();
+/** The first of these addresses that takes a connection. */
+async function dial(
+  hosts: readonly string[],
+  port: number,
+  open: Set<Socket>,
+): Promise<Socket | undefined> {
+  for (const host of hosts) {
     const far = connect({ host, port, allowHalfOpen: true, noDelay: true });
-    const cut = (): void => void (far.writableEnded && far.readableEnded || far.destroy());
-    let failed = (): void => forwardTo(others, port)(client.off("close", cut));
-    client.once("close", cut);
-    far.on("error", () => failed()).once("connect", () => {
-      failed = () => client.destroy();
-      client.pipe(far).pipe(client);
+    open.add(far.once("close", () => open.delete(far)));
+    const result = await new Promise((resolve) => {
+      for (const event of ["connect", "error", "close"]) far.on(event, () => resolve(event));
     });
+    if (result === "connect") return far;
+    if (result === "close") break;
+  }
+  return undefined;
+}
+
+/**
+ * Joins each connection to a destination. An attempt runs to its end even if the client has gone,
+ * since `begin` must hear how it went. `close` cuts what is left.
+ */
+export function forwarder(
+  hosts: readonly string[],
+  port: number,
+  begin: () => (connected: boolean) => void,
+): { accept: Accept; close(): void } {
+  const open = new Set<Socket>();
+  return {
+    async accept(client) {
+      const settle = begin();
+      const far = open.size < MAX_CONNECTIONS ? await dial(hosts, port, open) : undefined;
+      settle(far !== undefined);
+      if (!far || client.destroyed) return void [client, far].forEach((end) => end?.destroy());
+      far.on("error", () => client.destroy());
+      client.once("close", () => far.writableEnded && far.readableEnded || far.destroy());
+      client.pipe(far).pipe(client);
+    },
+    close: () => open.forEach((far) => far.destroy()),
   };
 }
 

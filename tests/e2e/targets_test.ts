@@ -100,7 +100,12 @@ testInLab([...PROGRAMS, "pg_ctlcluster"], "a held tool", async (lab, t) => {
       const envelope = await call(lab, project, { user, lacking }, "all", { target: "a.example" });
       const byTcp = ["curl", "psql", "nmap", "tcp-socket"];
       assert.deepEqual(sortedLines(envelope.results.raw_output), reached(byTcp, ["target"]));
-      assert.equal(envelope.confinement.held_by, "relay");
+      const { held_by, allowed, unreachable } = envelope.confinement;
+      assert.deepEqual([held_by, allowed[0], unreachable], [
+        "relay",
+        "a.example:80/tcp",
+        undefined,
+      ]);
     });
   }
 
@@ -172,6 +177,41 @@ testInLab([...PROGRAMS, "pg_ctlcluster"], "a held tool", async (lab, t) => {
       });
     }
   }
+
+  await t.step("is told of ports that only the relay had open", async () => {
+    const script = 'nmap -n -Pn -sT -p 80,90 "$1" 10.9.0.77; curl -s http://"$1":80/';
+    const tool = 'network = { destinations = ["{target}:80", "{target}:90", "10.9.0.77:80"] }';
+    using project = labProject({ "tools/scan.clad.toml": scriptManifest("scan", script, tool) });
+    const setting = { user, lacking: LACKING.relay };
+    const { confinement, warnings, status } = await call(lab, project, setting, "scan", {
+      target: TARGET,
+    });
+    assert.equal(status, "success");
+    assert.deepEqual(confinement.unreachable.toSorted(), [`${TARGET}:90/tcp`, "10.9.0.77:80/tcp"]);
+    assert.match(warnings[0], /Nothing accepted a connection at .*10\.9\.0\.1:90/);
+  });
+
+  await t.step("is stopped at once over IPv6 too", async () => {
+    const script = 'curl -v "http://[$1]:81/" 2>&1';
+    const tool = 'network = { destinations = ["{target}:80"] }';
+    using project = labProject({ "tools/six.clad.toml": scriptManifest("six", script, tool) });
+    const envelope = await call(lab, project, { user }, "six", { target: TARGET6 });
+    assert.match(JSON.stringify(envelope), /Connection refused/);
+    assert.deepEqual(envelope.confinement.blocked, [`[${TARGET6}]:81/tcp`]);
+  });
+
+  await t.step("is only warned of if it is an optional argument that cannot be held", async () => {
+    const text = scriptManifest("some", "true").replace("required = true, ", "");
+    using project = labProject({ "tools/some.clad.toml": text });
+    const { code, stdout } = await toolclad(
+      lab,
+      project,
+      { user, lacking: LACKING.relay },
+      "doctor",
+    );
+    assert.match(stdout, /warning +network +a call that gives 'target' is refused/);
+    assert.equal(code, 0);
+  });
 
   await t.step("is refused where it cannot be held, and doctor says why", async () => {
     using project = labProject({ "tools/any.clad.toml": scriptManifest("any", "echo ran") });

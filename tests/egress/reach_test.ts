@@ -28,6 +28,8 @@ const resolver = resolverOf({
   "a.example": ["10.0.0.1", "2001:db8::1"],
   "db.example": ["10.0.0.2"],
   "blocked.example": ["10.0.0.3", "10.0.9.1"],
+  "inward.example": ["127.0.0.1"],
+  "localhost": ["127.0.0.1", "::1"],
   "link.example": ["fe80::1"],
 });
 
@@ -102,12 +104,19 @@ Deno.test("a fixed destination must pass the operator's scope", async () => {
     ["10.0.9.1", /blocked by '10.0.9.0\/24'/],
     ["blocked.example", /resolves to '10.0.9.1', which is blocked/],
     ["link.example", /blocked by 'fe80::\/10'/],
+    ["inward.example:80", /internal address '127.0.0.1'[^]*allow_internal/],
     ["gone.example", /could not resolve/],
   ] as const;
   const fixed = (entry: string) => manifest({}, network(`destinations = ["${entry}"]`));
   for (const [entry, message] of cases) {
     await rejects(dryRun(fixed(entry)), "out_of_scope", message);
   }
+  const granting = (more: string) => ({
+    "scope/scope.toml": `[scope]\nallowed_domains = ["localhost", "*.example"]\n${more}`,
+  });
+  assert.deepEqual(await allowed(fixed("localhost:80"), {}, granting("")), ["localhost:80"]);
+  const lifted = granting('allow_internal = ["127.0.0.1/32"]');
+  assert.deepEqual(await allowed(fixed("inward.example"), {}, lifted), ["inward.example"]);
   const unscoped = dryRun(fixed("db.example"), {}, { "scope/scope.toml": "" });
   await rejects(unscoped, "out_of_scope", /no scope\/scope.toml/);
   const unheld = await dryRun(fixed("api.test"), {}, { "toolclad.toml": "" });

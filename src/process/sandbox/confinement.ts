@@ -1,5 +1,6 @@
 /** What a confined program may see and reach, and how that is reported. Nothing here does I/O. */
 import type { ConfinementReport } from "../../core/confinement_report.ts";
+import { itemsOf } from "../../core/data.ts";
 import { destinationText, type HeldReport, MAX_BLOCKED, type Reach } from "../../egress/reach.ts";
 
 export type { ConfinementReport, HeldReport };
@@ -31,12 +32,18 @@ export interface LaunchGuards {
   readonly home?: string | undefined;
 }
 
-function shownReach(reach: Reach): Pick<Confined, "allowed" | "names" | "lookups"> {
+function shownReach(
+  reach: Reach,
+  held?: HeldReport,
+): Pick<Confined, "allowed" | "names" | "lookups"> {
   if (reach.proxied) return { allowed: ["its filtering proxy"] };
   const shown = (host: string): string => reach.sensitive?.includes(host) ? "[redacted]" : host;
+  const carried = held?.way === "relay" && { protocol: "tcp" as const };
   const names = Object.entries(reach.names).filter(([name]) => shown(name) === name);
   return {
-    allowed: reach.destinations.map((to) => destinationText({ ...to, host: shown(to.host) })),
+    allowed: reach.destinations.map((to) =>
+      destinationText({ ...to, ...carried, host: shown(to.host) })
+    ),
     ...names.length > 0 && { names: Object.fromEntries(names) },
     ...reach.lookups.length > 0 && { lookups: reach.lookups.map(shown) },
   };
@@ -53,13 +60,22 @@ export function reportConfinement(
   if (!reach) return { sandbox: "bubblewrap", network, read, write };
   return {
     ...{ sandbox: "bubblewrap", network: "targets", read, write },
-    ...shownReach(reach),
+    ...shownReach(reach, held),
     ...held && { held_by: held.way, blocked: held.blocked.slice(0, MAX_BLOCKED) },
+    ...held?.unreachable?.length ? { unreachable: held.unreachable } : undefined,
   };
 }
 
-/** Why a result may be incomplete: the tool took what was stopped for a host that is down. */
+/** Why a result may be wrong: the tool could not tell the sandbox from the network. */
 export function blockedWarnings(held: HeldReport | undefined): string[] {
+  const seemingly = held?.unreachable?.length
+    ? `Nothing accepted a connection at ${held.unreachable.join(", ")}. The sandbox's relay did, ` +
+      "so ignore any sign in the result that the port is open or that the server hung up."
+    : undefined;
+  return [...itemsOf(seemingly), ...stoppedWarning(held)];
+}
+
+function stoppedWarning(held: HeldReport | undefined): string[] {
   if (!held?.blocked.length) return [];
   const { blocked } = held;
   const more = blocked.length > MAX_BLOCKED

@@ -20,7 +20,7 @@ export async function bestWay(): Promise<{ way: Way; shortfall: string | undefin
 
 export function relayNote(shortfall: string | undefined): string {
   return "tools are held to their targets through the relay, which carries only known TCP ports, " +
-    `so a scan or UDP is refused; ${shortfall}`;
+    `so a range, an untied port or UDP is refused; ${shortfall}`;
 }
 
 /** Whether a tool with the host's whole network is kept from the host's abstract sockets. */

@@ -1,6 +1,7 @@
 /** Whether a tool that is held to its targets could be, whatever its arguments. */
 import { allArgs } from "../../core/args/spec.ts";
 import { isNetworkType } from "../../core/args/types.ts";
+import { messageOf } from "../../core/errors.ts";
 import { parseHost } from "../../core/net/host.ts";
 import type { Destination } from "../../egress/reach.ts";
 import type { Operation } from "../../manifest/contract.ts";
@@ -28,12 +29,25 @@ function destinationsOf(operation: Operation): Destination[] {
   return [...rules, ...untied.map(({ name }) => ({ host: `{${name}}` }))];
 }
 
-/** Throws what a call would be refused with. */
-export async function checkHolding(operation: Operation, snapshot: Snapshot): Promise<void> {
+/** Throws what every call would be refused with, and warns of what an optional argument would. */
+export async function checkHolding(operation: Operation, snapshot: Snapshot): Promise<string[]> {
   for (const { host } of rulesOf(operation)) if ("text" in host) grantedHost(host.text, snapshot);
   const destinations = destinationsOf(operation);
   const named = destinations.filter(({ host }) => (parseHost(host)?.kind ?? "name") === "name");
   const names = Object.fromEntries(named.map(({ host }) => [host, [SOME_ADDRESS]]));
   const { requireHoldable } = await import("../../egress/hold.ts");
-  requireHoldable({ destinations, names, lookups: [] }, findSystemProgram);
+  const check = (some: Destination[]): void =>
+    requireHoldable({ destinations: some, names, lookups: [] }, findSystemProgram);
+  const optional = allArgs(operation)
+    .filter(({ definition }) => !definition.required && definition.default === undefined)
+    .map(({ name }) => name);
+  check(destinations.filter(({ host }) => !optional.some((name) => host === `{${name}}`)));
+  return optional.flatMap((name) => {
+    try {
+      check(destinations.filter(({ host }) => host === `{${name}}`));
+      return [];
+    } catch (thrown) {
+      return `a call that gives '${name}' is refused: ${messageOf(thrown)}`;
+    }
+  });
 }

@@ -41,6 +41,7 @@ async function trySandbox(
   contract: Contract,
   snapshot: Snapshot,
   program: string,
+  warn: (message: string) => void,
 ): Promise<LaunchGuards> {
   const { project } = snapshot;
   const { extraPath } = programPlaces(project);
@@ -52,7 +53,9 @@ async function trySandbox(
     confinement = guards.confinement;
     await workingBubblewrap();
     layOut(confinement, { program, extraPath, own: [] }).release();
-    if (isHeldToTargets(operation, snapshot)) await checkHolding(operation, snapshot);
+    if (isHeldToTargets(operation, snapshot)) {
+      (await checkHolding(operation, snapshot)).forEach(warn);
+    }
   }
   return { confinement };
 }
@@ -108,7 +111,13 @@ async function checkPart(
   if (!rootsBound) return;
   const sandboxed = await findings.attempt(
     "sandbox",
-    () => trySandbox(contract, snapshot, program),
+    () =>
+      trySandbox(
+        contract,
+        snapshot,
+        program,
+        (message) => findings.add("network", "warning", message, name),
+      ),
     name,
   );
   if (sandboxed && floors) {
