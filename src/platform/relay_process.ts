@@ -49,7 +49,13 @@ function runRelay(load: typeof process.getBuiltinModule): void {
           far.connecting ? far.once("connect", () => far.destroy()) : far.destroy();
         client.on("error", cut).pipe(far);
         far.on("error", () => client.destroy()).pipe(client);
-      }).on("error", failed).listen(port, host, listening);
+      }).on("error", (error) => {
+        failed(error);
+        // Deno cannot accept a connection that has been reset, as a scanner's is. It counts too.
+        if (path.endsWith("dns")) return;
+        taken++;
+        const far = net.connect({ path }, () => far.destroy()).on("error", () => {});
+      }).listen(port, host, listening);
     });
   const datagram = ({ host, port, socket: path }: Door): Promise<void> =>
     new Promise((listening, failed) => {

@@ -183,11 +183,15 @@ testInLab([...PROGRAMS, "pg_ctlcluster"], "a held tool", async (lab, t) => {
     const tool = 'network = { destinations = ["{target}:80", "{target}:90", "10.9.0.77:80"] }';
     using project = labProject({ "tools/scan.clad.toml": scriptManifest("scan", script, tool) });
     const setting = { user, lacking: LACKING.relay };
-    const { confinement, warnings, status } = await call(lab, project, setting, "scan", {
+    const { confinement, warnings, status, results } = await call(lab, project, setting, "scan", {
       target: TARGET,
     });
     assert.equal(status, "success");
-    assert.deepEqual(confinement.unreachable.toSorted(), [`${TARGET}:90/tcp`, "10.9.0.77:80/tcp"]);
+    assert.deepEqual(
+      confinement.unreachable?.toSorted(),
+      [`${TARGET}:90/tcp`, "10.9.0.77:80/tcp"],
+      JSON.stringify(results),
+    );
     assert.match(warnings[0], /Nothing accepted a connection at .*10\.9\.0\.1:90/);
   });
 
