@@ -3,7 +3,9 @@ import { REPO } from "../support/project.ts";
 
 export const PAGES = [
   "README.md",
-  ...[...Deno.readDirSync(join(REPO, "docs"))].map(({ name }) => `docs/${name}`).sort(),
+  ...[...Deno.readDirSync(join(REPO, "docs"))].map(({ name }) => `docs/${name}`).filter((name) =>
+    name.endsWith(".md")
+  ).sort(),
 ].map((name) => ({ name, text: Deno.readTextFileSync(join(REPO, name)) }));
 
 /** Every fenced block of the README and the docs. */
