@@ -101,6 +101,12 @@ Deno.test("named approvers", async ({ step }) => {
     await configure(teamConfig("required = 1", ["agent"]));
     const { state, required, answers } = (await answer("bob", voided.id)).json;
     assert.deepEqual([state, required, answers.map(({ by }) => by)], ["pending", 2, ["bob"]]);
+
+    project.write("tokens.toml", tokenFile(["agent", "reader"]));
+    await eventually(async () =>
+      (await api("reader", `approvals/${voided.id}`)).json.answers.length === 0
+    );
+    project.write("tokens.toml", tokenFile());
   });
 
   await step("a request expires", async () => {
@@ -127,9 +133,10 @@ Deno.test("named approvers", async ({ step }) => {
     await api(undefined, "me", { method: "DELETE", headers: { ...page, cookie: given } });
     assert.equal(await status(given, page), 401);
 
+    const reloads = server.logs("tokens_reloaded").length;
     const second = (await signIn("bob")).headers.get("set-cookie")!;
     project.write("tokens.toml", tokenFile(["agent", "reader"]));
-    await eventually(() => server.logs("tokens_reloaded").length > 0);
+    await eventually(() => server.logs("tokens_reloaded").length > reloads);
     assert.equal(await status(second, page), 401);
   });
 });

@@ -1,4 +1,5 @@
 /** A server with named approvers. Each caller's token is made from its name. */
+import assert from "node:assert/strict";
 import { connectHttp, startHttp } from "../support/mcp_client.ts";
 import type { Tree } from "../support/project.ts";
 import { serveProject } from "./serve_fixture.ts";
@@ -34,17 +35,20 @@ export async function startTeam(files: Tree = {}, env: Record<string, string> = 
     const response = await fetch(`${origin}/api/${path}`, { ...init, headers });
     return { status: response.status, headers: response.headers, json: await response.json() };
   }
+  /** Makes a call that needs approval, and gives its request's id and a way to await its end. */
+  async function askWith(tool: string, args: object) {
+    const job = await agent.call(tool, args);
+    assert.ok(job.data?.approval_id, job.text);
+    return { id: job.data.approval_id, hint: job.data.hint, end: () => agent.finish(job), job };
+  }
   return {
     project,
     server,
     origin,
     agent,
     api,
-    /** Makes a call that needs approval, and gives its request's id and a way to await its end. */
-    async ask(word: string, tool = "mark") {
-      const job = await agent.call(tool, { word });
-      return { id: job.data.approval_id, hint: job.data.hint, end: () => agent.finish(job), job };
-    },
+    askWith,
+    ask: (word: string, tool = "mark") => askWith(tool, { word }),
     answer: (who: string | undefined, id: string, verb = "grant", reason?: string) =>
       api(who, `approvals/${id}/${verb}`, {
         method: "POST",

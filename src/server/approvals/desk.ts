@@ -30,6 +30,8 @@ export class Desk {
   /** Whether anyone can prove who they are to this server. */
   readonly knowsPeople: boolean;
   readonly #store: RequestStore = new MemoryStore();
+  /** For each request that waits, what must be let go when it ends. */
+  readonly #cleanUps = new Map<string, (() => void)[]>();
   readonly #webhook: Webhook;
 
   readonly #config: () => Config;
@@ -102,6 +104,12 @@ export class Desk {
     });
     if (!request) return undefined;
     if (!counted) return objectionTo(current(request, config), person, outcome, config);
+    // A token may be withdrawn because it was stolen, and its grant must then not count.
+    const retract = (stored: TeamRequest): TeamRequest => ({
+      ...stored,
+      answers: stored.answers.filter((answer) => answer.by !== by),
+    });
+    this.#cleanUps.get(id)?.push(onAbort(person.withdrawn, () => this.#store.update(id, retract)));
     this.#log.info("approval_answered", { id, outcome, by, reason, state: request.state });
     this.#tell(request);
     return request;
@@ -122,9 +130,11 @@ export class Desk {
     const end = (state: TeamRequest["state"]) => (): void =>
       void this.#store.update(id, (stored) => ({ ...stored, state }));
     const timer = setTimeout(end("expired"), lifetimeMs);
-    const stopWatching = onAbort(job.signal, end("cancelled"));
+    this.#cleanUps.set(id, [() => clearTimeout(timer), onAbort(job.signal, end("cancelled"))]);
     this.#park(job, request, `An approver other than you must grant it at ${this.#link(id)}.`);
-    const last = await settled.finally(() => (clearTimeout(timer), stopWatching()));
+    const last = await settled;
+    for (const cleanUp of this.#cleanUps.get(id)!) cleanUp();
+    this.#cleanUps.delete(id);
     if (last.state === "granted") return GateDecision.approve(namesOf(last.answers));
     if (last.state !== "denied") this.#tell(last);
     const fate = last.state === "expired"

@@ -9,6 +9,8 @@ import type { Config } from "../../project/config/keys.ts";
 export interface Person {
   readonly name: string;
   readonly groups?: readonly string[] | undefined;
+  /** Fires when the token that it showed is withdrawn. */
+  readonly withdrawn?: AbortSignal | undefined;
 }
 
 export interface Answer {

@@ -122,7 +122,9 @@ export function apiRoute(site: Site): Route {
       return json(facts);
     }
     const person = await identify(request, visit);
-    if (person instanceof Response) return method === "POST" ? person : json(facts);
+    if (person instanceof Response) {
+      return method !== "POST" && [401, 403].includes(person.status) ? json(facts) : person;
+    }
     const token = method === "POST" && headers.get("authorization")?.split(" ").at(-1);
     if (token) log.info("console_login", { principal: person.name, peer: visit.peer });
     return json({

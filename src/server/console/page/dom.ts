@@ -95,9 +95,13 @@ const heading = (text) => h("h1", { tabindex: -1 }, text);
 const empty = (title, hint) => h("div.empty", { hidden: "" }, h("strong", title), h("p", hint));
 const callLink = (id, ...text) => h("a", { href: "#/ledger/" + encodeURIComponent(id) }, ...text);
 
+/** The rest of a wrapped line is indented, so that it cannot pass for a line of its own. */
+const linesOf = (value) =>
+  typeof value === "string" ? value.split("\n").map((line) => h("p", line)) : [value];
+
 function facts(rows) {
   return h("dl", rows.map(([label, value]) =>
-    h(/^(Command|Request)$/.test(label) ? "div.lead" : "div", h("dt", label), h("dd", value))));
+    h(/^(Command|Request)$/.test(label) ? "div.lead" : "div", h("dt", label), h("dd", linesOf(value)))));
 }
 
 /** A box of output, which the keyboard can scroll. */

@@ -80,6 +80,7 @@ dl div { display: grid; grid-template-columns: 8rem minmax(0, 1fr); align-items:
 dd, pre { margin: 0; font: .875rem/1.5 var(--mono); white-space: pre-wrap; }
 /* Left to right whatever the script, and clipped so that stacked accents cover no other line. */
 dd { overflow: hidden; direction: ltr; unicode-bidi: bidi-override; }
+dd p { min-height: 1.5em; padding-left: 2ch; text-indent: -2ch; white-space: break-spaces; }
 .lead dd, .output { padding: .65rem .8rem; background: var(--well); border: 1px solid var(--line); border-radius: 6px; }
 .lead dd { font-size: .95rem; font-weight: 600; }
 .output { max-height: 20rem; overflow: auto; }
@@ -115,11 +116,11 @@ th { white-space: nowrap; }
 
 @media (max-width: 44rem) {
   nav { order: 1; flex: 1 0 100%; }
-  nav a { flex: 1; padding-inline: .25rem; }
+  nav a { flex: auto; padding-inline: .25rem; }
   main { padding-inline: .75rem; }
   .card { padding-inline: 1rem; }
   dl { gap: .6rem; }
-  dl div { display: block; }
+  dl div { grid-template-columns: minmax(0, 1fr); row-gap: .15rem; }
   .controls button { flex: 1; }
   .filters { grid-template-columns: 1fr 1fr; gap: .5rem .75rem; }
   thead { display: none; }

@@ -16,7 +16,7 @@ function requestCard(first) {
   const inHeading = ["Caller", "Tool", "Risk tier"];
   const [caller, tool] = inHeading.map((label) => rows.find((row) => row[0] === label)[1]);
   const hosts = Object.keys(plan.hosts ?? {});
-  const [timing, tally, note] = [h("span"), h("ul.answers"), h("p.outcome", { tabindex: -1 })];
+  const [timing, tally, note] = [h("p.quiet"), h("ul.answers"), h("p.outcome", { tabindex: -1 })];
   const problem = h("p.problem", { role: "alert" });
   const reason = h("input", { id: "reason-" + id, maxlength: 1000, autocomplete: "off" });
   const answer = (verb) => action(problem, async () => {
@@ -37,7 +37,8 @@ function requestCard(first) {
       badge(plan.risk_tier, plan.risk_tier + " risk"),
       h("a.id", { href: "#/waiting/" + id }, id)),
     h("p.quiet", h("strong", caller), " asks to run this ",
-      h("strong", hosts.length ? "on " + hosts.join(", ") : "from this server"), ". ", timing),
+      h("strong", hosts.length ? "on " + hosts.join(", ") : "from this server"), "."),
+    timing,
     facts(rows.filter(([label]) => !inHeading.includes(label))
       .sort((a, b) => (a[0] === "Reason") - (b[0] === "Reason"))
       .map(([label, value]) => [label === "Reason" ? "Why it waits" : label, value])),
@@ -81,13 +82,15 @@ function waitingPage() {
         request.answers.length > 0 && ", " + request.outcome),
       when(request.requested_at)),
   }));
-  /** A request that was seen here stays in its place, with its outcome, until the page is left. */
+  /** A request that was seen here stays in its place, with its outcome, until a new lot begins. */
   const seen = new Map();
   return {
     title: "Waiting",
     node: h("div", heading("Waiting for approval"), nothing, cards, history),
     async update() {
       const { approvals, answered } = await api("approvals");
+      const idle = [...seen.values()].every(({ state }) => state !== "pending");
+      if (idle && approvals.some(({ id }) => !seen.has(id))) seen.clear();
       for (const [id, request] of seen) {
         if (request.state !== "pending" || approvals.some((other) => other.id === id)) continue;
         await api("approvals/" + id).then((last) => seen.set(id, last), (error) => {
