@@ -162,5 +162,9 @@ export async function connectHttp(url: string, options: Options = {}) {
   const sdk = await sdkFor(options);
   const token = options.token === undefined ? TOKEN : options.token;
   const headers = token === null ? {} : { authorization: `Bearer ${token}` };
-  return connect(sdk, new sdk.Http(new URL(url), { requestInit: { headers } }), options);
+  // Once Deno has collected a `Response`, aborting its request no longer hangs up.
+  const responses: Promise<Response>[] = [];
+  const keeping = (input, init) => responses[responses.push(fetch(input, init)) - 1];
+  const transport = new sdk.Http(new URL(url), { requestInit: { headers }, fetch: keeping });
+  return connect(sdk, transport, options);
 }
