@@ -64,6 +64,7 @@ testWith(["chromium"], "the console", async ({ step }) => {
     assert.match((await first.end()).text, /denied by alice: not during the release/);
     await sees(/The call did not run/);
     assert.equal(await top(), before);
+    await page.waitForSelector("article + article .primary:enabled");
     await alice.tabTo("Approve");
     await page.keyboard.press("Space");
     assert.equal((await second.end()).data.status, "success");
@@ -72,6 +73,16 @@ testWith(["chromium"], "the console", async ({ step }) => {
     await ask("next");
     await sees(/word = "next"[^]*Answered lately[^]*granted by alice[^]*denied by alice/);
     await audit("lately");
+    const guarded = await page.evaluate(() =>
+      new Promise((resolve) => {
+        new MutationObserver(() => {
+          const approve = document.querySelector(".primary");
+          if (approve) resolve(approve.disabled);
+        }).observe(document.querySelector("main"), { childList: true, subtree: true });
+        document.querySelector("a.id").click();
+      })
+    );
+    assert.equal(guarded, true, "a request that has just appeared cannot be approved");
   });
 
   await step("a running call shows its output, and only an approver can cancel it", async () => {

@@ -54,6 +54,7 @@ button, .button, input, select { min-height: 2.75rem; border: 1px solid var(--ed
 button, .button { display: inline-flex; align-items: center; justify-content: center; padding: 0 1.25rem;
   font-weight: 600; white-space: nowrap; text-decoration: none; cursor: pointer; }
 button:hover, .button:hover { filter: brightness(.94); }
+button:disabled { opacity: .6; cursor: default; }
 .primary { border-color: var(--solid); background: var(--solid); color: #fff; }
 .danger { border-color: var(--bad); color: var(--bad); }
 input, select { width: 100%; padding: 0 .65rem; }

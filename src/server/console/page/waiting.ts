@@ -26,6 +26,9 @@ function requestCard(first) {
   });
   const about = { "aria-describedby": "title-" + id };
   const approve = h("button.primary", { ...about, onclick: answer("grant") }, "Approve");
+  // A request that has only just appeared has not been read: the click was meant for another.
+  approve.disabled = true;
+  setTimeout(() => approve.disabled = false, 1000);
   const deny = h("button.danger", { ...about, onclick: answer("deny") }, "Deny");
   // Not a form, so that Enter in the reason answers nothing.
   const controls = h("div.controls",
