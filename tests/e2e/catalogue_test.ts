@@ -99,3 +99,12 @@ testAsEachUser(["git", "bwrap", "ps"], "added tools run with --sandbox", async (
   assert.equal(refused.code, 1);
   assert.match(refused.stderr, /inspects the host/);
 });
+
+Deno.test("a need that a pack's tools share is said once", async () => {
+  using project = tempProject({ "toolclad.toml": '[runtime]\nsandbox = "required"' });
+  const { json } = await cli(project, ["add", "systemd", "--json"]);
+  const needs = json.needs.filter(({ message }) => message.includes("inspects the host"));
+  assert.equal(needs.length, 1);
+  assert.match(needs[0].message, /^each inspects the host/);
+  assert.ok(needs[0].tools.includes("systemd.restart"));
+});

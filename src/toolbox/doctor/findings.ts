@@ -32,10 +32,12 @@ export class Findings {
   readonly #byText = new Map<string, Finding>();
 
   add(check: Check, status: Finding["status"], message: string, tool?: string): void {
-    const key = `${check} ${status} ${message}`;
-    const finding = this.#byText.get(key) ?? { check, status, message, tools: [] };
-    if (tool !== undefined && !finding.tools.includes(tool)) finding.tools.push(tool);
-    this.#byText.set(key, finding);
+    const subject = `'${tool}' `;
+    const shared = message.startsWith(subject) ? `each ${message.slice(subject.length)}` : message;
+    const key = `${check} ${status} ${shared}`;
+    const tools = this.#byText.get(key)?.tools ?? [];
+    if (tool !== undefined && !tools.includes(tool)) tools.push(tool);
+    this.#byText.set(key, { check, status, message: tools.length > 1 ? shared : message, tools });
   }
 
   /** Runs a step of the real runtime, and notes its refusal as a problem. */
