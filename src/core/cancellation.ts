@@ -1,0 +1,16 @@
+import { quoted } from "./text.ts";
+
+/** A signal's reason when someone other than the caller cancels, so that the record can name them. */
+export class CancelledBy extends Error {
+  override name = "AbortError";
+  readonly person: string;
+
+  constructor(person: string) {
+    super(`cancelled by ${quoted(person)}`);
+    this.person = person;
+  }
+}
+
+export function cancellationOf(signal: AbortSignal | undefined): CancelledBy | undefined {
+  return signal?.reason instanceof CancelledBy ? signal.reason : undefined;
+}
