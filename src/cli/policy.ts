@@ -1,3 +1,4 @@
+import { misspeltGroups } from "../policy/cedar/misspelt_groups.ts";
 import { ToolCladError } from "../core/errors.ts";
 import type { Operation } from "../manifest/contract.ts";
 import { formatProblem } from "../core/problems.ts";
@@ -7,7 +8,7 @@ import { type PolicyFolder, readPolicyFiles } from "../policy/cedar/files.ts";
 import { generatePolicies } from "../policy/cedar/generate.ts";
 import { cedarSchema } from "../policy/cedar/schema.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
-import { openCliToolbox, OPERATOR_FLAGS, TOOLS_FLAG } from "./operator.ts";
+import { openCliToolbox, OPERATOR_FLAGS, projectOf, TOOLS_FLAG } from "./operator.ts";
 import { paint, print, printError, printJson, warn } from "./print.ts";
 
 type Action = (
@@ -40,6 +41,9 @@ const check: Action = async (input, operations, folder) => {
     throw new ToolCladError("not_found", message);
   }
   const report = await checkPolicies(files, operations);
+  report.warnings.push(
+    ...misspeltGroups(files, projectOf(input).config).map((message) => ({ message })),
+  );
   const ok = report.errors.length === 0;
   if (input.json) printJson({ ok, ...report });
   else {

@@ -1,6 +1,7 @@
 import { platform } from "../platform/mod.ts";
 import { resolve } from "../platform/path.ts";
-import { authority, parseAddress } from "../server/transport/address.ts";
+import { discoverProject } from "../project/discover.ts";
+import { authority, parseAddress, publicUrl } from "../server/transport/address.ts";
 import {
   CLIENT_NAMES,
   type ClientName,
@@ -32,6 +33,8 @@ async function clientConfig(client: ClientName, input: Input, dir: string): Prom
   const http = input.text("http");
   if (http !== undefined) {
     const { hostname, port } = parseAddress(http);
+    const named = publicUrl(discoverProject(dir).config.serve?.url)?.href.replace(/\/$/, "");
+    if (named) return httpConfig(client, `${named}/mcp`, !input.has("no-auth"));
     if (port === 0) throw usageError("--print-config needs a fixed port");
     const bound = hostname === "0.0.0.0" || hostname === "::" ? "localhost" : authority(hostname);
     const url = `${input.has("tls-cert") ? "https" : "http"}://${

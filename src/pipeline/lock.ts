@@ -14,8 +14,8 @@ function lockOf({ operation, args, remote }: CallPlan): string {
   return platform.sha256(JSON.stringify([remote?.host.name ?? null, name])).slice(0, 32);
 }
 
-/** Adds what releases each lock to `held`, even if it then fails. Says whether it had to wait. */
-export async function takeLocks(
+/** Says whether it had to wait. */
+async function takeAll(
   plan: CallPlan,
   { signal, onLockWait }: CallContext,
   held: (() => void)[],
@@ -25,11 +25,29 @@ export async function takeLocks(
     waited = true;
     onLockWait?.();
   };
-  ensureEvidenceRoot(plan.evidenceRoot);
   const plans = plan.children?.parts.map((part) => part.plan) ?? [plan];
   // Always in the same order, so that two calls never each hold what the other waits for.
   for (const lock of new Set(plans.map(lockOf).sort())) {
     held.push(await holdLock(plan.evidenceRoot, lock, signal, onWait));
   }
   return waited;
+}
+
+/**
+ * Takes the call's locks and its turn, and never keeps one while it waits for the other. Adds what
+ * releases each lock to `held`, even if it then fails. Says whether it had to wait.
+ */
+export async function takeLocks(
+  plan: CallPlan,
+  context: CallContext,
+  held: (() => void)[],
+): Promise<boolean> {
+  ensureEvidenceRoot(plan.evidenceRoot);
+  for (let waited = false;; waited = true) {
+    if (await takeAll(plan, context, held)) waited = true;
+    const turn = context.takeTurn?.();
+    if (!turn) return waited;
+    for (const release of held.splice(0)) release();
+    await turn;
+  }
 }

@@ -1,11 +1,23 @@
 import { formatProblem } from "../core/problems.ts";
-import { quoted } from "../core/text.ts";
+import { quoted, suggestion } from "../core/text.ts";
 import { evidenceRoot } from "../evidence/root.ts";
 import { platform } from "../platform/mod.ts";
 import { isInside } from "../platform/path.ts";
+import { type PolicyFile, readPolicyFiles } from "../policy/cedar/files.ts";
+import { misspeltGroups } from "../policy/cedar/misspelt_groups.ts";
 import type { OpenToolbox } from "../toolbox/toolbox.ts";
 import { type Catalog, namesOf } from "./tools/catalog.ts";
 import type { Log } from "./log.ts";
+
+function policyFiles(toolbox: OpenToolbox): readonly PolicyFile[] {
+  const { policyFolder } = toolbox.snapshot();
+  try {
+    return policyFolder ? readPolicyFiles(policyFolder) : [];
+  } catch {
+    // Every call is then denied with the reason.
+    return [];
+  }
+}
 
 /** Logs what an operator should know about the files that have just been loaded. */
 export function reportLoad(toolbox: OpenToolbox, catalog: Catalog, log: Log): void {
@@ -32,10 +44,12 @@ export function reportLoad(toolbox: OpenToolbox, catalog: Catalog, log: Log): vo
 
   const { groups = {}, limits, oauth } = project.config.serve ?? {};
   for (const group of oauth ? [] : Object.keys(limits?.groups ?? {})) {
-    if (!Object.hasOwn(groups, group)) {
+    if (!Object.hasOwn(groups, group) && !suggestion(group, Object.keys(groups))) {
       warn(`[serve.limits] names the group ${quoted(group)}, which is not in [serve.groups]`);
     }
   }
+
+  misspeltGroups(policyFiles(toolbox), project.config).forEach(warn);
 
   const root = evidenceRoot(project.config);
   if (isInside(platform.tempDir(), root)) {

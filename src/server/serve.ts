@@ -40,7 +40,7 @@ async function reload(
 
 /**
  * Serves the toolbox until the signal fires or a client on stdio leaves, then closes it. Rejects,
- * once all is closed, if the server could no longer listen. With a token file, `onHangUp` is given
+ * once all is closed, if the server could no longer listen. Over HTTP, `onHangUp` is given
  * what SIGHUP should do.
  */
 export async function serve(
@@ -68,7 +68,7 @@ export async function serve(
       () => ended.resolve(),
     );
   service.desk.open(endpoint.url);
-  if (http?.tokenFile !== undefined) onHangUp(endpoint.reloadTokens!);
+  if (http) onHangUp(endpoint.reloadTokens!);
   const watcher = settings.watch
     ? watch(() => stampOf(toolbox.watchPaths()), () => reload(toolbox, service, endpoint, log))
     : undefined;

@@ -216,3 +216,30 @@ testWith(
     assert.match(swapped.stderr, /--tls-cert must name a PEM file/);
   },
 );
+
+Deno.test("with only a provider, SIGHUP stops nothing, the URL is printed, and near misses are told", async () => {
+  using project = serveProject({
+    "keys.json": '{"keys":[]}',
+    "policies/team.cedar": `// Group::"botz"
+permit (principal in Group::"bost", action, resource);
+permit (principal in Group::"auditors", action, resource);`,
+    "toolclad.toml": `[serve]
+url = "https://tools.example.com/"
+groups = { sre = ["a"], bots = ["b"] }
+limits.groups.sree.max_concurrent = 1
+oauth = { issuer = "https://id.example.com", audience = "tools", jwks_file = "keys.json" }`,
+  });
+  await using server = await startHttp(project, [], { env: { TOOLCLAD_SERVE_TOKEN: "" } });
+  Deno.kill(server.pid, "SIGHUP");
+  const printed = await cli(project, ["serve", "--http", "8080", "--print-config", "claude"]);
+  assert.equal(printed.json.mcpServers.toolclad.url, "https://tools.example.com/mcp");
+  for (const text of [server.stderr(), (await cli(project, ["policy", "check"])).stderr]) {
+    assert.deepEqual(text.match(/group '\w+'|mean '\w+'/g), [
+      "group 'sree'",
+      "mean 'sre'",
+      "group 'bost'",
+      "mean 'bots'",
+    ]);
+  }
+  assert.equal((await server.stop()).code, 143);
+});

@@ -61,6 +61,33 @@ Deno.test("calls with one lock take turns, across processes, and a dead holder f
   assert.match(checked.stdout + checked.stderr, /'tool.lock' uses 'wrod'/);
 });
 
+Deno.test("a call holds no lock while it waits for a slot, and no slot while it waits for the lock", async () => {
+  using project = serveProject({
+    ...TOKENS,
+    "toolclad.toml": "[serve.limits.callers.alice]\nmax_concurrent = 1\ncalls_per_minute = 3\n",
+    "tools/locked.clad.toml": manifest("locked", ["./bin/hold", "{word}"], {
+      args: WORD,
+      tool: 'lock = "one"',
+    }),
+  });
+  await using server = await startHttp(project, ["--token-file", "tokens.toml", ...AT_ONCE]);
+  await using alice = await connectHttp(server.url, { token: ALICE });
+  await using bob = await connectHttp(server.url, { token: BOB });
+  const long = await alice.call("hold", { word: "long" });
+  const throttled = await alice.call("locked", { word: "a" });
+  await bob.call("locked", { word: "b" });
+  await project.holding("b");
+  project.release("long");
+  await alice.finish(long);
+  assert.equal(
+    (await alice.finish(await alice.call("echo", { word: "x" }))).data.status,
+    "success",
+  );
+  assert.ok(!existsSync(project.path("bin/hold.a.pid")));
+  for (const word of "ab") project.release(word);
+  assert.equal((await alice.finish(throttled)).data.status, "success");
+});
+
 Deno.test("a group shares its limit on running calls, and a caller has its own rate", async () => {
   using project = serveProject({
     ...TOKENS,

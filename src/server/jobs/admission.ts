@@ -45,6 +45,7 @@ export class Admission {
     const answered = exchange.retry && this.#elicitor.redeem(exchange);
     const checkRates =
       (): (() => void)[] => [this.#rates.check(names), this.#callerLimits.checkRate(exchange)];
+    let counted = false;
     const approver: Gate = (...call) => {
       // Nobody is troubled for a call that could not start anyway.
       checkRates();
@@ -55,9 +56,15 @@ export class Admission {
       resumed: answered !== undefined,
       approver,
       namedApprovers: approver,
-      onLockWait: () => job.enter("queued"),
+      onLockWait: () => {
+        this.leave(job);
+        job.enter("queued");
+      },
+      // A call with a lock asks again, since it gives up its slot whenever it waits for that.
       takeTurn: () => {
-        const counters = checkRates();
+        if (this.#running.has(job)) return undefined;
+        const counters = counted ? [] : checkRates();
+        counted = true;
         const caps = this.#callerLimits.caps(exchange);
         const queued = this.#slots.take(job.signal, job.owner, caps);
         for (const count of counters) count();
