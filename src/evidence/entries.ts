@@ -51,6 +51,8 @@ export interface ResultEntry extends HostFacts {
   /** Like the two above, and absent if the tool wrote nothing to stderr. */
   readonly stderr_hash?: string | undefined;
   readonly stderr_path?: string | undefined;
+  /** Who cancelled it, if that was not its caller. */
+  readonly cancelled_by?: string | undefined;
   /** Destinations that the tool tried to reach, and was not allowed to. */
   readonly blocked?: readonly string[] | undefined;
 }

@@ -1,4 +1,5 @@
 /** How a call ends when its tool never started. */
+import { cancellationOf } from "../core/cancellation.ts";
 import { isTable } from "../core/data.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import type { Operation } from "../manifest/contract.ts";
@@ -75,6 +76,8 @@ export async function refuse(
   const error = cause instanceof ToolCladError
     ? cause
     : new ToolCladError("internal", messageOf(cause));
+  const cancellation = error.code === "cancelled" && cancellationOf(signal);
+  if (cancellation) error.message += ` (${cancellation.message})`;
   const snapshot = context.workplace.snapshot();
   const patterns = snapshot.project.config.redact?.patterns;
   const redactor = createRedactor([...context.secrets], patterns);

@@ -85,8 +85,8 @@ export class Job {
     return outputSoFar(this.#sources, characters);
   }
 
-  cancel(): void {
-    this.#stop.abort();
+  cancel(reason?: Error): void {
+    this.#stop.abort(reason);
   }
 
   end(reply: Reply): void {
