@@ -39,6 +39,14 @@ export function refuseIfDenied({ authorization: { decision, reason } }: Verdict)
   if (decision === "deny") throw new PolicyGateError(reason!);
 }
 
+const lapses = new WeakMap<object, () => string | undefined>();
+
+/** A grant that can run out while its call waits for a lock or a slot. `lapse` says why it has. */
+export function lapsing(grant: GateDecision, lapse: () => string | undefined): GateDecision {
+  lapses.set(grant, lapse);
+  return grant;
+}
+
 /** Throws unless the verdict and the gate's answer together allow the call. Gives who approved it. */
 export function approverOf(verdict: Verdict, answer: unknown): string | undefined {
   const { authorization, demanded } = verdict;
@@ -47,6 +55,8 @@ export function approverOf(verdict: Verdict, answer: unknown): string | undefine
   if (allowed !== true) {
     throw new PolicyGateError(String(reason ?? "the gate did not allow the call"));
   }
+  const lapse = lapses.get(answer as object)?.();
+  if (lapse !== undefined) throw new PolicyGateError(`${lapse}; call again to file another`);
   if (approver !== undefined && (typeof approver !== "string" || approver === "")) {
     throw new PolicyGateError("the gate's approver must be a name: a string that is not empty");
   }

@@ -1,7 +1,7 @@
 import type { DryRun } from "../../core/envelope.ts";
 import { messageOf } from "../../core/errors.ts";
 import { platform } from "../../platform/mod.ts";
-import { describeAnswer, hasExpired, pidNamespace } from "./state.ts";
+import { describeAnswer, hasExpired, pidNamespace, staleGrant } from "./state.ts";
 import {
   APPROVAL_VERSION,
   type ApprovalAnswer,
@@ -9,6 +9,7 @@ import {
   ApprovalStore,
 } from "./store.ts";
 import { type Gate, GateDecision } from "../gate.ts";
+import { lapsing } from "../verdict.ts";
 
 export interface QueueOptions {
   readonly evidenceRoot: string;
@@ -91,7 +92,7 @@ export function queueGate(options: QueueOptions): Gate {
         if (answer && decision.allowed === (answer.outcome === "granted")) {
           options.onSettled?.(request, answer);
         }
-        return decision;
+        return lapsing(decision, () => staleGrant(request));
       } finally {
         store.withdraw(request.id);
       }

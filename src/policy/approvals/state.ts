@@ -14,8 +14,16 @@ export function pidNamespace(): string | undefined {
 }
 
 /** A date that cannot be read has passed. */
-export function hasExpired(request: ApprovalRequest): boolean {
+export function hasExpired(request: Pick<ApprovalRequest, "expires_at">): boolean {
   return !(Date.now() < Date.parse(request.expires_at));
+}
+
+/** Why a grant is too old for its call to start now, if it is. */
+export function staleGrant(
+  request: Pick<ApprovalRequest, "id" | "expires_at">,
+): string | undefined {
+  if (!hasExpired(request)) return undefined;
+  return `the grant of request ${request.id} expired at ${request.expires_at}, before the call's turn`;
 }
 
 /** The state of a request that has no answer. */

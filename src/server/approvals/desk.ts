@@ -1,11 +1,14 @@
 /** Where a server's calls wait for a person who is not at the client. */
 import { onAbort } from "../../core/async.ts";
 import type { DryRun } from "../../core/envelope.ts";
+import { quoted } from "../../core/text.ts";
 import { evidenceRoot } from "../../evidence/root.ts";
 import { platform } from "../../platform/mod.ts";
 import { noApproverGate } from "../../policy/approvals/named.ts";
 import { LIFETIME_MS, queueGate } from "../../policy/approvals/queue.ts";
+import { staleGrant } from "../../policy/approvals/state.ts";
 import { type Gate, GateDecision } from "../../policy/gate.ts";
+import { lapsing } from "../../policy/verdict.ts";
 import { ageMs } from "../../project/config/evidence.ts";
 import type { Config } from "../../project/config/keys.ts";
 import type { Job } from "../jobs/job.ts";
@@ -20,18 +23,26 @@ import {
   type Objection,
   objectionTo,
   type Person,
+  roleOf,
   type TeamRequest,
   withAnswer,
 } from "./request.ts";
 import { MemoryStore, type RequestStore } from "./store.ts";
 import { secretsOf, Webhook } from "./webhook.ts";
 
+/** What this process holds for a request that waits. */
+interface Held {
+  readonly cleanUps: (() => void)[];
+  /** Those who have answered, by name. */
+  readonly people: Map<string, Person>;
+}
+
 export class Desk {
   /** Whether anyone can prove who they are to this server. */
   readonly knowsPeople: boolean;
   readonly #store: RequestStore = new MemoryStore();
-  /** For each request that waits, what must be let go when it ends. */
-  readonly #cleanUps = new Map<string, (() => void)[]>();
+  readonly #held = new Map<string, Held>();
+  readonly #publicHost: string | undefined;
   readonly #webhook: Webhook;
 
   readonly #config: () => Config;
@@ -40,6 +51,7 @@ export class Desk {
 
   constructor({ http }: Pick<Settings, "http">, config: () => Config, log: Log) {
     this.knowsPeople = http !== undefined && !http.anyone;
+    this.#publicHost = http?.allowedHosts[0];
     this.#webhook = new Webhook(() => config().approvals, log);
     this.#config = config;
     this.#log = log;
@@ -47,7 +59,12 @@ export class Desk {
 
   /** Takes the server's MCP URL, and logs what would keep a request from being answered. */
   open(url: string | undefined): void {
-    this.#listeningAt = url?.replace(/\/mcp$/, "");
+    if (url !== undefined) {
+      const { protocol, hostname, port } = new URL(url);
+      // No browser can go to the address that stands for all of a machine's.
+      const bound = ["0.0.0.0", "[::]"].includes(hostname) ? "localhost" : hostname;
+      this.#listeningAt = `${protocol}//${this.#publicHost ?? bound}${port && `:${port}`}`;
+    }
     const { approvals } = this.#config();
     const warn = (message: string): void => this.#log.warn("warning", { message });
     if (approvals?.approvers && !this.knowsPeople) {
@@ -100,6 +117,7 @@ export class Desk {
       const now = current(stored, config);
       if (objectionTo(now, person, outcome, config)) return stored;
       counted = true;
+      this.#held.get(id)?.people.set(by, person);
       return withAnswer(now, { outcome, by, groups, reason, answered_at: new Date().toJSON() });
     });
     if (!request) return undefined;
@@ -109,7 +127,9 @@ export class Desk {
       ...stored,
       answers: stored.answers.filter((answer) => answer.by !== by),
     });
-    this.#cleanUps.get(id)?.push(onAbort(person.withdrawn, () => this.#store.update(id, retract)));
+    this.#held.get(id)?.cleanUps.push(
+      onAbort(person.withdrawn, () => this.#store.update(id, retract)),
+    );
     this.#log.info("approval_answered", { id, outcome, by, reason, state: request.state });
     this.#tell(request);
     return request;
@@ -128,14 +148,28 @@ export class Desk {
     };
     const { settled } = await this.#store.add(request);
     const end = (state: TeamRequest["state"]) => (): void =>
-      void this.#store.update(id, (stored) => ({ ...stored, state }));
+      void this.#store.update(
+        id,
+        (stored) => ({ ...stored, state, ended_at: new Date().toJSON() }),
+      );
     const timer = setTimeout(end("expired"), lifetimeMs);
-    this.#cleanUps.set(id, [() => clearTimeout(timer), onAbort(job.signal, end("cancelled"))]);
+    const cleanUps = [() => clearTimeout(timer), onAbort(job.signal, end("cancelled"))];
+    const people = new Map<string, Person>();
+    this.#held.set(id, { cleanUps, people });
     this.#park(job, request, `An approver other than you must grant it at ${this.#link(id)}.`);
     const last = await settled;
-    for (const cleanUp of this.#cleanUps.get(id)!) cleanUp();
-    this.#cleanUps.delete(id);
-    if (last.state === "granted") return GateDecision.approve(namesOf(last.answers));
+    for (const cleanUp of cleanUps) cleanUp();
+    this.#held.delete(id);
+    if (last.state === "granted") {
+      return lapsing(GateDecision.approve(namesOf(last.answers)), () => {
+        const former = last.answers.find(({ by: name, groups }) =>
+          people.get(name)?.withdrawn?.aborted ||
+          roleOf({ name, groups }, this.#config()) !== "approver"
+        );
+        if (!former) return staleGrant(last);
+        return `the grant of request ${id} is void: ${quoted(former.by)} can no longer approve`;
+      });
+    }
     if (last.state !== "denied") this.#tell(last);
     const fate = last.state === "expired"
       ? `expired at ${last.expires_at}; call again to file another`

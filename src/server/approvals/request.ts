@@ -1,6 +1,7 @@
 /** A call that waits for named approvers, and the rules for answering it. */
 import type { DryRun } from "../../core/envelope.ts";
 import { visible } from "../../core/text.ts";
+import { hasExpired } from "../../policy/approvals/state.ts";
 import { groupsOf } from "../../policy/groups.ts";
 import { GROUP_PREFIX } from "../../project/config/approvals.ts";
 import type { Config } from "../../project/config/keys.ts";
@@ -27,6 +28,8 @@ export interface TeamRequest {
   readonly state: "pending" | "granted" | "denied" | "expired" | "cancelled";
   readonly requested_at: string;
   readonly expires_at: string;
+  /** When it was settled. */
+  readonly ended_at?: string | undefined;
   readonly required: number;
   readonly answers: readonly Answer[];
   readonly plan: DryRun;
@@ -72,7 +75,7 @@ export function current(request: TeamRequest, config: Config): TeamRequest {
   if (request.state !== "pending") return request;
   return {
     ...request,
-    state: Date.now() < Date.parse(request.expires_at) ? "pending" : "expired",
+    ...hasExpired(request) && { state: "expired", ended_at: request.expires_at },
     required: Math.max(request.required, config.approvals?.required ?? 1),
     answers: request.answers.filter(({ by, groups }) =>
       roleOf({ name: by, groups }, config) === "approver"
@@ -106,5 +109,6 @@ export function objectionTo(
 export function withAnswer(request: TeamRequest, answer: Answer): TeamRequest {
   const answers = [...request.answers, answer];
   const settled = answer.outcome === "denied" || answers.length >= request.required;
-  return { ...request, answers, state: settled ? answer.outcome : "pending" };
+  if (!settled) return { ...request, answers };
+  return { ...request, answers, state: answer.outcome, ended_at: answer.answered_at };
 }

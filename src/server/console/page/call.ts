@@ -21,6 +21,7 @@ function callDetails(call) {
     ["Refused", all.message && all.message + " (" + all.code + ")"],
     ["Caller", call.principal],
     ["Approved by", call.approver],
+    ["Cancelled by", all.cancelled_by],
     ["Time", when(call.time)],
     ["Where", call.host ?? call.hosts?.join(", ")],
     ["Part of", call.parent && callLink(call.parent, call.parent)],

@@ -83,7 +83,7 @@ function waitingPage() {
       h("a", { href: "#/waiting/" + request.id }, request.tool),
       h("span.quiet", "for ", request.principal,
         request.answers.length > 0 && ", " + request.outcome),
-      when(request.requested_at)),
+      when(request.ended_at)),
   }));
   /** A request that was seen here stays in its place, with its outcome, until a new lot begins. */
   const seen = new Map();
