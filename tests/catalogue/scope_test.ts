@@ -31,7 +31,9 @@ for (const [tool, argsFor] of Object.entries(CALLS)) {
       const text = manifestText(tool);
       const binary = /^binary = "(.*)"$/m.exec(text)![1];
       const mark = project.write("mark", "");
-      const program = project.write(binary, `#!/bin/sh\necho spawned > ${mark}\n`, 0o755);
+      // Asking for the version reaches no network, so it leaves no mark.
+      const script = `[ "$1" = --version ] && exec echo ${binary} 99.0.0\necho spawned > ${mark}`;
+      const program = project.write(binary, `#!/bin/sh\n${script}\n`, 0o755);
       const edited = text.replace(
         new RegExp(`(?<=^exec = \\[\\s*)"${binary}"`, "m"),
         `"${program}"`,
