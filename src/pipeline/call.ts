@@ -40,7 +40,7 @@ export async function callTool(
     } catch (thrown) {
       throw await refuse(thrown, tool, args, at);
     }
-    return await recordResult(ran.plan, await read(ran, at));
+    return await recordResult(ran.plan, await read(ran, at), at.signal);
   };
 
   // A call on hosts is a parent, which puts a child for each host through `check` and `finish`.

@@ -1,4 +1,5 @@
 /** The record stage: what the ledger is told about a call. */
+import { cancellationOf } from "../core/cancellation.ts";
 import type { Envelope } from "../core/envelope.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import type { CallEntry, HostFacts, RefusalEntry } from "../evidence/entries.ts";
@@ -51,7 +52,12 @@ export function recordIntent({ plan, approver, policies }: Grant): Promise<void>
 export async function recordResult(
   plan: CallPlan,
   { envelope, stored }: { envelope: Envelope; stored: boolean },
+  signal: AbortSignal | undefined,
 ): Promise<Envelope> {
+  const cancellation = envelope.status === "success" ? undefined : cancellationOf(signal);
+  if (cancellation) {
+    envelope = { ...envelope, error: `${envelope.error ?? "it failed"} (${cancellation.message})` };
+  }
   if (!plan.snapshot.ledger) return envelope;
   const { scan_id, tool, status, exit_code, http_status, duration_ms, confinement } = envelope;
   const blocked = "blocked" in confinement ? confinement.blocked : undefined;
@@ -61,6 +67,7 @@ export async function recordResult(
       ...{ scan_id, tool, status, exit_code, http_status, duration_ms },
       ...recordedFiles(plan, envelope, stored),
       ...blocked?.length ? { blocked } : undefined,
+      ...cancellation && { cancelled_by: cancellation.person },
       ...hostFacts(plan),
     });
     return envelope;
