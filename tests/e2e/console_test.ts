@@ -109,7 +109,7 @@ testWith(["chromium"], "the console", async ({ step }) => {
     await click("Cancel");
     await click("Cancel the call");
     await gone(pid);
-    assert.match((await agent.finish(job)).text, /cancelled/);
+    assert.match((await agent.finish(job)).text, /cancelled by 'alice'/);
     await sees(/Nothing is running/);
   });
 

@@ -1,4 +1,5 @@
 /** `/api`: who is asking, and which answer they get. The page and `toolclad approvals` use it. */
+import { CancelledBy } from "../../core/cancellation.ts";
 import { isTable } from "../../core/data.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import { quoted, visible } from "../../core/text.ts";
@@ -78,7 +79,7 @@ function handlersOf({ service, toolbox, log }: Site): Handler[] {
       if (!job) return failure(404, "that call has ended");
       const { tool, owner: principal, scanId: scan_id } = job;
       log.info("call_cancelled", { by: person.name, tool, principal, scan_id });
-      job.cancel();
+      job.cancel(new CancelledBy(person.name));
       await job.ended;
       return json({ id });
     }],
