@@ -1,5 +1,5 @@
 /** The tools that are measured. */
-import { stringifyToml } from "../../src/core/toml/parse.ts";
+import { stringifyToml } from "../../src/core/toml/stringify.ts";
 
 interface Sections {
   readonly tool?: object;

@@ -5,7 +5,7 @@ import { basename, join } from "node:path";
 import { addCodeCache } from "./code_cache.ts";
 import { hotPath } from "./hot_path.ts";
 import { emptyDir, inRepo } from "./repo.ts";
-import { LATE_PACKAGES, LATE_REQUIRE, type Runtime, substitutes } from "./substitutes.ts";
+import { LATE_PACKAGES, LATE_REQUIRE, lateFile, type Runtime, substitutes } from "./substitutes.ts";
 
 export interface Bundle {
   /** The file that starts the CLI. */
@@ -58,9 +58,11 @@ async function toCommonJs(code: string): Promise<string> {
     target: "es2022",
     supported: { "dynamic-import": false },
   });
-  return `"use strict";${
-    result.code.replace(/\brequire\((?="node:)/g, "process.getBuiltinModule(")
-  }`;
+  const body = result.code
+    .replace(/\brequire\((?="node:)/g, "process.getBuiltinModule(")
+    // esbuild spells out this prefix at every use of another chunk's export.
+    .replace(/\bimport_chunk_(?=[A-Z\d]{8})/g, "$$");
+  return `"use strict";${body}`;
 }
 
 function forDeno(code: string, isProgram: boolean): string {
@@ -92,7 +94,7 @@ export async function bundleEntries(
 }
 
 async function bundleLatePackages(dir: string): Promise<Metafile["outputs"]> {
-  const entries = Object.fromEntries(LATE_PACKAGES.map((name) => [name, name]));
+  const entries = Object.fromEntries(LATE_PACKAGES.map((name) => [lateFile(name), name]));
   const alone = { format: "cjs", splitting: false, outdir: dir, write: true } as const;
   return (await build({ ...options("node", entries, []), ...alone })).metafile.outputs;
 }

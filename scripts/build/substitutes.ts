@@ -8,12 +8,22 @@ export type Runtime = "deno" | "node" | "web";
 export const LATE_REQUIRE = "__lateRequire";
 
 /** Libraries that most runs never call, but whose callers are synchronous and cannot `import()`. */
-export const LATE_PACKAGES = ["re2js", "jmespath", "ipaddr.js"];
+export const LATE_PACKAGES = ["re2js", "jmespath", "ipaddr.js", "@cfworker/json-schema"];
+
+/** The name of a late package's own file in the npm package. */
+export const lateFile = (name: string): string => name.replace(/^.*\//, "");
+
+const TOML_PARSER = "smol-toml/parser";
 
 /** An object that loads a package when one of its properties is first read. */
 function late(runtime: Runtime, name: string, member = ""): string {
-  const load = runtime === "node" ? `${LATE_REQUIRE}("./${name}.cjs")` : `require("${name}")`;
-  return `new Proxy({}, { get: (seen, key) => seen[key] ??= ${load}${member}[key] })`;
+  const load = runtime === "node"
+    ? `${LATE_REQUIRE}("./${lateFile(name)}.cjs")`
+    : `require("${name}")`;
+  return `new Proxy({}, {
+    get: (seen, key) => seen[key] ??= ${load}${member}[key],
+    set: (_, key, value) => Reflect.set(${load}${member}, key, value),
+  })`;
 }
 
 /** Source that takes the place of a package, by the name that it is imported under. */
@@ -28,6 +38,14 @@ function packages(runtime: Runtime): Record<string, string> {
     "re2js": `export const RE2JS = ${late(runtime, "re2js", ".RE2JS")};`,
     "jmespath": `export default ${late(runtime, "jmespath")};`,
     "ipaddr.js": `export default ${late(runtime, "ipaddr.js")};`,
+    "@cfworker/json-schema": `
+      const library = ${late(runtime, "@cfworker/json-schema")};
+      export const validate = (...args) => library.validate(...args);
+      export const format = ${late(runtime, "@cfworker/json-schema", ".format")};`,
+    // The package's index would bring its writer wherever the parser goes.
+    [TOML_PARSER]: `
+      export { parse } from "./node_modules/smol-toml/dist/parse.js";
+      export { TomlError } from "./node_modules/smol-toml/dist/error.js";`,
     // With DEBUG set, puppeteer would print all that is typed into a page, passwords included.
     "debug": "export default () => () => {};",
   };
@@ -66,6 +84,9 @@ export function substitutes(runtime: Runtime): Plugin {
           runtime === "deno" && path === "node:path" && importer === inRepo("src/platform/path.ts")
         ) {
           return { path: inRepo("src/platform/deno_path.ts") };
+        }
+        if (path === "smol-toml" && importer === inRepo("src/core/toml/parse.ts")) {
+          return { path: TOML_PARSER, namespace: "stand-in" };
         }
         if (!path.startsWith("node:") && !isBuiltin(path)) return undefined;
         const name = path.replace(/^(node:)?/, "node:");

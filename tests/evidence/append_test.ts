@@ -125,7 +125,7 @@ Deno.test("large records roll over to new segments, and one too large is refused
   for (const id of ["a", "b", "c"]) {
     await new Writer(ledger.root).append(intent(id, { text }), PLAIN);
   }
-  await assert.rejects(ledger.append(intent("d", { text, more: text })), {
+  await assert.rejects(new Writer(ledger.root).append(intent("d", { text, more: text }), PLAIN), {
     code: "evidence_unavailable",
     message: /larger than 16 MiB/,
   });

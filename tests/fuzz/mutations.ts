@@ -1,5 +1,6 @@
 /** Changes to a parsed document, by the path of a key. */
-import { parseToml, stringifyToml } from "../../src/core/toml/parse.ts";
+import { parseToml } from "../../src/core/toml/parse.ts";
+import { stringifyToml } from "../../src/core/toml/stringify.ts";
 
 const isNested = (value) => typeof value === "object" && value !== null && !(value instanceof Date);
 

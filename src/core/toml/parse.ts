@@ -4,8 +4,6 @@ import { LIMITS } from "../limits.ts";
 import { refusal } from "../problems.ts";
 import type { Source } from "./source.ts";
 
-export { stringify as stringifyToml } from "smol-toml";
-
 /** Causes that the parser's own message does not name. */
 const LIKELY_CAUSES: readonly (readonly [RegExp, string])[] = [
   [/[\u2018\u2019\u201c-\u201e]/, "this line has smart quotes; TOML needs straight ones: \" or '"],
