@@ -115,7 +115,7 @@ export async function checkSystemd(t: Deno.TestContext, machine: Machine, agent:
     machine.write("etc/systemd/system/app.service", `${APP}[Service]\nLimitNOFILE=99\n`);
     assert.equal((await status()).needs_daemon_reload, true);
     await ask("systemd.cat", { unit }, /older version/);
-    await ask("systemd.restart", { unit }, /old settings were used/);
+    await ask("systemd.restart", { unit }, /older version/);
     await ask("systemd.daemon-reload");
     assert.deepEqual(await values("LimitNOFILE"), ["99"]);
   });
