@@ -125,7 +125,8 @@ Deno.test("large records roll over to new segments, and one too large is refused
   for (const id of ["a", "b", "c"]) {
     await new Writer(ledger.root).append(intent(id, { text }), PLAIN);
   }
-  await assert.rejects(new Writer(ledger.root).append(intent("d", { text, more: text }), PLAIN), {
+  // Large arguments are stored beside the ledger, so it takes another field to pass the limit.
+  await assert.rejects(ledger.append({ ...intent("d"), policies: [text, text] }), {
     code: "evidence_unavailable",
     message: /larger than 16 MiB/,
   });
