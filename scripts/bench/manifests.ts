@@ -1,5 +1,5 @@
 /** The tools that are measured. */
-import { stringifyToml } from "../../src/core/toml/stringify.ts";
+import { stringifyToml } from "../../src/core/toml/library.ts";
 
 interface Sections {
   readonly tool?: object;

@@ -76,6 +76,10 @@ export function substitutes(runtime: Runtime): Plugin {
       build.onLoad({ filter: /^/, namespace: "built-in" }, ({ path }) => ({
         contents: `module.exports = process.getBuiltinModule("${path}");`,
       }));
+      build.onResolve({ filter: /^\.\/library\.ts$/ }, ({ importer }) => {
+        const isParser = importer === inRepo("src/core/toml/parse.ts");
+        return isParser ? { path: TOML_PARSER, namespace: "stand-in" } : undefined;
+      });
       build.onResolve({ filter: /^[^.]/ }, ({ path, importer, namespace, kind }) => {
         if (Object.hasOwn(standIns, path) && namespace !== "stand-in" && kind !== "entry-point") {
           return { path, namespace: "stand-in" };
@@ -84,9 +88,6 @@ export function substitutes(runtime: Runtime): Plugin {
           runtime === "deno" && path === "node:path" && importer === inRepo("src/platform/path.ts")
         ) {
           return { path: inRepo("src/platform/deno_path.ts") };
-        }
-        if (path === "smol-toml" && importer === inRepo("src/core/toml/parse.ts")) {
-          return { path: TOML_PARSER, namespace: "stand-in" };
         }
         if (!path.startsWith("node:") && !isBuiltin(path)) return undefined;
         const name = path.replace(/^(node:)?/, "node:");

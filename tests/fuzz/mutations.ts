@@ -1,6 +1,6 @@
 /** Changes to a parsed document, by the path of a key. */
 import { parseToml } from "../../src/core/toml/parse.ts";
-import { stringifyToml } from "../../src/core/toml/stringify.ts";
+import { stringifyToml } from "../../src/core/toml/library.ts";
 
 const isNested = (value) => typeof value === "object" && value !== null && !(value instanceof Date);
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { quoteArgv } from "../../../src/core/template/quote.ts";
-import { stringifyToml } from "../../../src/core/toml/stringify.ts";
+import { stringifyToml } from "../../../src/core/toml/library.ts";
 import type { OneCall } from "../probes/one_call.ts";
 import type { Row } from "../row.ts";
 

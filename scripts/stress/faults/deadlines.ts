@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { stringifyToml } from "../../../src/core/toml/stringify.ts";
+import { stringifyToml } from "../../../src/core/toml/library.ts";
 import { ended, type Fault, until } from "../scene.ts";
 
 const CALLS = 20;

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { descendantsOf } from "../../../src/process/proc.ts";
-import { stringifyToml } from "../../../src/core/toml/stringify.ts";
+import { stringifyToml } from "../../../src/core/toml/library.ts";
 import { ended, type Fault, type Scene, until } from "../scene.ts";
 import { args } from "../tools.ts";
 

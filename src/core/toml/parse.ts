@@ -1,7 +1,7 @@
-import { parse, TomlError } from "smol-toml";
 import { type ErrorCode, messageOf } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { refusal } from "../problems.ts";
+import { parse, TomlError } from "./library.ts";
 import type { Source } from "./source.ts";
 
 /** Causes that the parser's own message does not name. */

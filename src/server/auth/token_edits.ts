@@ -2,7 +2,7 @@
 import { utf8 } from "../../core/encoding.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import { quoted } from "../../core/text.ts";
-import { stringifyToml } from "../../core/toml/stringify.ts";
+import { stringifyToml } from "../../core/toml/library.ts";
 import { platform } from "../../platform/mod.ts";
 import { readOperatorFile } from "../../project/files.ts";
 import { type Callers, digestOf, parseTokens, readTokenFile } from "./tokens.ts";

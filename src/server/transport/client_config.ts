@@ -1,5 +1,5 @@
 /** The entry that each client's configuration file needs for this server. */
-import { stringifyToml } from "../../core/toml/stringify.ts";
+import { stringifyToml } from "../../core/toml/library.ts";
 import { TOKEN_VARIABLE } from "../auth/tokens.ts";
 
 interface Client {

@@ -1,0 +1,1 @@
+export { parse, stringify as stringifyToml, TomlError } from "smol-toml";
