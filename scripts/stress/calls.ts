@@ -16,9 +16,21 @@ export interface Turn {
 
 type Kind = (turn: Turn) => Promise<Envelope | void>;
 
+const MOST_TRIES = 10;
+
+/** A queued call whose manifest is rewritten is refused, and told to call again. */
+async function call(tool: string, { caller, token }: Turn): ReturnType<Caller["call"]> {
+  for (let tries = 1;; tries++) {
+    const reply = await caller.call(tool, token);
+    const overtaken = tool === "changing" &&
+      /while the call waited, its manifest changed/.test(reply.text);
+    if (!overtaken || tries === MOST_TRIES) return reply;
+  }
+}
+
 function ran(tool: string, status: Status, check: (envelope: Envelope, turn: Turn) => void): Kind {
   return async (turn) => {
-    const { isError, text, envelope } = await turn.caller.call(tool, turn.token);
+    const { isError, text, envelope } = await call(tool, turn);
     assert.ok(envelope, text);
     assert.deepEqual([envelope.tool, envelope.status], [tool, status], text);
     assert.equal(isError, status !== "success");
