@@ -53,6 +53,3 @@ export const SESSION_KEYS = {
 
 /** `[session]`. */
 export type SessionSection = TableOf<typeof SESSION_KEYS>;
-
-/** `[session.commands.NAME]`. */
-export type SessionCommand = TableOf<typeof LINE_KEYS>;
