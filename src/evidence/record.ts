@@ -1,4 +1,4 @@
-/** One line of the ledger. docs/evidence.md describes the format. */
+/** One line of the ledger. docs/reference/evidence.md describes the format. */
 import { ToolCladError } from "../core/errors.ts";
 import { platform } from "../platform/mod.ts";
 import type { CallEntry } from "./entries.ts";

@@ -1,6 +1,6 @@
 /**
  * Takes the place of `node:path` in the Deno bundle, since loading that module slows a cold run
- * (docs/performance.md). Windows still uses it. No library would do: `@std/path` is not on npm,
+ * (docs/reference/performance.md). Windows still uses it. No library would do: `@std/path` is not on npm,
  * `pathe` takes a backslash in a name for a separator, and `path-browserify` is no longer kept up.
  */
 import { attempt } from "./deno_errors.ts";

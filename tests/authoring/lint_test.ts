@@ -225,7 +225,7 @@ Deno.test("a default root serves a path that names none", () => {
 
 Deno.test("every rule is tested and documented", () => {
   assert.deepEqual(Object.keys(CASES), Object.keys(RULES));
-  const page = Deno.readTextFileSync(`${REPO}/docs/authoring.md`);
+  const page = Deno.readTextFileSync(`${REPO}/docs/reference/authoring.md`);
   for (const rule of Object.keys(RULES)) assert.ok(page.includes(`\`${rule}\``), rule);
 });
 

@@ -1,4 +1,4 @@
-/** The examples of docs/agents.md, as they are written, each with a scripted model. */
+/** The examples of docs/reference/agents.md, as they are written, each with a scripted model. */
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
@@ -76,9 +76,9 @@ function application(files: Record<string, string>, frameworks = true) {
   return { ...project, node: (...args: string[]) => output(["node", ...args], options) };
 }
 
-const EXAMPLES = blocksOf("js").filter(({ page }) => page === "docs/agents.md").map(({ code }) =>
-  code
-);
+const EXAMPLES = blocksOf("js").filter(({ page }) => page === "docs/reference/agents.md").map((
+  { code },
+) => code);
 
 for (const [framework, model] of Object.entries(MODELS)) {
   testUnless(MISSING, `an agent of ${framework} calls a real tool`, async () => {

@@ -9,7 +9,7 @@ Deno.test("deno publish accepts the package, with no slow types", async () => {
 
 Deno.test("the documented permissions are enough, and a missing one is named in one line", async () => {
   using project = tempProject({ "echo.clad.toml": ECHO });
-  const page = Deno.readTextFileSync(join(REPO, "docs/install.md"));
+  const page = Deno.readTextFileSync(join(REPO, "docs/reference/install.md"));
   const rows = [...page.matchAll(/^\| `(validate|schema|test)` +\| `(--allow[^`]+)`/gm)];
   assert.equal(rows.length, 3);
   for (const [, command, text] of rows) {

@@ -19,7 +19,7 @@ Deno.test("the embedded catalogue is current", () => {
 });
 
 Deno.test("the catalogue's page names every tool and pack", () => {
-  const page = Deno.readTextFileSync(new URL("../../docs/catalogue.md", import.meta.url));
+  const page = Deno.readTextFileSync(new URL("../../docs/reference/catalogue.md", import.meta.url));
   assert.deepEqual([...NAMES, ...PACK_NAMES].filter((name) => !page.includes(`\`${name}\``)), []);
 });
 

@@ -3,9 +3,9 @@ import { REPO } from "../support/project.ts";
 
 export const PAGES = [
   "README.md",
-  ...[...Deno.readDirSync(join(REPO, "docs"))].map(({ name }) => `docs/${name}`).filter((name) =>
-    name.endsWith(".md")
-  ).sort(),
+  ...["docs", "docs/guides", "docs/reference"].flatMap((folder) =>
+    [...Deno.readDirSync(join(REPO, folder))].map(({ name }) => `${folder}/${name}`)
+  ).filter((name) => name.endsWith(".md")).sort(),
 ].map((name) => ({ name, text: Deno.readTextFileSync(join(REPO, name)) }));
 
 /** Every fenced block of the README and the docs. */

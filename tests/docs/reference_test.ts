@@ -58,8 +58,11 @@ function undocumented(name: string, spec) {
 
 Deno.test("the reference names every key under its own table", () => {
   const { commands, ...sections } = MANIFEST_KEYS.keys;
-  assert.deepEqual(undocumented("docs/manifest.md", { kind: "table", keys: sections }), []);
-  assert.deepEqual(undocumented("docs/configuration.md", CONFIG_KEYS), []);
+  assert.deepEqual(
+    undocumented("docs/reference/manifest.md", { kind: "table", keys: sections }),
+    [],
+  );
+  assert.deepEqual(undocumented("docs/reference/configuration.md", CONFIG_KEYS), []);
   // A command's keys are those of other tables, which the reference points to.
   const borrowed = { ...sections, ...sections.tool.keys, ...sections.command.keys };
   assert.deepEqual(Object.keys(commands.values.keys).filter((key) => !(key in borrowed)), []);
@@ -69,7 +72,9 @@ Deno.test("a key that the reference names only under another table is missing", 
   const keys = {
     http: { kind: "table", keys: { url: { kind: "string" }, exec: { kind: "string" } } },
   };
-  assert.deepEqual(undocumented("docs/manifest.md", { kind: "table", keys }), ["[http] exec"]);
+  assert.deepEqual(undocumented("docs/reference/manifest.md", { kind: "table", keys }), [
+    "[http] exec",
+  ]);
 });
 
 function missingFrom(name: string, words: string[]) {
@@ -78,9 +83,9 @@ function missingFrom(name: string, words: string[]) {
 }
 
 Deno.test("the reference names every type, subcommand and export", () => {
-  assert.deepEqual(missingFrom("docs/arguments.md", Object.keys(ARG_TYPES)), []);
-  assert.deepEqual(missingFrom("docs/cli.md", Object.keys(COMMANDS)), []);
-  assert.deepEqual(missingFrom("docs/library.md", Object.keys(library)), []);
+  assert.deepEqual(missingFrom("docs/reference/arguments.md", Object.keys(ARG_TYPES)), []);
+  assert.deepEqual(missingFrom("docs/reference/cli.md", Object.keys(COMMANDS)), []);
+  assert.deepEqual(missingFrom("docs/reference/library.md", Object.keys(library)), []);
 });
 
 Deno.test("the README lists every page, and every link leads somewhere", () => {

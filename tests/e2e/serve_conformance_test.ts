@@ -16,7 +16,7 @@ const APPLICABLE = [
   "dns-rebinding-protection",
 ];
 
-/** The same list is in docs/serve.md. */
+/** The same list is in docs/reference/serve.md. */
 const NOT_APPLICABLE = [
   [/^(resources|prompts|completion)-/, "toolclad serves tools only"],
   [/^logging-|-with-logging$/, "logs go to stderr"],

@@ -25,7 +25,7 @@ Deno.test("GitHub's API imports without a warning, as far as the docs say", () =
   }
   assert.ok(created.length / candidates.length >= 0.995);
   assert.deepEqual(created.flatMap(({ notes }) => notes).filter((n) => /only one/.test(n)), []);
-  const docs = Deno.readTextFileSync(join(REPO, "docs/import.md")).replace(/\s+/g, " ");
+  const docs = Deno.readTextFileSync(join(REPO, "docs/reference/import.md")).replace(/\s+/g, " ");
   const [covered, all] = [created, candidates].map(({ length }) => length.toLocaleString("en"));
   const noted = created.filter(({ notes }) => notes.length > 0).length;
   for (const claim of [`${covered} of its ${all} operations`, `${noted} of them carry a note`]) {
