@@ -33,75 +33,102 @@ async function output(program: string, options: Deno.CommandOptions) {
   return new TextDecoder().decode(stdout).trim();
 }
 
+export type Postgres = Awaited<ReturnType<typeof startPostgres>>;
+export type Database = Awaited<ReturnType<Postgres["newDatabase"]>>;
+
 /**
  * A PostgreSQL server on loopback, in a temporary folder. Declare it with `await using`.
  * `user` owns `database` and is no superuser; `sql` runs as that user and returns bare rows.
+ * `settings` are the server's own. Unless they say otherwise, it does not wait for the disk.
  */
-export async function startPostgres() {
+export async function startPostgres(settings: Record<string, string> = {}) {
   const dir = Deno.makeTempDirSync({ dir: "/tmp", prefix: "toolclad-postgres-" });
   // The server refuses to run as root.
   const account = Deno.uid() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
   if (Deno.uid() === 0) Deno.chownSync(dir, NOBODY, NOBODY);
   const common = { ...account, cwd: dir, clearEnv: true };
   const [host, port, data] = ["127.0.0.1", freePort(), join(dir, "data")];
-  const [user, password, database] = ["clad_user", "tr0ub4dor-horse", "clad_db"];
+  const [user, password] = ["clad_user", "tr0ub4dor-horse"];
 
-  await output(`${BIN}/initdb`, {
-    ...common,
-    args: ["-D", data, "-U", "admin", "-E", "UTF8", "--no-locale", "--no-sync"]
-      .concat("--auth-local=trust", "--auth-host=scram-sha-256"),
-  });
-  const server = new Deno.Command(`${BIN}/postgres`, {
-    ...common,
-    args: ["-D", data, "-h", host, "-p", `${port}`, "-k", dir, "-F"],
-    stdout: "null",
-    stderr: "null",
-  }).spawn();
-  const stop = async () => {
-    try {
-      server.kill("SIGQUIT");
-    } catch { /* It has already gone. */ }
-    await server.status;
-    Deno.removeSync(dir, { recursive: true });
-  };
   const psql = (env: Record<string, string>, ...statements: string[]) =>
     output(`${BIN}/psql`, {
       clearEnv: true,
       env,
       args: ["-XAtq", "-v", "ON_ERROR_STOP=1", ...statements.flatMap((text) => ["-c", text])],
     });
-
   const admin = { PGHOST: dir, PGPORT: `${port}`, PGUSER: "admin", PGDATABASE: "postgres" };
-  try {
+
+  let server: Deno.ChildProcess | undefined;
+  async function start() {
+    const flags = Object.entries({ fsync: "off", ...settings })
+      .flatMap(([name, value]) => ["-c", `${name}=${value}`]);
+    server ??= new Deno.Command(`${BIN}/postgres`, {
+      ...common,
+      args: ["-D", data, "-h", host, "-p", `${port}`, "-k", dir, ...flags],
+      stdout: "null",
+      stderr: "null",
+    }).spawn();
     await eventually(() => psql(admin, "SELECT 1").catch(() => ""), "PostgreSQL to start");
-    await psql(
-      admin,
-      `CREATE ROLE ${user} LOGIN PASSWORD '${password}'`,
-      `CREATE DATABASE ${database} OWNER ${user}`,
-    );
+  }
+  async function stop(how: "orderly" | "crash" = "orderly") {
+    try {
+      server?.kill(how === "crash" ? "SIGQUIT" : "SIGINT");
+    } catch { /* It has already gone. */ }
+    await server?.status;
+    server = undefined;
+  }
+  async function remove() {
+    await stop("crash");
+    Deno.removeSync(dir, { recursive: true });
+  }
+
+  let databases = 0;
+  async function newDatabase(database = `clad_db_${++databases}`) {
+    await psql(admin, `CREATE DATABASE ${database} OWNER ${user}`);
+    const env = {
+      PGHOST: host,
+      PGPORT: `${port}`,
+      PGUSER: user,
+      PGPASSWORD: password,
+      PGDATABASE: database,
+    };
+    return {
+      database,
+      /** The connection, as libpq's variables. */
+      env,
+      url: `postgresql://${user}:${password}@${host}:${port}/${database}`,
+      sql: (...statements: string[]) => psql(env, ...statements),
+      /** Runs statements in the same database as its superuser. */
+      admin: (...statements: string[]) => psql({ ...admin, PGDATABASE: database }, ...statements),
+    };
+  }
+
+  try {
+    await output(`${BIN}/initdb`, {
+      ...common,
+      args: ["-D", data, "-U", "admin", "-E", "UTF8", "--no-locale", "--no-sync"]
+        .concat("--auth-local=trust", "--auth-host=scram-sha-256"),
+    });
+    await start();
+    await psql(admin, `CREATE ROLE ${user} LOGIN PASSWORD '${password}'`);
+    return {
+      host,
+      port,
+      user,
+      password,
+      ...await newDatabase("clad_db"),
+      /** Another empty database of the same user, which costs far less than another server. */
+      newDatabase,
+      /** Ends the server and its connections. After a crash, the next start replays its log. */
+      stop,
+      /** Starts it again, on the same port and with the same data. */
+      start,
+      /** The process that all of the server's others descend from, while it runs. */
+      pid: () => server?.pid,
+      [Symbol.asyncDispose]: remove,
+    };
   } catch (error) {
-    await stop();
+    await remove();
     throw error;
   }
-  const env = {
-    PGHOST: host,
-    PGPORT: `${port}`,
-    PGUSER: user,
-    PGPASSWORD: password,
-    PGDATABASE: database,
-  };
-  return {
-    host,
-    port,
-    user,
-    password,
-    database,
-    /** The connection, as libpq's variables. */
-    env,
-    url: `postgresql://${user}:${password}@${host}:${port}/${database}`,
-    sql: (...statements: string[]) => psql(env, ...statements),
-    /** Runs statements in the same database as its superuser. */
-    admin: (...statements: string[]) => psql({ ...admin, PGDATABASE: database }, ...statements),
-    [Symbol.asyncDispose]: stop,
-  };
 }
