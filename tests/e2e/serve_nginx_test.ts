@@ -1,41 +1,24 @@
 import assert from "node:assert/strict";
 import { cli } from "../support/cli.ts";
 import { APPROVE, CLIENTS, connectHttp, startHttp } from "../support/mcp_client.ts";
-import { freePort } from "../support/mock_server.ts";
-import { findProgram, testWith } from "../support/needs.ts";
-import { eventually, REPO } from "../support/project.ts";
+import { testWith } from "../support/needs.ts";
+import { startNginx } from "../support/nginx.ts";
+import { eventually } from "../support/project.ts";
 import { modernCall, postCall, serveProject } from "./serve_fixture.ts";
 
 /** Enough that the chance of all hashing to one replica is nil. */
 const TOKENS = Array.from({ length: 32 }, (_, n) => `token-of-caller-number-${n}`);
 
-/** nginx on the example's configuration, with only the ports changed. */
-function startNginx(project, replicas) {
-  const ports = [freePort(), ...replicas.map(({ url }) => new URL(url).port)];
-  const example = Deno.readTextFileSync(`${REPO}/examples/nginx.conf`);
-  project.write("nginx.conf", example.replace(/:808(\d)/g, (_, n) => `:${ports[n]}`));
-  const args = ["-p", project.dir, "-c", "nginx.conf", "-e", "stderr"];
-  const child = new Deno.Command(findProgram("nginx")!, { args, stderr: "null" }).spawn();
-  const origin = `http://127.0.0.1:${ports[0]}`;
-  const healthy = () => fetch(`${origin}/healthz`).then((reply) => reply.json(), () => false);
-  return {
-    url: `${origin}/mcp`,
-    healthy,
-    [Symbol.asyncDispose]: () => (child.kill(), child.status),
-  };
-}
-
 testWith(
   ["nginx"],
-  "two replicas behind nginx serve calls, prompts, jobs and handles",
+  "two replicas without shared state, behind a sticky nginx, serve calls, prompts, jobs and handles",
   async () => {
     const entries = TOKENS.map((token, n) => `"${token}" = "caller${n}"\n`);
     using project = serveProject({ "tokens.toml": `[tokens]\n${entries.join("")}` });
     const flags = ["--token-file", "tokens.toml", "--job-after", "0.2"];
     await using first = await startHttp(project, flags);
     await using second = await startHttp(project, flags);
-    await using nginx = startNginx(project, [first, second]);
-    await eventually(nginx.healthy, "nginx");
+    await using nginx = await startNginx(project.dir, [first.url, second.url], { sticky: true });
 
     const echoAll = () =>
       Promise.all(
