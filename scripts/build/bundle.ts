@@ -4,6 +4,7 @@ import { basename, join } from "node:path";
 
 import { addCodeCache } from "./code_cache.ts";
 import { hotPath } from "./hot_path.ts";
+import { LATE_MODULES, requireLateModules } from "./late_modules.ts";
 import { emptyDir, inRepo } from "./repo.ts";
 import { LATE_PACKAGES, LATE_REQUIRE, lateFile, type Runtime, substitutes } from "./substitutes.ts";
 
@@ -51,7 +52,7 @@ async function toCommonJs(code: string): Promise<string> {
   // An application that bundles the package as an ES module has neither `__filename` nor `require`.
   const ownFile = `typeof __filename === "string" ? __filename : "/bundled/toolclad.cjs"`;
   const ownUrl = `require("node:url").pathToFileURL(${ownFile}).href`;
-  const result = await transform(code.replaceAll("import.meta.url", ownUrl), {
+  const result = await transform(requireLateModules(code).replaceAll("import.meta.url", ownUrl), {
     ...COMPACT,
     format: "cjs",
     define: { [LATE_REQUIRE]: "require" },
@@ -111,7 +112,8 @@ export async function bundle(runtime: "deno" | "node", dir: string): Promise<Bun
     ...(runtime === "node" && { core: "src/core/mod.ts" }),
   };
   const survey = await build(options(runtime, main, []));
-  const metafile = await bundleEntries(runtime, dir, main, [hotPath(survey.metafile)]);
+  const late = runtime === "node" ? LATE_MODULES : [];
+  const metafile = await bundleEntries(runtime, dir, main, [hotPath(survey.metafile, late)]);
   // The worker shares no memory with the rest, so it gains nothing from sharing chunks.
   const rest = await bundleEntries(runtime, dir, {
     parse_worker: "src/pipeline/worker/parse_worker.ts",

@@ -3,26 +3,37 @@
  * dozens of small files. Making every entry point import all that a plain run needs puts it in one.
  */
 import type { Metafile, Plugin } from "esbuild";
+import { lateStandIn } from "./late_modules.ts";
 import { inRepo } from "./repo.ts";
 
 /** What a plain `run` loads, besides the static imports of these. */
 const ROOTS = ["src/cli/main.ts", "src/cli/run.ts", "src/backends/command/run.ts"];
 const HOT = "toolclad:hot";
+/** The part of it that `toolclad/core` shares, which does no I/O. */
+const HOT_CORE = "toolclad:hot-core";
+const CORE = "src/core/mod.ts";
 
-/** These files of a build, and all that they import statically. */
-function staticClosure(files: Metafile["inputs" | "outputs"], roots: string[]): Set<string> {
+/** These files of a build, and all that they import statically without passing through `late`. */
+function staticClosure(files: Metafile["inputs"], roots: string[], late: string[]): Set<string> {
   const found = new Set(roots);
   for (const path of found) {
     for (const { kind, external, path: imported } of files[path]!.imports) {
-      if (kind !== "dynamic-import" && !external) found.add(imported);
+      if (kind !== "dynamic-import" && !external && !late.includes(imported)) found.add(imported);
     }
   }
   return found;
 }
 
-/** `survey` describes an earlier build of the same entry points. */
-export function hotPath(survey: Metafile): Plugin {
-  const hot = new Set([...staticClosure(survey.inputs, ROOTS)].map((path) => inRepo(path)));
+/** `survey` describes an earlier build of the same entry points. `late` is kept off the path. */
+export function hotPath(survey: Metafile, late: string[]): Plugin {
+  const closure = (roots: string[], without: string[]): Set<string> =>
+    new Set([...staticClosure(survey.inputs, roots, without)].map((path) => inRepo(path)));
+  const hot = closure(ROOTS, late);
+  const core = closure(CORE in survey.inputs ? [CORE] : [], []);
+  const lateFiles = new Set(late.map((path) => inRepo(path)));
+  const importsOf = (paths: string[]): string =>
+    paths.map((path) => `import ${JSON.stringify(path)};`).join("");
+  const sharedWithCore = [...hot].filter((path) => core.has(path) && path.endsWith(".ts"));
   const entries = new Map(
     Object.values(survey.outputs)
       // The core stays apart: it must load nothing that does I/O.
@@ -32,22 +43,32 @@ export function hotPath(survey: Metafile): Plugin {
   return {
     name: "hot-path",
     setup(build) {
-      build.onResolve({ filter: /^toolclad:hot$/ }, () => ({ path: HOT, namespace: "hot" }));
-      build.onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
+      build.onResolve({ filter: /^toolclad:hot/ }, ({ path }) => ({ path, namespace: "hot" }));
+      build.onResolve({ filter: /^\./ }, ({ importer, kind, path, resolveDir }) => {
         const target = inRepo(resolveDir, path);
+        if (kind === "import-statement" && hot.has(importer) && lateFiles.has(target)) {
+          return { path: target, namespace: "late" };
+        }
         const wrap = kind === "dynamic-import" && hot.has(target) && entries.has(target);
         return wrap ? { path: target, namespace: "hot" } : undefined;
       });
       build.onLoad({ filter: /^/, namespace: "hot" }, ({ path }) => ({
         resolveDir: inRepo(),
         contents: path === HOT
-          ? ROOTS.map((root) => `import "./${root}";`).join("")
+          ? importsOf(ROOTS.map((root) => inRepo(root)))
+          : path === HOT_CORE
+          ? importsOf(sharedWithCore)
           : `import "${HOT}"; export { ${entries.get(path)} } from ${JSON.stringify(path)};`,
       }));
+      build.onLoad({ filter: /^/, namespace: "late" }, ({ path }) => ({
+        resolveDir: inRepo(),
+        contents: lateStandIn(path),
+      }));
       build.onLoad({ filter: /\.ts$/, namespace: "file" }, ({ path }) => {
-        if (!entries.has(path) || hot.has(path)) return undefined;
+        const isEntry = entries.has(path) || lateFiles.has(path) || path === inRepo(CORE);
+        if (!isEntry || hot.has(path)) return undefined;
         const source = Deno.readTextFileSync(path).replace(/^#!.*/, "");
-        return { contents: `import "${HOT}";${source}`, loader: "ts" };
+        return { contents: importsOf([core.has(path) ? HOT_CORE : HOT]) + source, loader: "ts" };
       });
     },
   };

@@ -28,8 +28,8 @@ export function parseConfig(source: Source): Config {
     checkServer(name, server, error);
   }
   checkSecrets(config.secrets ?? {}, error);
-  checkGrants(config.http ?? {}, error);
-  checkHosts(config, error);
+  if (config.http) checkGrants(config.http, error);
+  if (config.ssh || config.hosts || config.host_groups) checkHosts(config, error);
   checkApprovals(config, error);
   findings.settle("invalid_config");
   return config;
