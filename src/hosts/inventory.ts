@@ -8,7 +8,7 @@ import type { Grants, HostsConfig } from "./keys.ts";
 import type { Destination } from "./ssh/client.ts";
 
 /** Under the ten logins at once that a jump's sshd allows by default. */
-const DEFAULT_PARALLEL = 8;
+const DEFAULT_CONCURRENT = 8;
 const MOST_NAMES = 10_000;
 
 /** A project, whose `config` has passed `checkHosts`. */
@@ -73,7 +73,7 @@ export class Inventory {
   readonly hosts: ReadonlyMap<string, Host>;
   /** The hosts of each group, those of its inner groups included. */
   readonly groups: ReadonlyMap<string, readonly Host[]>;
-  readonly maxParallel: number;
+  readonly maxConcurrent: number;
   readonly remoteOnly: readonly string[];
   readonly #patterns = new Map<string, RegExp>();
 
@@ -88,7 +88,7 @@ export class Inventory {
         [...membersOf(config, group)].flatMap((name) => hosts.get(name) ?? []),
       ]),
     );
-    this.maxParallel = config.ssh?.max_parallel ?? DEFAULT_PARALLEL;
+    this.maxConcurrent = config.ssh?.max_concurrent ?? DEFAULT_CONCURRENT;
     this.remoteOnly = config.ssh?.remote_only ?? [];
   }
 

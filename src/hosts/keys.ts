@@ -4,7 +4,7 @@ import { POSITIVE, STRING, STRINGS, type TableOf } from "../core/toml/key_spec.t
 
 const SSH_KEYS = {
   config: { ...STRING, help: "An ssh configuration file, in place of the account's own." },
-  max_parallel: { ...POSITIVE, max: 256, help: "How many hosts one call works on at once." },
+  max_concurrent: { ...POSITIVE, max: 256, help: "How many hosts one call works on at once." },
   remote_only: { ...STRINGS, help: "Tools that never run on this machine. Takes * and ?." },
   sandbox_exempt: {
     ...STRINGS,

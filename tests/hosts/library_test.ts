@@ -92,8 +92,8 @@ testWithSshd([], "the library runs tools on hosts", async (t) => {
       assert.equal(printed(await toolbox.call("hello", {}, { on })), "hello\n");
     });
 
-    await t.step("max_parallel bounds a read", async () => {
-      await reconfigure(undefined, "max_parallel = 1");
+    await t.step("max_concurrent bounds a read", async () => {
+      await reconfigure(undefined, "max_concurrent = 1");
       const progress: unknown[] = [];
       const envelope = await toolbox.call("count", {}, {
         on,

@@ -12,7 +12,7 @@ function onHosts(count: number, rounds: number, work: string, baseline: string):
     const hosts = Array.from({ length: count }, (_, index) => `h${index}`);
     const tables = hosts.map((name) => `[hosts.${name}]\ntools = ["echo"]\n`);
     const project = workspace.project({
-      "toolclad.toml": `${sshd.toml}max_parallel = ${AT_ONCE}\n${tables.join("")}`,
+      "toolclad.toml": `${sshd.toml}max_concurrent = ${AT_ONCE}\n${tables.join("")}`,
       "tools/echo.clad.toml": echoManifest({ read_only: true }),
     });
     const { toolclad, bare } = await probe<Record<"toolclad" | "bare", number>>(

@@ -98,5 +98,5 @@ export async function checkChildren(
     const child = { name, context, ruling: await check() };
     unsettled.push(() => settle(child, site, check));
   }
-  return await inTurns(unsettled, inventoryOf(snapshot.project).maxParallel, (go) => go());
+  return await inTurns(unsettled, inventoryOf(snapshot.project).maxConcurrent, (go) => go());
 }

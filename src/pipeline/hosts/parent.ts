@@ -61,7 +61,7 @@ function runChildren(
   pipeline: Pipeline,
 ): Promise<Ending[]> {
   const { operation: { tool }, snapshot } = plan;
-  const width = tool.read_only ? inventoryOf(snapshot.project).maxParallel : 1;
+  const width = tool.read_only ? inventoryOf(snapshot.project).maxConcurrent : 1;
   let [failedOn, progress] = [undefined as string | undefined, 0];
   return inTurns(children, width, async (child) => {
     const { name, context } = child;

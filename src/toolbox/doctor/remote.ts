@@ -149,7 +149,7 @@ export async function checkRemote(
     }).catch((thrown) => note("login", "problem", asRefusal(thrown).message));
     return notes;
   };
-  const notes = await inTurns(hosts, inventoryOf(snapshot.project).maxParallel, notesOn)
+  const notes = await inTurns(hosts, inventoryOf(snapshot.project).maxConcurrent, notesOn)
     .finally(() => pool.close());
   for (const note of notes.flat()) findings.add(...note);
 }
