@@ -146,3 +146,20 @@ Deno.test("version 1 records still open, and old ones are swept", async () => {
   const left = [...Deno.readDirSync(root.path("approvals"))].map(({ name }) => name);
   assert.deepEqual(left, [`${id}.answer.json`]);
 });
+
+Deno.test("a request that has waited for days can still be granted after the next is filed", async () => {
+  using root = tempProject();
+  const DAY_MS = 24 * 60 * 60_000;
+  const stop = new AbortController();
+  const first = call(root.dir, { lifetimeMs: 7 * DAY_MS, signal: stop.signal });
+  const filed = new Date(Date.now() - 6 * DAY_MS);
+  Deno.utimeSync(root.path("approvals", `${first.id}.request.json`), filed, filed);
+  const next = call(root.dir, { signal: stop.signal });
+  try {
+    answerRequest(open(root.dir), first.id, GRANT);
+    assert.equal((await first.decision).allowed, true);
+  } finally {
+    stop.abort();
+    await Promise.all([first.decision, next.decision]);
+  }
+});

@@ -9,6 +9,7 @@ import { visible } from "../../core/text.ts";
 import { failedWith } from "../../platform/interface.ts";
 import { platform } from "../../platform/mod.ts";
 import { join } from "../../platform/path.ts";
+import { LONGEST_LIFETIME_MS } from "../../project/config/approvals.ts";
 
 export const APPROVAL_VERSION = 1;
 export const APPROVAL_ID = /^[0-9a-f]{12}$/;
@@ -130,11 +131,12 @@ export class ApprovalStore {
     this.#remove(this.#path(id, "request"));
   }
 
-  /** Removes old answers, and the requests that dead processes left. */
+  /** Removes old answers, and the requests that are too old for any call to be waiting on. */
   sweep(): void {
     for (const path of this.#names().map((name) => join(this.#dir, name))) {
       const info = platform.files.lstat(path);
-      if (info?.kind === "file" && Date.now() - info.modifiedMs > KEEP_MS) this.#remove(path);
+      const keepMs = KEEP_MS + (path.endsWith(".request.json") ? LONGEST_LIFETIME_MS : 0);
+      if (info?.kind === "file" && Date.now() - info.modifiedMs > keepMs) this.#remove(path);
     }
   }
 }

@@ -20,7 +20,7 @@ export const APPROVALS = { kind: "table", keys: KEYS, help: "Who approves calls.
 export type ApprovalsConfig = TableOf<typeof KEYS>;
 
 export const GROUP_PREFIX = "group:";
-const LONGEST_MS = 7 * 24 * 60 * 60_000;
+export const LONGEST_LIFETIME_MS = 7 * 24 * 60 * 60_000;
 
 /** Keys that do nothing without another. */
 const NEEDS = {
@@ -70,7 +70,7 @@ export function checkApprovals(
   if (people > 0 && required > people && !approvers!.some((n) => n.startsWith(GROUP_PREFIX))) {
     fail("required", `is ${required}, but approvers names ${people}`, "lower it, or name more");
   }
-  if (lifetime !== undefined && (ageMs(lifetime) || Infinity) > LONGEST_MS) {
+  if (lifetime !== undefined && (ageMs(lifetime) || Infinity) > LONGEST_LIFETIME_MS) {
     const help = 'write a whole number with s, m, h or d, from "1s" to "7d"';
     fail("lifetime", `is ${quoted(lifetime)}, which a request cannot last`, help);
   }
