@@ -170,3 +170,17 @@ Deno.test("a folder's signature counts for the manifests beneath it", async () =
   });
   assert.deepEqual((await migratePath(project.dir, false)).map((o) => o.resign), [true, false]);
 });
+
+Deno.test("a manifest in a vendor's folder has the project's types, however it is named", async () => {
+  using project = tempProject({
+    "toolclad.toml": '[types.word]\nbase = "string"\n',
+    "tools/vendor/toolclad.toml": '[types.count]\nbase = "integer"\n',
+    "tools/vendor/t.clad.toml": wrap(
+      '[args.a]\ntype = "word"\n[args.b]\ntype = "count"\n[command]\nexec = ["p", "{a}", "{b}"]',
+    ),
+  });
+  for (const path of ["tools", "tools/vendor", "tools/vendor/t.clad.toml"]) {
+    const [{ decisions, error }] = await migratePath(project.path(path), false);
+    assert.deepEqual([decisions, error], [[], undefined], path);
+  }
+});

@@ -7,9 +7,14 @@ import { problemMaker } from "../../core/toml/findings.ts";
 import { asRefusal } from "../../platform/as_refusal.ts";
 import { platform } from "../../platform/mod.ts";
 import { dirname, join, relative, resolve } from "../../platform/path.ts";
-import { discoverProject, isFileLike, upwardFrom } from "../../project/discover.ts";
+import { isFileLike, upwardFrom } from "../../project/discover.ts";
 import { readSource } from "../../project/files.ts";
-import { findManifests, type ManifestFile, toolsFolder } from "../../project/manifest_files.ts";
+import {
+  findManifests,
+  type ManifestFile,
+  projectOfFolder,
+  toolsFolder,
+} from "../../project/manifest_files.ts";
 import { FOLDER_SIGNATURE } from "../../signing/digest.ts";
 import { type Change, migrateText } from "./mod.ts";
 import { saveOver } from "./save.ts";
@@ -68,18 +73,18 @@ async function migrateFile(
 }
 
 function manifestsAt(path: string): ManifestFile[] {
+  const top = resolve(platform.cwd(), path);
   if (platform.files.stat(path)?.kind !== "dir") {
-    return [{ file: path, types: discoverProject(dirname(path)).config.types }];
+    return [{ file: path, types: projectOfFolder(dirname(top)).types }];
   }
   const folder = toolsFolder(path);
-  const found = findManifests(folder, discoverProject(folder).config.types);
+  const found = findManifests(folder, projectOfFolder(folder).types);
   if (found.length === 0) {
     throw new ToolCladError(
       "not_found",
       `there is no *.clad.toml in ${visible(path)} or beneath it`,
     );
   }
-  const top = resolve(platform.cwd(), path);
   return found.map((entry) => ({ ...entry, file: join(path, relative(top, entry.file)) }));
 }
 
