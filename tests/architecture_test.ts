@@ -10,6 +10,7 @@ const LAYERS = [
   ["server", "authoring"],
   ["toolbox"],
   ["pipeline"],
+  ["state"],
   ["policy", "evidence", "signing"],
   ["project"],
   ["manifest"],

@@ -11,6 +11,7 @@ import { ROOTS } from "./roots.ts";
 import { RUNTIME_KEYS } from "./runtime.ts";
 import { SECRETS } from "./secrets.ts";
 import { SERVE_KEYS } from "./serve.ts";
+import { STATE } from "./state.ts";
 
 const SIGNATURE_KEYS = {
   require: { ...FLAG, help: "Loads only signed manifests." },
@@ -35,6 +36,7 @@ const SECTIONS = {
   signatures: { kind: "table", keys: SIGNATURE_KEYS, help: "Which manifests are trusted." },
   serve: { kind: "table", keys: SERVE_KEYS, help: "The MCP server." },
   approvals: APPROVALS,
+  state: STATE,
   ...HOST_KEYS,
 } as const;
 

@@ -12,6 +12,7 @@ import { type Config, CONFIG_KEYS } from "./keys.ts";
 import { checkRoots } from "./roots.ts";
 import { checkRuntime } from "./runtime.ts";
 import { checkSecrets } from "./secrets.ts";
+import { checkState } from "./state.ts";
 
 /** Parses and checks `toolclad.toml`. Its paths are left as they were written. */
 export function parseConfig(source: Source): Config {
@@ -31,6 +32,7 @@ export function parseConfig(source: Source): Config {
   if (config.http) checkGrants(config.http, error);
   if (config.ssh || config.hosts || config.host_groups) checkHosts(config, error);
   checkApprovals(config, error);
+  checkState(config.state, error);
   findings.settle("invalid_config");
   return config;
 }

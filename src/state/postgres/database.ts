@@ -1,0 +1,119 @@
+/** The connections to the database that replicas share. */
+import { ToolCladError } from "../../core/errors.ts";
+import { secretNamed } from "../../project/config/approvals.ts";
+import { projectSecret } from "../../project/secrets.ts";
+import type { Project } from "../../project/types.ts";
+import { type Client, DatabaseAway, newClient, newPool, type Pool } from "./driver.ts";
+import { migrate, type Queries, versionIn } from "./schema.ts";
+
+export type { Queries };
+
+const away = (cause: unknown): never => {
+  throw cause instanceof ToolCladError ? cause : new DatabaseAway(cause);
+};
+
+function queriesOn(client: Pick<Pool, "query">): Queries {
+  return {
+    query: async <Row>(sql: string, values?: readonly unknown[]) =>
+      (await client.query(sql, values as unknown[]).catch(away)).rows as Row[],
+  };
+}
+
+/** Connects on first use, and then makes or migrates the schema. Fails with a `ToolCladError`. */
+export class Database implements Queries {
+  readonly #url: () => Promise<string>;
+  #open: { readonly url: string; readonly pool: Pool } | undefined;
+  #migrated: Promise<Pool> | undefined;
+  #closed = false;
+
+  constructor(url: () => Promise<string>) {
+    this.#url = url;
+  }
+
+  async query<Row>(sql: string, values?: readonly unknown[]): Promise<Row[]> {
+    return this.#watched(queriesOn(await this.#ready()).query<Row>(sql, values));
+  }
+
+  async transaction<T>(work: (queries: Queries) => Promise<T>): Promise<T> {
+    return this.#watched(this.#transact(await this.#ready(), work));
+  }
+
+  /** The schema's version, or 0 if there is none. Changes nothing. */
+  async version(): Promise<number> {
+    return versionIn(queriesOn(await this.#pool()));
+  }
+
+  /** A connection outside the pool, which listens on this channel. */
+  async listen(channel: string): Promise<Client> {
+    const client = newClient(await this.#url());
+    try {
+      await client.connect();
+      await client.query(`listen ${client.escapeIdentifier(channel)}`);
+      return client;
+    } catch (thrown) {
+      client.end().catch(() => {});
+      return away(thrown);
+    }
+  }
+
+  async close(): Promise<void> {
+    if (this.#closed) return;
+    this.#closed = true;
+    await this.#open?.pool.end();
+  }
+
+  /** The database that comes back may be an empty one, or have a new password. */
+  #watched<T>(work: Promise<T>): Promise<T> {
+    return work.catch((thrown) => {
+      if (thrown instanceof DatabaseAway) this.#migrated = undefined;
+      throw thrown;
+    });
+  }
+
+  #ready(): Promise<Pool> {
+    return this.#migrated ??= this.#pool().then(async (pool) => {
+      await migrate(queriesOn(pool), (work) => this.#transact(pool, work));
+      return pool;
+    }).catch((thrown) => {
+      this.#migrated = undefined;
+      throw thrown;
+    });
+  }
+
+  async #pool(): Promise<Pool> {
+    const url = await this.#url();
+    if (this.#closed) away("it has been closed");
+    if (this.#open?.url === url) return this.#open.pool;
+    const pool = newPool(url);
+    this.#open?.pool.end().catch(() => {});
+    this.#open = { url, pool };
+    return pool;
+  }
+
+  async #transact<T>(pool: Pool, work: (queries: Queries) => Promise<T>): Promise<T> {
+    const client = await pool.connect().catch(away);
+    const queries = queriesOn(client);
+    try {
+      await queries.query("begin");
+      const result = await work(queries);
+      await queries.query("commit");
+      client.release();
+      return result;
+    } catch (thrown) {
+      // Ending the connection rolls back, even when the server no longer answers.
+      client.release(true);
+      throw thrown;
+    }
+  }
+}
+
+/** The database that `[state] postgres` names, which must be set. */
+export function openDatabase(project: Project): Database {
+  const { postgres } = project.config.state!;
+  const secret = secretNamed(postgres);
+  return new Database(async () => {
+    if (secret === undefined) return postgres;
+    await (await import("../../project/fetch_secret.ts")).fetchSecrets([secret], project);
+    return projectSecret(secret, project);
+  });
+}
