@@ -1,8 +1,10 @@
 /** Runs the reference's examples as they are written, and compares them with what the pages show. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { cliEnv, outputOf } from "../support/cli.ts";
-import { REPO, tempProject } from "../support/project.ts";
+import { execute, loadManifest, tokenizeTemplate } from "../../mod.ts";
+import { cli, cliEnv, outputOf } from "../support/cli.ts";
+import { commandToml } from "../support/manifests.ts";
+import { libraryProject, REPO, tempProject } from "../support/project.ts";
 import { BLOCKS } from "./blocks.ts";
 
 const blocksOn = (name: string) =>
@@ -32,4 +34,79 @@ Deno.test("the program on the compatibility page prints what the page shows", as
     stderr: "piped",
   }).spawn());
   assert.equal(stdout, block("compatibility", "refused: invalid"), stderr);
+});
+
+Deno.test("the dry run on the commands page builds the command that the page shows", async () => {
+  using project = tempProject(filesOf(block("commands", "# tools/recent_commits")));
+  const [, ...args] = tokenizeTemplate(block("commands", "toolclad test").trim());
+  const { json } = await cli(project, [...args, "--json"]);
+  assert.equal(json.command, block("commands", "git log --max-count").trim());
+});
+
+Deno.test("a misspelt key gives the error that the manifest page shows", async () => {
+  const misspelt = block("manifest", "[args.target]").replace("required", "requird");
+  using project = tempProject(filesOf(misspelt));
+  const { stderr } = await cli(project, ["test", "tools/whois_lookup.clad.toml"]);
+  assert.equal(stderr.replace(project.dir, "/srv/agent"), `Error: ${block("manifest", "requird")}`);
+});
+
+/** The envelope of a tool that prints `printed`, and has `fragment` after its `[output]` line. */
+async function reading(printed: string | Uint8Array, fragment: string) {
+  using project = libraryProject({ printed });
+  const toml = commandToml(["cat", project.path("printed")], { output: fragment });
+  return await execute(loadManifest(project.write("a.clad.toml", toml)), {});
+}
+
+Deno.test("the samples of output are read as the pages say", async () => {
+  const xml = '<scan by="a"><port id="22">ssh</port><port id="80"/></scan>';
+  const scan = await reading(xml, 'format = "xml"');
+  assert.deepEqual(scan.results, JSON.parse(block("output", '"@by"')));
+
+  const unit = await reading(block("formats", "Id=web.service"), 'format = "keyvalue"');
+  assert.deepEqual(unit.results, { Id: "web.service", ActiveState: "failed" });
+
+  const encoding = block("output", "windows-1252").replace("[output]\n", "");
+  const prices = await reading(new Uint8Array([0x61, 0x0a, 0x80, 0x0a]), encoding);
+  assert.deepEqual(prices.results, { parsed_output: [{ a: "€" }] });
+
+  const signs = `format = "json"\n${block("output", "[[output.fail_when]]")}`;
+  assert.equal((await reading('{"errors": ["no"]}', signs)).error, "the query was rejected");
+  assert.equal((await reading('{"errors": []}', signs)).status, "success");
+});
+
+Deno.test("each example of select gives what its note says", async () => {
+  const select = block("output", "to_number(size)").split("\n").map((line) =>
+    line.split(/ {3,}/)[0]
+  );
+  const rows = [
+    ["jsonl", '{"type":"match","data":{"path":{"text":"a"}}}\n{"type":"end"}', {
+      parsed_output: ["a"],
+    }],
+    ["xml", '<scan><port id="22"/><port id="80"/></scan>', { ports: ["22", "80"] }],
+    ["csv", "size\n999\n1001\n", { parsed_output: [{ size: "1001" }] }],
+  ];
+  for (const [index, [format, printed, expected]] of rows.entries()) {
+    const fragment = `format = "${format}"\nselect = ${JSON.stringify(select[index])}`;
+    assert.deepEqual((await reading(printed, fragment)).results, expected);
+  }
+});
+
+Deno.test("the token file on the callers page is read", async () => {
+  using project = tempProject();
+  project.write("tokens.toml", block("callers", "[tokens]"), 0o600);
+  const { stdout } = await cli(project, ["token", "list"]);
+  assert.match(stdout, /scanner[^]*reporter|reporter[^]*scanner/);
+});
+
+Deno.test("the inventory on the hosts page imports as the hosts that the page shows", async () => {
+  using project = tempProject({
+    "inventory.ini": block("hosts", "[all:vars]"),
+    "toolclad.toml": "",
+  });
+  await cli(project, ["import", "hosts", "inventory.ini"]);
+  const hostsIn = (text: string) => text.match(/^\[hosts\.\w+\]\nuser = .*/gm)!.sort();
+  assert.deepEqual(
+    hostsIn(Deno.readTextFileSync(project.path("toolclad.toml"))),
+    hostsIn(block("hosts", "[host_groups.all]")),
+  );
 });
