@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { execute, loadManifest, tokenizeTemplate } from "../../mod.ts";
 import { cli, cliEnv, outputOf } from "../support/cli.ts";
-import { commandToml } from "../support/manifests.ts";
+import { argsToml, commandToml } from "../support/manifests.ts";
 import { libraryProject, REPO, tempProject } from "../support/project.ts";
 import { BLOCKS } from "./blocks.ts";
 
@@ -109,4 +109,28 @@ Deno.test("the inventory on the hosts page imports as the hosts that the page sh
     hostsIn(Deno.readTextFileSync(project.path("toolclad.toml"))),
     hostsIn(block("hosts", "[host_groups.all]")),
   );
+});
+
+Deno.test("two bad arguments give the refusal that the arguments page shows", async () => {
+  const args = argsToml({
+    target: 'type = "scope_target", scope_check = true',
+    max_rate: 'type = "integer", min = 1, max = 10000',
+  });
+  using project = tempProject({
+    "a.clad.toml": commandToml(["echo", "{target}", "{max_rate}"], { args }),
+    "scope/scope.toml": '[scope]\nallowed_domains = ["example.com", "*.example.com"]',
+  });
+  const call = ["test", "a.clad.toml", "--arg", "target=10.0.0.1", "--arg", "max_rate=0"];
+  assert.equal((await cli(project, call)).stderr, block("arguments", "2 problems"));
+});
+
+Deno.test("the fragments of a manifest on the pages load", () => {
+  const fragments = [
+    block("catalogue", "[tool.programs.dig]"),
+    block("packs-files", "[tool.sandbox]"),
+  ];
+  using project = tempProject();
+  const file = project.write("a.clad.toml", [commandToml(["dig"]), ...fragments].join("\n"));
+  const { tool } = loadManifest(file);
+  assert.deepEqual([tool.programs.dig.min_version, tool.sandbox.write], ["9.16", ["files"]]);
 });
