@@ -1,6 +1,7 @@
 /** Runs the reference's examples as they are written, and compares them with what the pages show. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { parse } from "smol-toml";
 import { execute, loadManifest, tokenizeTemplate } from "../../mod.ts";
 import { cli, cliEnv, outputOf } from "../support/cli.ts";
 import { argsToml, commandToml } from "../support/manifests.ts";
@@ -98,17 +99,16 @@ Deno.test("the token file on the callers page is read", async () => {
   assert.match(stdout, /scanner[^]*reporter|reporter[^]*scanner/);
 });
 
-Deno.test("the inventory on the hosts page imports as the hosts that the page shows", async () => {
+Deno.test("the inventory on the hosts page imports as the hosts that the page names", async () => {
   using project = tempProject({
     "inventory.ini": block("hosts", "[all:vars]"),
     "toolclad.toml": "",
   });
   await cli(project, ["import", "hosts", "inventory.ini"]);
-  const hostsIn = (text: string) => text.match(/^\[hosts\.\w+\]\nuser = .*/gm)!.sort();
-  assert.deepEqual(
-    hostsIn(Deno.readTextFileSync(project.path("toolclad.toml"))),
-    hostsIn(block("hosts", "[host_groups.all]")),
-  );
+  const { hosts, host_groups } = parse(Deno.readTextFileSync(project.path("toolclad.toml")));
+  const users = Object.entries(hosts).map(([name, { user }]) => `${user}@${name}`);
+  assert.deepEqual(users.sort(), ["deploy@db1", "deploy@web1", "deploy@web2"]);
+  assert.deepEqual(Object.keys(host_groups).sort(), ["all", "db", "web"]);
 });
 
 Deno.test("two bad arguments give the refusal that the arguments page shows", async () => {
