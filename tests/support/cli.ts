@@ -7,9 +7,9 @@ export const TOOLCLAD: string[] = JSON.parse(Deno.env.get("TOOLCLAD_TEST_COMMAND
 
 type Options = { env?: Record<string, string>; stdin?: string; cwd?: string };
 
-/** The whole environment of a toolclad under test. A built one gets nothing of ours. */
+/** The whole environment of a toolclad under test. Only Deno gets anything of ours: its cache. */
 export function cliEnv(project: TempProject, extra: Record<string, string> = {}) {
-  const inherited = Deno.env.has("TOOLCLAD_TEST_COMMAND") ? [] : ["HOME", "DENO_DIR"];
+  const inherited = TOOLCLAD[0] === Deno.execPath() ? ["HOME", "DENO_DIR"] : [];
   const kept = inherited.filter((name) => Deno.env.has(name)).map((n) => [n, Deno.env.get(n)!]);
   return {
     ...Object.fromEntries(kept),

@@ -29,8 +29,19 @@ export function mockServer(handler: Handler = () => new Response("ok")) {
   };
 }
 
-/** A loopback port that was free a moment ago. */
+/**
+ * A free loopback port that no other test will take. It is below those that the system hands out,
+ * and this process claims it by holding the odd port above it until it ends.
+ */
 export function freePort() {
-  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  return listener.addr.port;
+  while (true) {
+    const port = 20_000 + 2 * Math.floor(Math.random() * 5000);
+    try {
+      Deno.listen({ hostname: "127.0.0.1", port: port + 1 });
+      Deno.listen({ hostname: "127.0.0.1", port }).close();
+      return port;
+    } catch (error) {
+      if (!(error instanceof Deno.errors.AddrInUse)) throw error;
+    }
+  }
 }

@@ -5,9 +5,9 @@
 import { basename, dirname, isAbsolute, join, relative } from "node:path";
 import { REPO } from "./project.ts";
 
-/** Large, and not needed to run toolclad. */
+/** Not needed to run toolclad. These are large, and Deno's lock files come and go. */
 const LEFT_OUT =
-  /^(?:\.git|dist|node_modules\/\.deno\/(?:@octokit|@esbuild|@deno|deno@|typescript@).*)$/;
+  /^(?:\.git|dist|node_modules\/\.deno\/(?:\.|@octokit|@esbuild|@deno|deno@|typescript@).*)$/;
 
 const copies = new Map<string, string>();
 

@@ -1,18 +1,17 @@
 /**
  * Builds the npm package and the binary, runs `tests/e2e` against each as a user would have it, and
- * then `tests/builds`. With `--online` the binary is the regular one, not the offline fallback.
+ * `tests/builds`; or only the files that are named. With `--online` the binary is the regular one,
+ * not the offline fallback.
  */
 import { join } from "node:path";
-import { fail, inRepo, succeeds } from "./build/repo.ts";
-import { which } from "./build/which.ts";
+import { fail, inRepo, succeeds } from "../build/repo.ts";
+import { which } from "../build/which.ts";
+import { runTestFiles, type TestFile, testFilesIn } from "./files.ts";
+import { openStage } from "./stage.ts";
 
 const deno = Deno.execPath();
 const node = which("node") ?? fail("Node is not on the PATH");
-const stage = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "toolclad-builds-" }));
-addEventListener("unload", () => Deno.removeSync(stage, { recursive: true }));
-// Some tests run the builds as an ordinary user.
-Deno.chmodSync(stage, 0o755);
-Deno.umask(0o022);
+const stage = openStage();
 
 function folder(name: string): string {
   Deno.mkdirSync(join(stage, name));
@@ -23,9 +22,9 @@ async function step(argv: string[], cwd: string = inRepo()): Promise<void> {
   if (!await succeeds(argv, { cwd })) fail(`${argv.join(" ")} failed`);
 }
 
-function suite(title: string, dir: string, env: Record<string, string>): Promise<boolean> {
-  console.log(`\n== ${title}`);
-  return succeeds([deno, "test", "-A", "--no-check", dir], { cwd: inRepo(), env });
+function endToEnd(build: string, command: string[]): TestFile[] {
+  const env = { TOOLCLAD_TEST_COMMAND: JSON.stringify(command) };
+  return testFilesIn("tests/e2e").map((path) => ({ path, build, env }));
 }
 
 await step([deno, "task", "build:npm"]);
@@ -41,11 +40,10 @@ await step([deno, "task", "compile", ...mode, "--out", release]);
 const binary = join(folder("alone"), "toolclad");
 Deno.copyFileSync(join(release, "toolclad"), binary);
 
-const passed = [
-  await suite("the npm package", "tests/e2e", {
-    TOOLCLAD_TEST_COMMAND: JSON.stringify([node, join(consumer, "node_modules/.bin/toolclad")]),
-  }),
-  await suite("the binary", "tests/e2e", { TOOLCLAD_TEST_COMMAND: JSON.stringify([binary]) }),
-  await suite("packaging", "tests/builds", { TOOLCLAD_TEST_BUILDS: stage }),
-];
-Deno.exit(passed.every(Boolean) ? 0 : 1);
+const named = Deno.args.filter((word) => word !== "--online").flatMap(testFilesIn);
+const files = [
+  ...testFilesIn("tests/builds").map((path) => ({ path, env: { TOOLCLAD_TEST_BUILDS: stage } })),
+  ...endToEnd("the npm package", [node, join(consumer, "node_modules/.bin/toolclad")]),
+  ...endToEnd("the binary", [binary]),
+].filter(({ path }) => named.length === 0 || named.includes(path));
+Deno.exit(await runTestFiles(files) ? 0 : 1);
