@@ -159,6 +159,13 @@ Deno.test("each library is imported in one file", () => {
   assert.deepEqual([...users].filter(([, files]) => files.size > 1), []);
 });
 
+Deno.test("no export is assigned later, since the npm build copies their values", () => {
+  assert.deepEqual(
+    SOURCES.filter(({ code }) => /^export (let|var) /m.test(code)).map(({ name }) => name),
+    [],
+  );
+});
+
 Deno.test("the version is the package's", () => {
   assert.equal(VERSION, JSON.parse(Deno.readTextFileSync(join(REPO, "deno.json"))).version);
 });

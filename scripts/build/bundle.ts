@@ -3,7 +3,7 @@ import { build, type BuildOptions, type Metafile, type Plugin, transform } from 
 import { basename, join } from "node:path";
 
 import { addCodeCache } from "./code_cache.ts";
-import { hotPath } from "./hot_path.ts";
+import { hotOutputs, hotPath } from "./hot_path.ts";
 import { LATE_MODULES, requireLateModules } from "./late_modules.ts";
 import { emptyDir, inRepo } from "./repo.ts";
 import { LATE_PACKAGES, LATE_REQUIRE, lateFile, type Runtime, substitutes } from "./substitutes.ts";
@@ -47,6 +47,21 @@ function options(runtime: Runtime, entryPoints: Record<string, string>, plugins:
   } satisfies BuildOptions;
 }
 
+/**
+ * Exports values in place of esbuild's getters, which are slow to make and to call. An export that
+ * is assigned later would go stale, so the architecture test forbids `export let`.
+ */
+function exportValues(code: string): string {
+  return code.replace(/\bexport\{([^}]*)\};\n$/, (_, names: string) => {
+    return `module.exports={__esModule:true,${names.replace(/([\w$]+) as ([\w$]+)/g, "$2:$1")}};`;
+  });
+}
+
+/** esbuild would copy every member of a built-in module to give it a default export. */
+function withWholeBuiltIns(code: string): string {
+  return code.replace(/\bimport ([\w$]+) from("node:[\w/]+");/g, "var $1=require($2);");
+}
+
 /** Node starts faster on CommonJS, but esbuild splits only ES modules. */
 async function toCommonJs(code: string): Promise<string> {
   // An application that bundles the package as an ES module has neither `__filename` nor `require`.
@@ -81,11 +96,12 @@ export async function bundleEntries(
   plugins: Plugin[] = [],
 ): Promise<Metafile> {
   const { outputFiles, metafile } = await build(options(runtime, entries, plugins));
+  const hot = hotOutputs(metafile).map((path) => basename(path));
   for (const { path, text } of outputFiles) {
     const name = basename(path);
     const isProgram = Object.hasOwn(entries, basename(name, ".js")) && name !== "old_runtime.js";
     const code = runtime === "node"
-      ? await toCommonJs(text)
+      ? await toCommonJs(hot.includes(name) ? withWholeBuiltIns(exportValues(text)) : text)
       : runtime === "deno"
       ? forDeno(text, isProgram)
       : text;

@@ -1,39 +1,60 @@
 /**
- * Compiling takes a third of a plain run on Node. So the package holds V8's compiled form of that
- * code, recorded from one real run. V8 ignores it on any other version of Node. Of the source
- * V8 checks only the length, so the cache is named by a digest: an edited bundle finds none.
+ * Compiling would take half of a plain run on Node. So the package holds V8's compiled form of that
+ * code, recorded from one real run. V8 ignores it on any other version of Node. Of the source V8
+ * checks only the length, so the cache starts with a copy of it: an edited bundle does not match.
  */
 import type { Metafile } from "esbuild";
 import { basename, join } from "node:path";
+import { hotOutputs } from "./hot_path.ts";
 import { which } from "./which.ts";
 
 const WARM_UP = `[tool]
 name = "echo"
+version = "1.0.0"
+description = "Prints a word"
 binary = "echo"
+timeout_seconds = 10
 [args.word]
 type = "string"
+required = true
 [command]
 exec = ["echo", "{word}"]
 [output]
+format = "text"
 `;
 
-/** Loads `chunk` as `require` would, but from the cache, and then goes on as `rest` does. */
-function launcher(chunk: string, rest: string): string {
+/** Loads `files` as `require` would, but as one script from the cache. Then goes on as `rest` does. */
+function launcher(files: string[], rest: string): string {
   return `"use strict";
 {
   const { readFileSync } = require("node:fs");
-  const filename = require("node:path").join(__dirname, "${chunk}");
-  const source = "(function (exports, require, module, __filename, __dirname) {" +
-    readFileSync(filename, "utf8") + "\\n})";
-  const digest = require("node:crypto").createHash("sha256").update(source).digest("hex");
-  const cacheFile = __dirname + "/cli." + digest.slice(0, 32) + ".v8cache";
+  const { join } = require("node:path");
+  const names = ${JSON.stringify(files.map((file) => `./${basename(file)}`))};
+  const head = Buffer.from("(function (exports, require, module, __filename, __dirname) {");
+  const source = Buffer.concat([
+    Buffer.from("["),
+    ...names.flatMap((name) => [head, readFileSync(join(__dirname, name)), Buffer.from("\\n}),")]),
+    Buffer.from("]"),
+  ]);
+  const cacheFile = join(__dirname, "cli.v8cache");
   let cachedData;
-  try { cachedData = readFileSync(cacheFile); } catch {}
-  const script = new (require("node:vm").Script)(source, { filename, cachedData });
-  const loaded = require.cache[filename] = new module.constructor(filename, module);
-  script.runInThisContext()(loaded.exports, require, loaded, filename, __dirname);
-  Object.assign(loaded, { filename, loaded: true });
-  Object.assign(module, { script, cacheFile });
+  try {
+    const kept = readFileSync(cacheFile);
+    if (source.equals(kept.subarray(0, source.length))) cachedData = kept.subarray(source.length);
+  } catch {}
+  const script = new (require("node:vm").Script)(source.toString(), { filename: __filename, cachedData });
+  const loaded = new Map();
+  const requireFile = require;
+  require = Object.assign((name) => loaded.get(name) ?? requireFile(name), requireFile);
+  script.runInThisContext().forEach((define, index) => {
+    const filename = join(__dirname, names[index]);
+    const part = require.cache[filename] = new module.constructor(filename, module);
+    define(part.exports, require, part, filename, __dirname);
+    Object.assign(part, { filename, loaded: true });
+    loaded.set(names[index], part.exports);
+  });
+  module.saveCache = () =>
+    require("node:fs").writeFileSync(cacheFile, Buffer.concat([source, script.createCachedData()]));
 }
 ${rest}`;
 }
@@ -44,9 +65,9 @@ async function record(cli: string): Promise<void> {
   if (!node) return;
   const cwd = Deno.makeTempDirSync({ prefix: "toolclad-build-" });
   Deno.writeTextFileSync(join(cwd, "echo.clad.toml"), WARM_UP);
+  Deno.writeTextFileSync(join(cwd, "toolclad.toml"), "");
   const script = `const [, cli] = process.argv;
-    process.on("exit", (code) => code || require("node:fs").writeFileSync(
-      require.cache[cli].cacheFile, require.cache[cli].script.createCachedData()));
+    process.on("exit", (code) => code || require.cache[cli].saveCache());
     require(cli);`;
   const args = ["-e", script, Deno.realPathSync(cli), "run", "echo.clad.toml", "--arg", "word=hi"];
   const env = { TOOLCLAD_EVIDENCE_DIR: join(cwd, "evidence") };
@@ -57,9 +78,7 @@ async function record(cli: string): Promise<void> {
   Deno.removeSync(cwd, { recursive: true });
 }
 
-export async function addCodeCache(cli: string, { outputs }: Metafile): Promise<void> {
-  const [chunk] = Object.entries(outputs)
-    .find(([, { inputs }]) => inputs["src/pipeline/call.ts"]?.bytesInOutput)!;
-  Deno.writeTextFileSync(cli, launcher(basename(chunk), Deno.readTextFileSync(cli)));
+export async function addCodeCache(cli: string, metafile: Metafile): Promise<void> {
+  Deno.writeTextFileSync(cli, launcher(hotOutputs(metafile), Deno.readTextFileSync(cli)));
   await record(cli);
 }

@@ -73,3 +73,18 @@ export function hotPath(survey: Metafile, late: string[]): Plugin {
     },
   };
 }
+
+/** The files that the CLI loads for a plain run, each after those that it imports. */
+export function hotOutputs({ outputs }: Metafile): string[] {
+  const ordered = new Set<string>();
+  function add(path: string): void {
+    for (const { kind, external, path: imported } of outputs[path]!.imports) {
+      if (kind !== "dynamic-import" && !external) add(imported);
+    }
+    ordered.add(path);
+  }
+  for (const [path, { entryPoint }] of Object.entries(outputs)) {
+    if (entryPoint?.startsWith("hot:")) add(path);
+  }
+  return [...ordered];
+}
