@@ -1,12 +1,10 @@
-import { sha256 } from "@noble/hashes/sha2.js";
-import { bytesToHex } from "@noble/hashes/utils.js";
-import { toBytes } from "./bytes.ts";
 import { attempt } from "./deno_errors.ts";
 import { files } from "./deno_files.ts";
 import { kill, spawn } from "./deno_spawn.ts";
 import type { Platform } from "./interface.ts";
 import { hashesInSteps, hashInSteps } from "./pace.ts";
 import { batchedRandomHex } from "./random.ts";
+import { bytesToHex, smallSha256 } from "./small_hash.ts";
 import { createStdio } from "./stdio.ts";
 import { tempDirFrom } from "./temp_dir.ts";
 
@@ -63,9 +61,9 @@ export const platform: Platform = {
   resolveTxt: async (name) => (await import("./dns.ts")).resolveTxt(name),
   fetch: async (url, options) =>
     (await import("./deno_fetch.ts")).denoFetch(platform, url, options),
-  sha256: (data) => bytesToHex(sha256(toBytes(data))),
+  sha256: smallSha256,
   async sha256Async(data) {
-    if (data.length < WEB_CRYPTO_BYTES) return bytesToHex(sha256(data));
+    if (data.length < WEB_CRYPTO_BYTES) return smallSha256(data);
     if (hashesInSteps(data)) {
       return await hashInSteps(platform.nodeCrypto().createHash("sha256"), data);
     }

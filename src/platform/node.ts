@@ -1,27 +1,19 @@
-import nodeCrypto from "node:crypto";
 import fs from "node:fs";
 import { isatty } from "node:tty";
 import { plainBytes } from "./bytes.ts";
 import type { Platform } from "./interface.ts";
+import { cryptography } from "./node_crypto.ts";
 import { attempt } from "./node_errors.ts";
 import { files } from "./node_files.ts";
 import { kill, spawn } from "./node_spawn.ts";
-import { hashesInSteps, hashInSteps } from "./pace.ts";
-import { batchedRandomHex } from "./random.ts";
 import { createStdio } from "./stdio.ts";
 import { tempDirFrom } from "./temp_dir.ts";
 
-/** Beneath this size, hashing holds the event loop for about a millisecond at most. */
-const WEB_CRYPTO_BYTES = 512 * 1024;
 const DESCRIPTORS = { stdin: 0, stdout: 1, stderr: 2 };
 const os = process.platform === "win32" ? "windows" : process.platform;
 
 function env(name: string): string | undefined {
   return Object.hasOwn(process.env, name) ? process.env[name] : undefined;
-}
-
-function sha256(data: Uint8Array | string): string {
-  return nodeCrypto.createHash("sha256").update(data).digest("hex");
 }
 
 function read(): Promise<Uint8Array | undefined> {
@@ -69,13 +61,7 @@ export const platform: Platform = {
   resolveTxt: async (name) => (await import("./dns.ts")).resolveTxt(name),
   fetch: async (url, options) =>
     (await import("./node_fetch.ts")).nodeFetch(platform, url, options),
-  sha256,
-  async sha256Async(data) {
-    if (data.length < WEB_CRYPTO_BYTES) return sha256(data);
-    if (hashesInSteps(data)) return await hashInSteps(nodeCrypto.createHash("sha256"), data);
-    return Buffer.from(await nodeCrypto.webcrypto.subtle.digest("SHA-256", data)).toString("hex");
-  },
-  randomHex: batchedRandomHex((bytes) => nodeCrypto.randomBytes(bytes).toString("hex")),
+  ...cryptography,
   async keepMemorySmall() {
     const { setFlagsFromString } = await import("node:v8");
     // Node forks to start a program, in time that grows with its memory, and optimising Cedar's
@@ -83,5 +69,4 @@ export const platform: Platform = {
     setFlagsFromString("--no-wasm-dynamic-tiering");
     setFlagsFromString("--no-wasm-tier-up");
   },
-  nodeCrypto: () => nodeCrypto,
 };
