@@ -17,6 +17,7 @@ const FLAGS = {
   after: { value: "SEQ", help: "list --follow: start after this record" },
   key: { value: "FILE", multiple: true, help: "verify: require signatures by this public key" },
   head: { value: "HEAD", multiple: true, help: "verify: require this head, printed earlier" },
+  ignore: { value: "CHAIN", multiple: true, help: "verify, prune: accept this chain's fault" },
   "older-than": { value: "AGE", help: "prune: an age such as 90d (s, m, h, d or w)" },
 } as const;
 
@@ -44,13 +45,13 @@ const ACTIONS = new Map<string, Action>(Object.entries(
     verify: {
       usage: "evidence verify [BUNDLE] [--key FILE] [--head HEAD]",
       words: [0, 1],
-      flags: ["key", "head"],
+      flags: ["key", "head", "ignore"],
       run: verify,
     },
     prune: {
       usage: "evidence prune --older-than AGE",
       words: [0, 0],
-      flags: ["older-than"],
+      flags: ["older-than", "ignore"],
       run: prune,
     },
     export: { usage: "evidence export BUNDLE", words: [1, 1], flags: [], run: exportTo },

@@ -6,6 +6,7 @@ import { platform } from "../platform/mod.ts";
 import type { Gate } from "../policy/gate.ts";
 import { ARG_FLAGS, callArgs } from "./call_args.ts";
 import { type Command, EXIT, type Input } from "./command.ts";
+import { withLedgerCopy } from "./ledger_copy.ts";
 import { hostsGiven, ON_FLAG } from "./on.ts";
 import { OPERATOR_FLAGS, PRINCIPAL_FLAG, TOOLS_FLAG } from "./operator.ts";
 import { printEnvelope } from "./print.ts";
@@ -66,14 +67,16 @@ const command: Command = {
       approver: await gateFor(input),
       onStart: () => stopShowing = showElapsed(operation.name),
     });
-    const envelope = await callTool(operation, args, context).finally(() => {
-      stopShowing();
-      return workplace.runners.close();
-    }) as Envelope;
-    if (!printEnvelope(envelope, 2)) return EXIT.toolFailed;
-    return envelope.status === "success" || envelope.status === "delegation_preview"
-      ? EXIT.ok
-      : EXIT.toolFailed;
+    return withLedgerCopy(snapshot.project, async () => {
+      const envelope = await callTool(operation, args, context).finally(() => {
+        stopShowing();
+        return workplace.runners.close();
+      }) as Envelope;
+      if (!printEnvelope(envelope, 2)) return EXIT.toolFailed;
+      return envelope.status === "success" || envelope.status === "delegation_preview"
+        ? EXIT.ok
+        : EXIT.toolFailed;
+    });
   },
 };
 

@@ -10,6 +10,7 @@ import { newContext, type Workplace, workplaceOf } from "../pipeline/context.ts"
 import { platform } from "../platform/mod.ts";
 import type { RawArgs } from "../toolbox/types.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
+import { withLedgerCopy } from "./ledger_copy.ts";
 import { OPERATOR_FLAGS, PRINCIPAL_FLAG, TOOLS_FLAG } from "./operator.ts";
 import { printEnvelope, printError, terminalJson } from "./print.ts";
 import { loadTarget, type Target } from "./target.ts";
@@ -104,11 +105,10 @@ const command: Command = {
     const target = await loadTarget(input, { ledger: true });
     requireStateful(target);
     const workplace = workplaceOf(target.snapshot);
-    try {
-      return await converse(target, workplace, input);
-    } finally {
-      await workplace.runners.close();
-    }
+    return withLedgerCopy(
+      target.snapshot.project,
+      () => converse(target, workplace, input).finally(() => workplace.runners.close()),
+    );
   },
 };
 

@@ -7,6 +7,7 @@ import { type Snapshot, snapshotOf, type SnapshotOptions } from "../project/snap
 import { verifierFor } from "../signing/required.ts";
 import { readManifest, verified } from "../toolbox/load_file.ts";
 import { type Input, usageError } from "./command.ts";
+import { withLedgerCopy } from "./ledger_copy.ts";
 import { openCliToolbox, operatorOptions } from "./operator.ts";
 import { warn } from "./print.ts";
 
@@ -29,7 +30,7 @@ async function recorded<Found>(
     return find();
   } catch (thrown) {
     const context = newContext(workplaceOf(snapshot), { principal: input.text("principal") });
-    throw await refuse(thrown, tool, undefined, context);
+    throw await withLedgerCopy(snapshot.project, () => refuse(thrown, tool, undefined, context));
   }
 }
 

@@ -6,7 +6,7 @@ import { quoted } from "../core/text.ts";
 import type { Chain } from "./chain.ts";
 import type { HostFacts } from "./entries.ts";
 import type { LedgerRecord } from "./record.ts";
-import { walkLedger } from "./walk.ts";
+import { type Walk, walkLedger } from "./walk.ts";
 
 /** `unfinished` is a call that is still running, or whose toolclad was killed. */
 export const CALL_STATUSES: readonly string[] = [...STATUSES, "refused", "unfinished"];
@@ -23,6 +23,9 @@ export interface Call extends Omit<HostFacts, "sudo"> {
   readonly principal: string | null;
   readonly status: string;
   readonly approver?: string;
+  /** With shared state: the chain that holds it, and the machine that writes that chain. */
+  readonly chain?: string;
+  readonly replica?: string;
 }
 
 export interface CallFilter {
@@ -35,6 +38,22 @@ export interface CallFilter {
   readonly since?: string | undefined;
   readonly until?: string | undefined;
   readonly limit: number;
+}
+
+/** Checks the two parts of a filter that the command line and the console read alike. */
+export function statusAndLimit(
+  status: string | undefined,
+  limit: string,
+  most: number,
+  refuse: (name: string, rule: string) => never,
+): Pick<CallFilter, "status" | "limit"> {
+  if (status !== undefined && !CALL_STATUSES.includes(status)) {
+    refuse("status", `one of ${CALL_STATUSES.join(", ")}`);
+  }
+  if (!/^[1-9]\d*$/.test(limit) || Number(limit) > most) {
+    refuse("limit", most < Infinity ? `a number from 1 to ${most}` : "a whole number above 0");
+  }
+  return { status, limit: Number(limit) };
 }
 
 export function isCallRecord(record: LedgerRecord): record is CallRecord {
@@ -61,11 +80,30 @@ function matches(call: Call, filter: CallFilter): boolean {
 }
 
 /** The newest calls that match, oldest first, and how many match in all. */
-export async function listCalls(
+export interface Listed {
+  readonly calls: Call[];
+  readonly total: number;
+}
+
+/** Every record of one call. */
+export interface Found {
+  readonly call: Call | undefined;
+  readonly records: CallRecord[];
+  readonly chain: Chain;
+}
+
+export function listCalls(
   root: string,
   filter: CallFilter,
   signal?: AbortSignal,
-): Promise<{ calls: Call[]; total: number; chain: Chain }> {
+): Promise<Listed & { chain: Chain }> {
+  return listInChain((visit) => walkLedger(root, visit, signal), filter);
+}
+
+export async function listInChain(
+  walk: Walk,
+  filter: CallFilter,
+): Promise<Listed & { chain: Chain }> {
   const running = new Map<string, Call>();
   let calls: Call[] = [];
   let total = 0;
@@ -75,7 +113,7 @@ export async function listCalls(
     total++;
     if (calls.push(call) > 2 * filter.limit) calls = newest();
   };
-  const chain = await walkLedger(root, (record) => {
+  const chain = await walk((record) => {
     if (!isCallRecord(record)) return;
     const begun = running.get(record.scan_id);
     if (record.kind === "intent") {
@@ -85,21 +123,26 @@ export async function listCalls(
       running.delete(record.scan_id);
       keep(advance(begun, record));
     }
-  }, signal);
+  });
   running.forEach(keep);
   return { calls: newest(), total, chain };
 }
 
-/** Every record of one call. */
-export async function findCall(
-  root: string,
-  scanId: string,
-  signal?: AbortSignal,
-): Promise<{ call: Call | undefined; records: CallRecord[]; chain: Chain }> {
+export function findCall(root: string, scanId: string, signal?: AbortSignal): Promise<Found> {
+  return findInChain((visit) => walkLedger(root, visit, signal), scanId);
+}
+
+export async function findInChain(walk: Walk, scanId: string): Promise<Found> {
   const records: CallRecord[] = [];
-  const chain = await walkLedger(root, (record) => {
+  const chain = await walk((record) => {
     if (isCallRecord(record) && namesCall(scanId, record.scan_id)) records.push(record);
-  }, signal);
+  });
+  requireOneCall(scanId, records);
+  return { call: records.reduce<Call | undefined>(advance, undefined), records, chain };
+}
+
+/** A short id may fit more than one call. */
+export function requireOneCall(scanId: string, records: readonly CallRecord[]): void {
   const ids = [...new Set(records.map(({ scan_id }) => scan_id))];
   if (ids.length > 1) {
     throw new ToolCladError(
@@ -107,5 +150,4 @@ export async function findCall(
       `${quoted(scanId)} names several calls: ${ids.map(quoted).join(", ")}`,
     );
   }
-  return { call: records.reduce<Call | undefined>(advance, undefined), records, chain };
 }

@@ -17,7 +17,9 @@ export interface Fault {
     | "output_removed"
     | "output_path"
     | "signature"
-    | "head";
+    | "head"
+    | "missing"
+    | "cut";
   /** The record that it concerns. */
   readonly seq: number;
   readonly message: string;
@@ -48,8 +50,21 @@ function removal(from: number, to: number, where: string): Fault {
   return { kind: "removed", seq: from, message: `${which} removed (${where})` };
 }
 
+function faultAt(kind: Fault["kind"], seq: number, what: string, where: string): Fault {
+  return { kind, seq, message: `record ${seq} ${what} (${where})` };
+}
+
 function late(seq: number, where: string): Fault {
-  return { kind: "reordered", seq, message: `record ${seq} is out of order (${where})` };
+  return faultAt("reordered", seq, "is out of order", where);
+}
+
+function mismatch(seq: number, where: string): Fault {
+  return faultAt("edited", seq, "was edited: it does not match its hash", where);
+}
+
+function replaced({ seq }: Head, where: string): Fault {
+  const what = `was replaced: record ${seq + 1} follows another`;
+  return faultAt("edited", Math.max(seq, 1), what, where);
 }
 
 /** Follows the chain through its files, and goes on past a break so that the rest can be read. */
@@ -83,7 +98,7 @@ export class Follower {
       const next = head.seq + 1;
       const where = (): string => `${name}, line ${number}`;
       const fail = (kind: Fault["kind"], seq: number, what: string): void =>
-        this.#fail({ kind, seq, message: `record ${seq} ${what} (${where()})` });
+        this.#fail(faultAt(kind, seq, what, where()));
 
       if (record === "torn") {
         chain.skipped++;
@@ -91,7 +106,7 @@ export class Follower {
         continue;
       }
       if (record === "edited") {
-        fail("edited", next, "was edited: it does not match its hash");
+        this.#fail(mismatch(next, where()));
         continue;
       }
       if (record.seq < next) {
@@ -108,7 +123,7 @@ export class Follower {
           fail("inserted", head.seq, "has moved: lines were added or taken out ahead of it");
         }
       } else if (record.seq === next) {
-        fail("edited", Math.max(head.seq, 1), `was replaced: record ${next} follows another`);
+        this.#fail(replaced(head, where()));
       } else if (!last) {
         this.#gaps.push({ from: next, next: record, where: where() });
         if (start === 0) cut = undefined;
@@ -116,12 +131,30 @@ export class Follower {
       else this.#fail(removal(next, record.seq - 1, where()));
 
       [last, prevEnd, afterTorn] = [record, end, false];
-      chain.head = { seq: record.seq, hash: record.hash };
-      chain.records++;
-      if (record.kind === "prune") this.#noticePrune(record);
+      this.#advance(record);
       yield [record, bytes];
     }
     if (read < size) chain.skipped++;
+  }
+
+  /** Takes the line that a copy keeps as record `seq`. A copy has no offsets and no stray lines. */
+  copied(seq: number, line: Uint8Array, where: string): LedgerRecord | undefined {
+    const { head } = this.chain;
+    const record = readRecord(line);
+    if (typeof record === "string") return void this.#fail(mismatch(seq, where));
+    if (record.seq !== seq) return void this.#fail(late(record.seq, where));
+    if (seq > head.seq + 1) {
+      // A line that was refused above is not missing as well.
+      if (!this.chain.fault) this.#gaps.push({ from: head.seq + 1, next: record, where });
+    } else if (!follows(record, head)) this.#fail(replaced(head, where));
+    this.#advance(record);
+    return record;
+  }
+
+  #advance(record: LedgerRecord): void {
+    this.chain.head = { seq: record.seq, hash: record.hash };
+    this.chain.records++;
+    if (record.kind === "prune") this.#noticePrune(record);
   }
 
   #fail(fault: Fault): void {

@@ -1,6 +1,6 @@
 /** Reads the records that follow a given one, and later those that have been added since. */
 import { readRecord } from "./read_record.ts";
-import type { LedgerRecord, Tail } from "./record.ts";
+import { type LedgerRecord, seqAtStart, type Tail } from "./record.ts";
 import { ledgerDir, listSegments, openSegment, readLines } from "./segments.ts";
 import { endsAt } from "./tail.ts";
 
@@ -28,6 +28,11 @@ export class RecordReader {
 
   /** The records that have not been read yet, up to this one. */
   *read(through = Infinity): Generator<LedgerRecord> {
+    for (const [record] of this.lines(through)) yield record;
+  }
+
+  /** The same records, each with the bytes of its line. */
+  *lines(through = Infinity): Generator<[LedgerRecord, Uint8Array]> {
     const segments = listSegments(this.#dir);
     for (const [index, segment] of segments.entries()) {
       if ((segments[index + 1] ?? Infinity) <= this.#seq + 1) continue;
@@ -37,12 +42,13 @@ export class RecordReader {
         const last = this.#last;
         const from = last?.segment === segment && endsAt(file, last) ? last.end : 0;
         for (const { bytes, end } of readLines(file, from, file.info().size)) {
+          if (from === 0 && seqAtStart(bytes) <= this.#seq) continue;
           const record = readRecord(bytes);
           if (typeof record === "string" || record.seq <= this.#seq) continue;
           if (record.seq > through) return;
           this.#seq = record.seq;
           this.#last = { segment, hash: record.hash, end };
-          yield record;
+          yield [record, bytes];
         }
       } finally {
         file.close();

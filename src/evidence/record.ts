@@ -72,6 +72,13 @@ export function recordBody(entry: Entry, after: Head, prevEnd: number, time = ne
     `"time":"${time.toISOString()}",${fields},"prev":"${after.hash}","prev_end":${prevEnd}`;
 }
 
+const BODY_START = new RegExp(`^\\{"ledger_version":${LEDGER_VERSION},"seq":(\\d+),`);
+
+/** The number that a line begins with, or `NaN`. It costs far less than reading the record. */
+export function seqAtStart(line: Uint8Array): number {
+  return Number(BODY_START.exec(decode(line.subarray(0, 48)))?.[1]);
+}
+
 export function signatureField(signature: string): string {
   return `,"signature":"${signature}"`;
 }

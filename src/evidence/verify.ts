@@ -7,11 +7,16 @@ import { deletedSince, Deletions } from "./reader.ts";
 import type { Head, LedgerRecord } from "./record.ts";
 import { ledgerDir, listSegments } from "./segments.ts";
 import type { SignatureCheck } from "./signatures.ts";
-import { walkLedger } from "./walk.ts";
+import { type Walk, walkLedger } from "./walk.ts";
+
+export const CHAIN_ID_LENGTH = 16;
+
+/** A saved head. Among replicas, it says whose chain it is of; one folder has only one chain. */
+export type ChainHead = Head & { readonly chain?: string };
 
 export interface VerifyOptions {
   /** Heads that were saved earlier. Each must still be in the chain. */
-  readonly heads?: readonly Head[] | undefined;
+  readonly heads?: readonly ChainHead[] | undefined;
   readonly checkSignature?: SignatureCheck | undefined;
   readonly signal?: AbortSignal | undefined;
 }
@@ -28,9 +33,14 @@ export function formatHead({ seq, hash }: Head): string {
   return `${seq}:${hash}`;
 }
 
-export function parseHead(text: string): Head | undefined {
-  const match = /^([1-9]\d{0,14}):([0-9a-f]{64})$/.exec(text);
-  return match ? { seq: Number(match[1]), hash: match[2]! } : undefined;
+export function isChainId(text: unknown): text is string {
+  return typeof text === "string" && text.length === CHAIN_ID_LENGTH && /^[0-9a-f]+$/.test(text);
+}
+
+export function parseHead(text: string): ChainHead | undefined {
+  const [, chain, seq, hash] = /^(?:(\w+):)?([1-9]\d{0,14}):([0-9a-f]{64})$/.exec(text) ?? [];
+  if (!hash || (chain !== undefined && !isChainId(chain))) return undefined;
+  return { seq: Number(seq), hash, ...chain && { chain } };
 }
 
 function checkHead(
@@ -68,25 +78,28 @@ async function checkSigned(
   return { kind: "signature", seq, message: `record ${seq} ${what}` };
 }
 
-/** One reading of the ledger. The outputs that `gone` covers are not looked for. */
-async function readOnce(root: string, gone: Deletions, options: VerifyOptions): Promise<Verdict> {
-  const { heads = [], checkSignature, signal } = options;
+/** One reading of a chain. It checks the outputs under `stored.root`, but for those that are gone. */
+export async function verifyChain(
+  walk: Walk,
+  { heads = [], checkSignature }: VerifyOptions,
+  stored?: { readonly root: string; readonly gone: Deletions },
+): Promise<Verdict> {
   const found = new Map<number, string | undefined>(heads.map(({ seq }) => [seq, undefined]));
   let outputs = 0;
   let signedFrom: number | undefined;
   let outputFault: Fault | undefined;
   let signatureFault: Fault | undefined;
 
-  const chain = await walkLedger(root, async (record, line) => {
+  const chain = await walk(async (record, line) => {
     if (found.has(record.seq)) found.set(record.seq, record.hash);
-    if (!outputFault && !gone.covers(record.seq) && hasFiles(record)) {
-      outputFault = await checkOutput(root, record);
+    if (stored && !outputFault && !stored.gone.covers(record.seq) && hasFiles(record)) {
+      outputFault = await checkOutput(stored.root, record);
       if (!outputFault) outputs++;
     }
     if (record.signature !== undefined) signedFrom ??= record.seq;
     if (!checkSignature || signedFrom === undefined || signatureFault) return;
     signatureFault = await checkSigned(record, line, checkSignature);
-  }, signal);
+  });
 
   if (checkSignature && signedFrom === undefined) {
     const message = "no record is signed; was [evidence] signing_key set?";
@@ -100,9 +113,10 @@ async function readOnce(root: string, gone: Deletions, options: VerifyOptions): 
 /** Checks the chain and every stored output under an evidence root, or in a bundle. */
 export async function verifyLedger(root: string, options: VerifyOptions = {}): Promise<Verdict> {
   const listing = (): string => listSegments(ledgerDir(root)).join();
+  const walk: Walk = (visit) => walkLedger(root, visit, options.signal);
   for (let gone = new Deletions(), round = 1;; round++) {
     const before = listing();
-    const verdict = await readOnce(root, gone, options);
+    const verdict = await verifyChain(walk, options, { root, gone });
     const { fault, records, deleted, head } = verdict;
     // A prune that is under way, or was killed, removes things ahead of the record that says so.
     const excused = fault && !gone.covers(fault.seq) && deleted.covers(fault.seq);

@@ -7,6 +7,9 @@ import { ledgerDir, listSegments, openSegment, segmentPath } from "./segments.ts
 
 export type Visitor = (record: LedgerRecord, line: Uint8Array) => void | Promise<void>;
 
+/** Shows each record of one chain to `visit`, wherever it is kept, and reports on the chain. */
+export type Walk = (visit: Visitor) => Promise<Chain>;
+
 /** Shows each record to `visit`, and reports on the chain. Stored outputs are not looked at. */
 export async function walkLedger(
   root: string,

@@ -1,115 +1,91 @@
 /** `evidence verify`, `evidence prune` and `evidence export`. */
-import { counted, quoted, visible } from "../../core/text.ts";
+import { quoted, visible } from "../../core/text.ts";
 import { bundleHead, exportBundle } from "../../evidence/bundle.ts";
 import { pruneLedger } from "../../evidence/prune.ts";
-import type { Head, PruneEntry } from "../../evidence/record.ts";
 import { loadSignatureCheck } from "../../evidence/signatures.ts";
-import { formatHead, parseHead, type Verdict, verifyLedger } from "../../evidence/verify.ts";
+import {
+  type ChainHead,
+  formatHead,
+  parseHead,
+  type Verdict,
+  verifyLedger,
+} from "../../evidence/verify.ts";
 import { platform } from "../../platform/mod.ts";
 import { resolve } from "../../platform/path.ts";
 import { EXIT, type Input, usageError } from "../command.ts";
 import { print, printJson, warn } from "../print.ts";
-import { ago, folderToRead, projectEvidence } from "./options.ts";
-
-function pruneFacts({ before, through_seq, calls, damaged_outputs }: PruneEntry): object {
-  return { before, through_seq, calls, damaged_outputs };
-}
-
-function describeDamage(outputs: number): string {
-  return outputs > 0 ? `; ${counted(outputs, "output")} had already been changed or removed` : "";
-}
-
-function describePrune({ before, through_seq, calls, damaged_outputs }: PruneEntry): string {
-  return `${counted(calls, "call")} from before ${before}, up to record ${through_seq}` +
-    describeDamage(damaged_outputs);
-}
-
-function describeSignatures({ signedFrom, records, head }: Verdict, checked: boolean): string {
-  if (signedFrom === undefined) return "none";
-  if (!checked) return "not checked; give the public key with --key";
-  return head.seq - signedFrom + 1 === records
-    ? "every record is signed by a given key"
-    : `valid from record ${signedFrom} on; the records before it are UNSIGNED`;
-}
+import { ago, projectEvidence, withEvidence } from "./options.ts";
+import {
+  describeCounts,
+  describePrune,
+  pruneFacts,
+  verdictFacts,
+  verdictLines,
+} from "./verdict.ts";
 
 function report(input: Input, folder: string, verdict: Verdict): number {
-  const { fault, records, outputs, skipped, prunes, expired, deleted, signedFrom } = verdict;
-  const checked = input.has("key");
-  // The head of a faulty ledger is not worth saving.
-  const head = fault ? null : formatHead(verdict.head);
-  if (input.json) {
-    printJson({
-      ok: !fault,
-      dir: folder,
-      fault: fault ?? null,
-      head,
-      records,
-      outputs,
-      skipped_lines: skipped,
-      signed_from: signedFrom ?? null,
-      signatures_checked: checked,
-      prunes: prunes.map((prune) => ({ seq: prune.seq, time: prune.time, ...pruneFacts(prune) })),
-      ...expired && { expired: { ...expired, too_large: deleted.alone.size } },
-    });
-  } else {
-    const intact = `${counted(records, "record")} and ${counted(outputs, "output")} verify`;
-    print(fault ? `FAILED: ${fault.message}` : `OK: ${intact} in ${visible(folder)}`);
-    for (const prune of prunes) print(`pruned: at ${prune.time}, ${describePrune(prune)}`);
-    if (expired) {
-      const { before, outputs_through, damaged_outputs } = expired;
-      const which = [
-        ...outputs_through
-          ? [`the outputs from before ${before}, up to record ${outputs_through}`]
-          : [],
-        ...deleted.alone.size > 0
-          ? [`${counted(deleted.alone.size, "output")} too large to keep`]
-          : [],
-      ].join(", and ");
-      print(`expired: ${which}${describeDamage(damaged_outputs)}`);
-    }
-    if (!fault) {
-      if (skipped > 0) {
-        print(`skipped: ${counted(skipped, "line")} of interrupted or overtaken writes`);
-      }
-      print(`signatures: ${describeSignatures(verdict, checked)}\nhead: ${head}`);
-    }
+  const { fault } = verdict;
+  const [head, checked] = [formatHead(verdict.head), input.has("key")];
+  if (input.json) printJson({ ok: !fault, dir: folder, ...verdictFacts(verdict, head, checked) });
+  else {
+    const intact = `${describeCounts(verdict)} verify in ${visible(folder)}`;
+    print(fault ? `FAILED: ${fault.message}` : `OK: ${intact}`);
+    verdictLines(verdict, head, checked).forEach(print);
   }
   return fault ? EXIT.refused : EXIT.ok;
 }
 
-function savedHead(text: string): Head {
+function savedHead(text: string): ChainHead {
   const head = parseHead(text);
   if (head) return head;
   throw usageError(`--head takes NUMBER:HASH, as 'evidence verify' prints it, not ${quoted(text)}`);
 }
 
+function refuseIgnore(input: Input): void {
+  if (!input.has("ignore")) return;
+  throw usageError("--ignore names a chain in the database, so it needs [state] and no bundle");
+}
+
 export async function verify(input: Input, [bundle]: readonly string[]): Promise<number> {
   const heads = input.all("head").map(savedHead);
-  const folder = folderToRead(input, bundle);
-  const exportedAt = bundleHead(folder);
-  if (exportedAt) heads.push(exportedAt);
   const checkSignature = input.has("key") ? await loadSignatureCheck(input.all("key")) : undefined;
-  const verdict = await verifyLedger(folder, { heads, checkSignature, signal: input.signal });
-  return report(input, folder, verdict);
+  const options = { heads, checkSignature, signal: input.signal };
+  return withEvidence(input, bundle, async ({ root, database }) => {
+    if (database) return (await import("./replicas.ts")).verifyAll(input, database, root, options);
+    refuseIgnore(input);
+    const exportedAt = bundleHead(root);
+    if (exportedAt) heads.push(exportedAt);
+    return report(input, root, await verifyLedger(root, options));
+  });
 }
 
 export async function exportTo(input: Input, [name]: readonly string[]): Promise<number> {
   const bundle = resolve(platform.cwd(), name!);
-  return report(
-    input,
-    bundle,
-    await exportBundle(projectEvidence(input).root, bundle, input.signal),
-  );
+  const { root, config } = projectEvidence(input);
+  if (config.state?.postgres !== undefined) {
+    warn("a bundle holds this machine's chain only; export on each replica for all of them");
+  }
+  return report(input, bundle, await exportBundle(root, bundle, input.signal));
 }
 
-export async function prune(input: Input): Promise<number> {
+export function prune(input: Input): Promise<number> {
   const before = ago(input.text("older-than") ?? "");
   if (!before) {
     throw usageError("prune needs --older-than with an age such as 90d (s, m, h, d or w)");
   }
-  const { root, config } = projectEvidence(input);
-  const entry = await pruneLedger(root, config, before, input.signal, warn);
-  if (input.json) printJson({ pruned: entry ? pruneFacts(entry) : null });
-  else print(entry ? `pruned ${describePrune(entry)}` : `no call in ${visible(root)} is that old`);
-  return EXIT.ok;
+  const { config } = projectEvidence(input);
+  return withEvidence(input, undefined, async ({ root, database }) => {
+    if (!database) refuseIgnore(input);
+    const { entry, dropped } = database
+      ? await (await import("./replicas.ts")).pruneAll(input, database, root, config, before)
+      : { entry: await pruneLedger(root, config, before, input.signal, warn), dropped: undefined };
+    if (input.json) printJson({ pruned: entry ? pruneFacts(entry) : null, chains: dropped });
+    else {
+      print(entry ? `pruned ${describePrune(entry)}` : `no call in ${visible(root)} is that old`);
+      for (const { chain, replica } of dropped ?? []) {
+        print(`pruned all of chain ${visible(chain)} of ${visible(replica)} from the database`);
+      }
+    }
+    return EXIT.ok;
+  });
 }

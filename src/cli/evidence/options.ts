@@ -4,6 +4,7 @@ import { platform } from "../../platform/mod.ts";
 import { resolve } from "../../platform/path.ts";
 import type { Config } from "../../project/config/keys.ts";
 import { ageMs } from "../../project/config/evidence.ts";
+import type { Database } from "../../state/postgres/database.ts";
 import { type Input, usageError } from "../command.ts";
 import { projectOf } from "../operator.ts";
 
@@ -13,9 +14,24 @@ export function projectEvidence(input: Input): { root: string; config: Config } 
   return { root: evidenceRoot(config), config };
 }
 
-/** The folder to read: the bundle that was named, else the project's evidence root. */
-export function folderToRead(input: Input, bundle: string | undefined): string {
-  return bundle === undefined ? projectEvidence(input).root : resolve(platform.cwd(), bundle);
+export interface Evidence {
+  readonly root: string;
+  /** Set if the project shares its state, so that the ledgers of all replicas are there. */
+  readonly database?: Database | undefined;
+}
+
+/** Gives `use` the bundle that was named, or else the project's evidence root and database. */
+export async function withEvidence(
+  input: Input,
+  bundle: string | undefined,
+  use: (evidence: Evidence) => Promise<number>,
+): Promise<number> {
+  if (bundle !== undefined) return use({ root: resolve(platform.cwd(), bundle) });
+  const project = projectOf(input);
+  const root = evidenceRoot(project.config);
+  if (project.config.state?.postgres === undefined) return use({ root });
+  const database = (await import("../../state/postgres/database.ts")).openDatabase(project);
+  return use({ root, database }).finally(() => database.close());
 }
 
 /** The moment that lies an age such as `90d` back. */

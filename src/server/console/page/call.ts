@@ -6,8 +6,9 @@ const textOf = (value) => typeof value === "string" ? value : JSON.stringify(val
 const pairsOf = (table = {}) =>
   Object.entries(table).map(([name, value]) => name + " = " + JSON.stringify(value)).join("\n");
 
-function storedFile({ what, text, size, cut, gone, binary }) {
+function storedFile({ what, text, size, cut, gone, binary, elsewhere }) {
   const note = gone ? "It is no longer stored."
+    : elsewhere ? "It was stored in " + elsewhere + "."
     : binary ? "It is not text (" + counted(size, "byte") + ")."
     : size === 0 ? "It is empty."
     : cut && "This is the start of " + counted(size, "byte") + ".";
@@ -24,6 +25,7 @@ function callDetails(call) {
     ["Cancelled by", all.cancelled_by],
     ["Time", when(call.time)],
     ["Where", call.host ?? call.hosts?.join(", ")],
+    ["Replica", call.replica],
     ["Part of", call.parent && callLink(call.parent, call.parent)],
     ["Arguments", pairsOf(all.args)],
     ["Policies", all.policies?.join(", ")],

@@ -5,10 +5,13 @@ const STATUSES = ${JSON.stringify(CALL_STATUSES)};
 const AGES = [["1h", "Last hour"], ["1d", "Last day"], ["7d", "Last week"], ["30d", "Last 30 days"]];
 const COLUMNS = ["Tool", "Status", "Time", "Caller", "Approved by", "Where"];
 
-function chainNote({ verifies, fault, records, outputs }) {
+function chainNote({ verifies, fault, records, outputs, chains, warnings = [] }) {
   if (!verifies) return h("p.chain.bad", h("strong", "The ledger does not verify: "), fault + ".");
-  return h("p.chain.good", h("strong", "The chain verifies: "), counted(records, "record"),
-    outputs !== undefined && " and " + counted(outputs, "stored output"), ".");
+  const verdict = chains > 1 ? "All " + chains + " chains verify: " : "The chain verifies: ";
+  return h("p.chain.good", h("strong", verdict), counted(records, "record"),
+    outputs !== undefined && " and " + counted(outputs, "stored output"),
+    outputs !== undefined && chains > 1 && " on this replica", ".",
+    warnings.map((warning) => " Note on " + warning + "."));
 }
 
 function callRow(first) {
@@ -55,7 +58,7 @@ function ledgerPage(query) {
   const blank = empty("The ledger is empty", "Each call is recorded here, whether or not it ran.");
   const table = h("table.card", { hidden: "" }, h("caption.unseen", "Calls, newest first"),
     h("thead", h("tr", COLUMNS.map((name) => h("th", { scope: "col" }, name)))), body);
-  const show = keyed(body, ({ seq }) => seq, callRow);
+  const show = keyed(body, ({ chain = "", seq }) => chain + ":" + seq, callRow);
   const apply = () => {
     history.replaceState(null, "", "#/ledger" + (String(query) && "?" + query));
     refresh();
