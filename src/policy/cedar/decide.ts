@@ -6,15 +6,24 @@ import type { PolicyFile } from "./files.ts";
 import type { LoadedPolicies } from "./loaded.ts";
 import { entityText } from "./names.ts";
 import { parsePolicies, type Policy, policySet, whereIs } from "./parse.ts";
+import { onlyWhatIsRead, type Read } from "./reads.ts";
 import { relaxedPolicies } from "./relax.ts";
-import { buildRequest } from "./request.ts";
+import { buildRequest, type CedarRequest } from "./request.ts";
 import type { PolicyDecision, PolicyQuestion } from "./types.ts";
+
+type Answer = Extract<ReturnType<Cedar["statefulIsAuthorized"]>, { type: "success" }>["response"];
 
 /** Policies that the engine holds, parsed, under the name `slot`. */
 interface Prepared {
   readonly slot: string;
   readonly policies: ReadonlyMap<string, Policy>;
+  readonly reads: ReadonlySet<Read>;
+  /** By the whole text of the request that the engine was given. */
+  readonly answers: Map<string, Answer>;
 }
+
+const MOST_ANSWERS = 512;
+const LONGEST_REMEMBERED_REQUEST = 2048;
 
 // The engine can replace a parsed set but never free one, so reloads take turns in a few slots.
 const SLOTS = 16;
@@ -37,7 +46,9 @@ function prepare(
 ): Prepared {
   let entry = prepared.get(key);
   if (!entry) {
-    entry = { policies: parsePolicies(cedar, files), slot: freeSlot() };
+    const policies = parsePolicies(cedar, files);
+    const reads = new Set([...policies.values()].flatMap(({ reads }) => reads));
+    entry = { policies, reads, answers: new Map(), slot: freeSlot() };
     const answer = cedar.preparsePolicySet(entry.slot, setOf(cedar, entry.policies));
     if (answer.type === "failure") throw new Error(answer.errors[0]?.message);
   }
@@ -50,27 +61,46 @@ function denial(policies: string[], reason: string): PolicyDecision {
   return { allowed: false, policies, reason };
 }
 
+function hasSensitiveArgs({ operation }: PolicyQuestion): boolean {
+  return allArgs(operation).some(({ definition }) => definition.sensitive);
+}
+
 /** Most of the engine's messages quote a value, not always in a form that redaction would find. */
-function causeOf(message: string, { operation }: PolicyQuestion): string {
-  const specs = allArgs(operation);
+function causeOf(message: string, question: PolicyQuestion): string {
   const quotesNoValue = /^(type error|record does not have the attribute)/.test(message);
-  if (!quotesNoValue && specs.some(({ definition }) => definition.sensitive)) {
+  if (!quotesNoValue && hasSensitiveArgs(question)) {
     return "the cause is redacted, since it may quote a sensitive argument";
   }
   return visible(message.length > 300 ? `${message.slice(0, 297)}...` : message);
 }
 
+/** The engine has no clock and no state, so it answers the same request in the same way. */
+function ask(
+  cedar: Cedar,
+  { slot, reads, answers }: Prepared,
+  whole: CedarRequest,
+  mayRemember: boolean,
+): Answer {
+  const request = onlyWhatIsRead(whole, reads);
+  const key = JSON.stringify(request);
+  const known = answers.get(key);
+  if (known) return known;
+  const answer = cedar.statefulIsAuthorized({ ...request, preparsedPolicySetId: slot });
+  if (answer.type === "failure") throw new Error(answer.errors[0]?.message);
+  if (answers.size >= MOST_ANSWERS) answers.clear();
+  if (mayRemember && key.length <= LONGEST_REMEMBERED_REQUEST) answers.set(key, answer.response);
+  return answer.response;
+}
+
 function evaluate(
   cedar: Cedar,
-  { slot, policies }: Prepared,
+  set: Prepared,
   question: PolicyQuestion,
   which = "these arguments",
 ): PolicyDecision {
   const { request, inexact } = buildRequest(question);
-  const answer = cedar.statefulIsAuthorized({ ...request, preparsedPolicySetId: slot });
-  if (answer.type === "failure") throw new Error(answer.errors[0]?.message);
-  const { decision, diagnostics } = answer.response;
-  const named = (id: string): string => `policy ${quoted(id)} (${whereIs(policies.get(id)!)})`;
+  const { decision, diagnostics } = ask(cedar, set, request, !hasSensitiveArgs(question));
+  const named = (id: string): string => `policy ${quoted(id)} (${whereIs(set.policies.get(id)!)})`;
 
   // Left to itself, Cedar skips a policy that fails, a forbid too.
   if (diagnostics.errors.length > 0) {
@@ -85,7 +115,8 @@ function evaluate(
     const failing = errors.map(({ policyId }) => policyId);
     return { ...denial(failing, [...causes, advice].join("; ")), failed: true };
   }
-  const deciding = diagnostics.reason.sort();
+  // A copy, since the list reaches the library's callers.
+  const deciding = [...diagnostics.reason].sort();
   if (decision === "allow") return { allowed: true, policies: deciding };
   if (deciding.length > 0) {
     return denial(deciding, `forbidden by Cedar ${deciding.map(named).join(" and ")}`);

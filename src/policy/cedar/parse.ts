@@ -6,6 +6,7 @@ import { quoted, visible } from "../../core/text.ts";
 import { basename } from "../../platform/path.ts";
 import type { Cedar } from "./engine.ts";
 import type { PolicyFile } from "./files.ts";
+import { type Read, readsOf } from "./reads.ts";
 
 /** One policy, and where it stands. */
 export interface Policy {
@@ -15,6 +16,7 @@ export interface Policy {
   readonly file: PolicyFile;
   /** The index of its first character in the file's text. */
   readonly start: number;
+  readonly reads: readonly Read[];
 }
 
 /** What the engine says about a fault. */
@@ -105,7 +107,7 @@ function parseFile(cedar: Cedar, file: PolicyFile, problems: Problem[]): Policy[
     const parsed = cedar.policyToJson(text);
     if (parsed.type === "success") {
       const id = parsed.json.annotations?.id || `${basename(file.path)}#${index + 1}`;
-      return [{ id, text, file, start }];
+      return [{ id, text, file, start, reads: readsOf(parsed.json.conditions) }];
     }
     problems.push(...parsed.errors.map((error) => ({
       ...engineProblem(error, file, start),

@@ -5,13 +5,13 @@
 import { isTable } from "../../core/data.ts";
 import type { Cedar } from "./engine.ts";
 import type { Policy } from "./parse.ts";
+import { readsOf } from "./reads.ts";
 
 type PolicyJson = Extract<ReturnType<Cedar["policyToJson"]>, { type: "success" }>["json"];
 type Expression = PolicyJson["conditions"][number]["body"];
 
 function readsContext(json: unknown): boolean {
-  if (typeof json !== "object" || json === null) return false;
-  return Reflect.get(json, "Var") === "context" || Object.values(json).some(readsContext);
+  return readsOf(json).length > 0;
 }
 
 /** Each part that depends on the context becomes what makes the whole `hoped`, if anything can. */
