@@ -3,6 +3,9 @@ import type { Runner, RunnerOptions } from "../backends/runner.ts";
 import { own } from "../core/data.ts";
 import type { ConnectionPool } from "../hosts/ssh/pool.ts";
 
+/** Even for a module that is loaded, `import()` is slow, and each library call has its own runners. */
+const modules = new Map<AnyBackend, Awaited<ReturnType<AnyBackend["load"]>>>();
+
 /** Each backend's runner, loaded on first use and kept, with whatever it holds open. */
 export class Runners {
   readonly #options: RunnerOptions;
@@ -24,7 +27,8 @@ export class Runners {
 
   async load(backend: AnyBackend): Promise<Runner> {
     if (!this.#loaded.has(backend)) {
-      const { createRunner } = await backend.load();
+      if (!modules.has(backend)) modules.set(backend, await backend.load());
+      const { createRunner } = modules.get(backend)!;
       // Another call may have loaded it meanwhile.
       this.#loaded.set(backend, this.peek(backend) ?? createRunner(this.#options));
     }

@@ -12,6 +12,8 @@ const PIPE_BYTES = 65_536;
 
 /** Children started through `setsid` and still running: for a moment, each has no group yet. */
 const wrapped = new Set<number>();
+/** The programs that are no scripts, each with the state in which its file was read. */
+const binaries = new Map<string, string>();
 let setsid: string | null | undefined;
 
 /** `detached` makes Deno fork its whole address space, which costs more than a second exec. */
@@ -26,8 +28,12 @@ function checkStartable(program: string, subject: string = program): void {
   const info = files.stat(program);
   if (!info) throw systemError("ENOENT", subject);
   if (info.kind !== "file" || !(info.mode! & 0o111)) throw systemError("EACCES", subject);
-  const interpreter = program === subject ? interpreterOf(program) : undefined;
+  if (program !== subject) return;
+  const state = `${info.inode} ${info.size} ${info.modifiedMs}`;
+  if (binaries.get(program) === state) return;
+  const interpreter = interpreterOf(program);
   if (interpreter) checkStartable(interpreter, subject);
+  else binaries.set(program, state);
 }
 
 function interpreterOf(program: string): string | undefined {
