@@ -8,6 +8,7 @@ import { type Project, run, type Workspace } from "./workspace.ts";
 
 /** A build that can be started. */
 export interface Startable {
+  readonly runtime: "deno" | "node" | "binary";
   readonly workspace: Workspace;
   /** The argv that starts toolclad. */
   readonly cli: string[];
@@ -40,6 +41,7 @@ export async function bundled(runtime: "deno" | "node", workspace: Workspace): P
       return [...start, beside(`probe_${name}`), library];
     });
   return {
+    runtime,
     workspace,
     cli: [...start, cli],
     empty: [...start, beside("empty")],
@@ -77,5 +79,10 @@ export async function compiled(workspace: Workspace): Promise<Startable> {
     ...(offline ? ["--offline"] : []),
   ];
   if (!await quietly(task, { cwd: inRepo() })) throw new Error("deno task compile failed");
-  return { workspace, cli: [join(cwd, "toolclad")], empty: [join(cwd, "empty")] };
+  return {
+    runtime: "binary",
+    workspace,
+    cli: [join(cwd, "toolclad")],
+    empty: [join(cwd, "empty")],
+  };
 }

@@ -1,5 +1,12 @@
 /** Everyday calls of the catalogue, each with the shell command that gives the same facts. */
+import { inRepo } from "../build/repo.ts";
 import { type Project, run, type Workspace } from "./workspace.ts";
+
+/** The arguments that serve the catalogue in an {@link everydayProject}. */
+export const SERVE_CATALOGUE = [
+  ...["serve", inRepo("examples/tools")],
+  ...["--replies", "compact", "--root", "workspace=repo"],
+];
 
 export const EVERYDAY_CALLS: readonly [tool: string, args: object, shell: string][] = [
   ["git_status", { path: "docs" }, "git status -sb docs"],

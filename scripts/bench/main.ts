@@ -4,9 +4,10 @@ import { messageOf } from "../../src/core/errors.ts";
 import { fail } from "../build/repo.ts";
 import { bundled, compiled, type Startable } from "./builds.ts";
 import { type Format, FORMATS } from "./documents.ts";
-import { describeMachine, judge, type Result, table } from "./report.ts";
+import { describeMachine, judge, type Result, resultsSection } from "./report.ts";
 import type { Figure, Row } from "./row.ts";
 import { cold } from "./rows/cold.ts";
+import { files } from "./rows/files.ts";
 import { fleet, remote } from "./rows/hosts.ts";
 import { append, verify } from "./rows/ledger.ts";
 import { burst, confined, plan, warm } from "./rows/library.ts";
@@ -24,17 +25,24 @@ function byFormat<Each>(name: string, row: (format: Format) => Each): Record<str
   return Object.fromEntries(formats.map((format) => [`${name}-${format}`, row(format)]));
 }
 
+const SERVED_OUTPUT = { ...byFormat("crowd", crowd), ...byFormat("served", served), sparse };
 /** The rows that need only the command, and so run on the binary too. */
-const COMMAND_ROWS = { cold, ...byFormat("crowd", crowd), ...byFormat("served", served), sparse };
+const COMMAND_ROWS = { cold, ...SERVED_OUTPUT };
 
-const ROWS: Record<string, Row> = {
-  ...{ cold, warm, plan, burst, mcp, confined, ready },
-  ...byFormat("parse", parse),
-  ...byFormat("scale", scale),
-  ...COMMAND_ROWS,
-  ...{ tokens, search },
-  ...{ remote, fleet, held, pipe, prune, verify, flood, append, stall },
+/** The rows, under the headings of their tables. */
+const SECTIONS: Record<string, Record<string, Row>> = {
+  "Calls": { cold, warm, plan, burst, mcp, confined, ready, remote, fleet, held, pipe },
+  "Beside the official filesystem server": { files },
+  "Large output": {
+    ...byFormat("parse", parse),
+    ...byFormat("scale", scale),
+    ...SERVED_OUTPUT,
+    ...{ flood, stall },
+  },
+  "The ledger": { prune, verify, append },
+  "Tokens and search": { tokens, search },
 };
+const ROWS: Record<string, Row> = Object.assign({}, ...Object.values(SECTIONS));
 const RUNTIMES = ["deno", "node", "binary"] as const;
 const USAGE = `usage: deno task bench [--json] [--only ROW]... [--runtime ${RUNTIMES.join("|")}]...
 rows: ${Object.keys(ROWS).join(" ")}`;
@@ -65,10 +73,10 @@ const results: Result[] = [];
 const failures: string[] = [];
 
 async function measure<Subject extends Startable>(
-  runtime: string,
   build: Subject,
   work: Record<string, (build: Subject) => Promise<Figure[]>>,
 ): Promise<void> {
+  const { runtime } = build;
   versions[runtime] = (await run(workspace.project(), [...build.cli, "--version"])).trim();
   for (const row of rows.filter((name) => name in work)) {
     const start = Date.now();
@@ -85,10 +93,10 @@ async function measure<Subject extends Startable>(
 
 try {
   for (const runtime of runtimes) {
-    if (runtime !== "binary") await measure(runtime, await bundled(runtime, workspace), ROWS);
+    if (runtime !== "binary") await measure(await bundled(runtime, workspace), ROWS);
     else if (rows.some((row) => row in COMMAND_ROWS)) {
       await compiled(workspace).then(
-        (binary) => measure(runtime, binary, COMMAND_ROWS),
+        (binary) => measure(binary, COMMAND_ROWS),
         (error) => versions.binary = `not measured: ${messageOf(error)}`,
       );
     }
@@ -102,9 +110,6 @@ if (flags.json) {
     JSON.stringify({ version: 1, machine, builds: versions, results, failures }, null, 2),
   );
 } else {
-  console.log(`${table(results)}\n\nMachine: ${machine}.\n`);
-  for (const [runtime, version] of Object.entries(versions)) {
-    console.log(`- ${runtime}: ${version}`);
-  }
+  console.log(resultsSection(results, SECTIONS, machine, versions));
 }
 if (failures.length > 0) fail(`some rows could not be measured:\n${failures.join("\n")}`);

@@ -34,15 +34,40 @@ function cell(result: Result | undefined): string {
     `(${rounded(measured)} / ${rounded(base)} ${unit})`;
 }
 
-export function table(results: readonly Result[]): string {
+const titled = (runtime: string): string => runtime[0]!.toUpperCase() + runtime.slice(1);
+
+/** The first runtime's target, and then any that differs from it. */
+function targetsOf([first, ...others]: Result[]): string {
+  const text = ({ target }: Result): string => `≤ ${asRatio(target, target)}`;
+  const differing = others.filter(({ target }) => target !== first!.target);
+  return [text(first!), ...differing.map((one) => `${titled(one.runtime)} ${text(one)}`)]
+    .join(", ");
+}
+
+function table(results: readonly Result[]): string {
   const runtimes = [...new Set(results.map(({ runtime }) => runtime))];
   const lines = [...Map.groupBy(results, ({ work, baseline }) => work + baseline).values()]
     .map((same) => {
-      const { work, baseline, target } = same[0]!;
+      const { work, baseline } = same[0]!;
       const cells = runtimes.map((name) => cell(same.find(({ runtime }) => runtime === name)));
-      return [work, baseline, `≤ ${asRatio(target, target)}`, ...cells];
+      return [work, baseline, targetsOf(same), ...cells];
     });
-  const header = ["Work", "Baseline", "Target", ...runtimes];
+  const header = ["Work", "Baseline", "Target", ...runtimes.map(titled)];
   return [header, header.map(() => "---"), ...lines]
     .map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}
+
+/** The last section of docs/reference/performance.md. `sections` has the rows under each heading. */
+export function resultsSection(
+  results: readonly Result[],
+  sections: Record<string, object>,
+  machine: string,
+  versions: Record<string, string>,
+): string {
+  const builds = Object.entries(versions).map(([name, version]) => `- ${titled(name)}: ${version}`);
+  const tables = Object.entries(sections).flatMap(([heading, rows]) => {
+    const own = results.filter(({ row }) => row in rows);
+    return own.length > 0 ? [`### ${heading}`, table(own)] : [];
+  });
+  return ["## Results", `The machine had ${machine}.`, builds.join("\n"), ...tables].join("\n\n");
 }

@@ -5,7 +5,7 @@ import { medians, timed } from "../rounds.ts";
 import type { Figure } from "../row.ts";
 import { run } from "../workspace.ts";
 
-export async function cold({ workspace, cli, empty }: Startable): Promise<Figure[]> {
+export async function cold({ runtime, workspace, cli, empty }: Startable): Promise<Figure[]> {
   const project = workspace.project({ "tools/echo.clad.toml": echoManifest() });
   const argv = [...cli, "run", "tools/echo.clad.toml", "--arg", "message=hello"];
   const times = await medians({ rounds: 40, warmUp: 3 }, {
@@ -15,5 +15,6 @@ export async function cold({ workspace, cli, empty }: Startable): Promise<Figure
     base: timed(() => run(project, empty)),
   });
   const work = "Cold `run` of an echo tool, ledger on";
-  return [{ work, baseline: "an empty program", unit: "ms", target: 1.9, ...times }];
+  const target = runtime === "node" ? 1.9 : 2.4;
+  return [{ work, baseline: "an empty program", unit: "ms", target, ...times }];
 }

@@ -3,14 +3,16 @@ import assert from "node:assert/strict";
 import { document } from "../documents.ts";
 import { echoManifest, mixedManifest, parsingManifest } from "../manifests.ts";
 import { medians, timed } from "../rounds.ts";
-import type { Row } from "../row.ts";
+import type { Figure, Row } from "../row.ts";
 import { connect, type StdioClient } from "../stdio_client.ts";
 
 const POLICY = `permit (principal == Agent::"local", action, resource)
 when { context.args has message && context.args.message like "h*" };`;
 
-function timedEcho(client: StdioClient): () => Promise<number> {
-  return timed(async () => assert.match(await client.call("echo", { message: "hello" }), /hello/));
+function timedEcho(client: StdioClient, message = (): string => "hello"): () => Promise<number> {
+  return timed(async () =>
+    assert.match(await client.call("echo", { message: message() }), /hello/)
+  );
 }
 
 export const mcp: Row = async ({ workspace, cli, program }) => {
@@ -18,19 +20,26 @@ export const mcp: Row = async ({ workspace, cli, program }) => {
     "tools/echo.clad.toml": echoManifest(),
     "policies/echo.cedar": POLICY,
   });
-  const ours = await connect(project, [...cli, "serve"]);
-  const plain = await connect(project, await program("plain_server"));
-  try {
-    await assert.rejects(ours.call("echo", { message: "other" }), /policy_denied/);
-    const times = await medians({ rounds: 600, warmUp: 300 }, {
-      measured: timedEcho(ours),
-      base: timedEcho(plain),
-    });
-    const work = "MCP round trip on stdio, Cedar and ledger on";
-    return [{ work, baseline: "a minimal SDK server", unit: "ms", target: 1.3, ...times }];
-  } finally {
-    await Promise.all([ours.close(), plain.close()]);
+  async function roundTrips(work: string, message?: () => string): Promise<Figure> {
+    const ours = await connect(project, [...cli, "serve", "--replies", "compact"]);
+    const plain = await connect(project, await program("plain_server"));
+    try {
+      await assert.rejects(ours.call("echo", { message: "other" }), /policy_denied/);
+      const times = await medians({ rounds: 600, warmUp: 300 }, {
+        measured: timedEcho(ours, message),
+        base: timedEcho(plain, message),
+      });
+      return { work, baseline: "a minimal SDK server", unit: "ms", target: 1.3, ...times };
+    } finally {
+      await Promise.all([ours.close(), plain.close()]);
+    }
   }
+  let calls = 0;
+  return [
+    await roundTrips("MCP round trip on stdio, compact replies, Cedar and ledger on"),
+    // No remembered decision serves these.
+    await roundTrips("The same, with a new value for Cedar in each call", () => `hello ${calls++}`),
+  ];
 };
 
 async function countTools(client: StdioClient, cursor?: string): Promise<number> {

@@ -2,8 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { inRepo } from "../../build/repo.ts";
-import { EVERYDAY_CALLS, everydayProject } from "../everyday.ts";
+import { EVERYDAY_CALLS, everydayProject, SERVE_CATALOGUE } from "../everyday.ts";
 import { githubRequests, importGithub } from "../github.ts";
 import type { Figure, Row } from "../row.ts";
 import { connect } from "../stdio_client.ts";
@@ -16,15 +15,7 @@ const tokensOf = (value: unknown): number => countTokens(JSON.stringify(value));
 
 export const tokens: Row = async ({ workspace, cli }) => {
   const project = await everydayProject(workspace);
-  const client = await connect(project, [
-    ...cli,
-    "serve",
-    inRepo("examples/tools"),
-    "--replies",
-    "compact",
-    "--root",
-    "workspace=repo",
-  ]);
+  const client = await connect(project, [...cli, ...SERVE_CATALOGUE]);
   try {
     const figures: Figure[] = [];
     for (const [tool, args, shell] of EVERYDAY_CALLS) {
