@@ -18,7 +18,7 @@ export interface Encoded {
 
 const CHUNK_BYTES = 64 * 1024;
 const LINE_FEED = 0x0a;
-const STRICT_UTF8 = new TextDecoder("utf-8", { fatal: true });
+const UTF8 = new TextDecoder();
 
 function binaryKind(bytes: Uint8Array, text: string, isValid: boolean): string | undefined {
   // One NUL between names is how programs list files, so valid text needs a run of them.
@@ -27,9 +27,11 @@ function binaryKind(bytes: Uint8Array, text: string, isValid: boolean): string |
 }
 
 function strictly(encoding: string, { bytes, truncated }: Encoded): string | undefined {
+  // Lenient decoding is much the quicker, and was exact if it replaced nothing.
+  const quick = encoding === "utf-8" && !truncated ? UTF8.decode(bytes) : undefined;
+  if (quick?.includes("\ufffd") === false) return quick;
   try {
-    const isPlain = encoding === "utf-8" && !truncated;
-    return isPlain ? STRICT_UTF8.decode(bytes) : decodeAs(encoding, bytes, true, truncated);
+    return decodeAs(encoding, bytes, true, truncated);
   } catch {
     return undefined;
   }
@@ -120,13 +122,12 @@ export function* decodeChunks(
     const [chunk, stream] = [bytes.subarray(start, end), truncated && end === bytes.length];
     const decode = (fatal: boolean): string =>
       new TextDecoder("utf-8", { fatal, ignoreBOM: true }).decode(chunk, { stream });
-    let text;
+    const text = decode(false);
     try {
-      text = decode(true);
+      if (text.includes("\ufffd")) decode(true);
     } catch {
       if (!warn) notValid("utf-8", bytes.subarray(0, end));
       warn(replaced("utf-8"));
-      text = decode(false);
     }
     yield clean(text);
   }
