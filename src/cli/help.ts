@@ -1,9 +1,12 @@
 import { COMMON_FLAGS } from "./arguments.ts";
 import type { Command } from "./command.ts";
-import { COMMANDS } from "./commands.ts";
+import { COMMANDS, JOBS } from "./commands.ts";
 
-function columns(rows: readonly (readonly [string, string])[]): string {
-  const width = Math.max(...rows.map(([left]) => left.length));
+function columns(
+  rows: readonly (readonly [string, string])[],
+  aligned = rows.map(([left]) => left),
+): string {
+  const width = Math.max(...aligned.map((left) => left.length));
   return rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`).join("\n");
 }
 
@@ -15,14 +18,16 @@ export function overview(): string {
   return [
     "toolclad lets an AI agent use real tools without writing a shell command.",
     "Usage:\n  toolclad COMMAND [ARGUMENTS]\n  toolclad COMMAND --help\n  toolclad --version",
-    `Commands:\n${columns(Object.entries(COMMANDS).map(([name, { summary }]) => [name, summary]))}`,
-    `Examples:\n${
+    ...Object.entries(JOBS).map(([job, entries]) => {
+      const rows = Object.entries(entries).map(([name, { summary }]) => [name, summary] as const);
+      return `${job}:\n${columns(rows, Object.keys(COMMANDS))}`;
+    }),
+    `To start, in an empty folder:\n${
       indented([
         "toolclad init",
-        "toolclad add git_log rg_search",
-        "toolclad test tools/whois_lookup.clad.toml --arg target=example.com",
-        "toolclad run git_log --arg max_count=5",
-        "toolclad serve",
+        "toolclad add list_files",
+        "toolclad run list_files --replies compact",
+        "toolclad serve --print-config claude",
       ])
     }`,
     "Exit codes: 0 success; 1 refused, nothing ran; 2 wrong usage; 3 the tool ran and failed.",

@@ -42,9 +42,20 @@ export function printJson(value: unknown): void {
   platform.writeStdout(`${terminalJson(value, 2)}\n`);
 }
 
-/** Prints the envelope of a call that ran. If stdout fails, says so on stderr and returns false. */
-export function printEnvelope(envelope: Envelope, indent?: number): boolean {
+/** Prints how a call that ran has ended. If stdout fails, says so on stderr and returns false. */
+export function printOutcome({ scan_id, status }: Envelope, write: () => void): boolean {
   try {
+    write();
+    return true;
+  } catch (thrown) {
+    const call = `call ${scan_id} ended as ${status}`;
+    printError(`${call}, but its envelope cannot be printed: ${messageOf(thrown)}`);
+    return false;
+  }
+}
+
+export function printEnvelope(envelope: Envelope, indent?: number): boolean {
+  return printOutcome(envelope, () => {
     // In pieces, since the text of large results takes several times their own memory.
     let held = "";
     for (const piece of plainJsonPieces(envelope, indent)) {
@@ -52,12 +63,7 @@ export function printEnvelope(envelope: Envelope, indent?: number): boolean {
       held = piece.replace(UNSAFE_IN_JSON, jsonEscape);
     }
     platform.writeStdout(`${held}\n`);
-    return true;
-  } catch (thrown) {
-    const call = `call ${envelope.scan_id} ended as ${envelope.status}`;
-    printError(`${call}, but its envelope cannot be printed: ${messageOf(thrown)}`);
-    return false;
-  }
+  });
 }
 
 /** Prints rows in aligned columns. */

@@ -4,8 +4,10 @@ import { callTool } from "../pipeline/call.ts";
 import { newContext, workplaceOf } from "../pipeline/context.ts";
 import { platform } from "../platform/mod.ts";
 import type { Gate } from "../policy/gate.ts";
+import { REPLIES } from "../project/config/replies.ts";
 import { ARG_FLAGS, callArgs } from "./call_args.ts";
-import { type Command, EXIT, type Input } from "./command.ts";
+import { choice } from "./choice.ts";
+import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { withLedgerCopy } from "./ledger_copy.ts";
 import { hostsGiven, ON_FLAG } from "./on.ts";
 import { OPERATOR_FLAGS, PRINCIPAL_FLAG, TOOLS_FLAG } from "./operator.ts";
@@ -41,6 +43,7 @@ const command: Command = {
     ...ARG_FLAGS,
     ...ON_FLAG,
     approve: { help: "Approve a tool that needs it, without being asked" },
+    replies: { value: "full|compact", help: "compact prints only the answer, as a model gets it" },
     ...TOOLS_FLAG,
     ...PRINCIPAL_FLAG,
     ...OPERATOR_FLAGS,
@@ -48,10 +51,12 @@ const command: Command = {
   examples: [
     "toolclad run tools/whois_lookup.clad.toml --arg target=example.com",
     "toolclad run git_log --root workspace=. --arg max_count=5",
-    "toolclad run disk_free --on web,db1",
+    "toolclad run disk_free --on web,db1 --replies compact",
     `echo '{"target":"example.com"}' | toolclad run whois_lookup --args-json -`,
   ],
   async run(input) {
+    const isCompact = choice(input, "replies", REPLIES) === "compact";
+    if (isCompact && input.json) throw usageError("--replies compact is text: leave out --json");
     const { contract, snapshot } = await loadTarget(input, { ledger: true });
     const operation = oneShot(contract);
     const args = await callArgs(input, operation);
@@ -72,7 +77,10 @@ const command: Command = {
         stopShowing();
         return workplace.runners.close();
       }) as Envelope;
-      if (!printEnvelope(envelope, 2)) return EXIT.toolFailed;
+      const printed = isCompact
+        ? await (await import("./compact_reply.ts")).printCompact(envelope)
+        : printEnvelope(envelope, 2);
+      if (!printed) return EXIT.toolFailed;
       return envelope.status === "success" || envelope.status === "delegation_preview"
         ? EXIT.ok
         : EXIT.toolFailed;

@@ -9,10 +9,11 @@ import {
   httpConfig,
   stdioConfig,
 } from "../server/transport/client_config.ts";
+import { choice } from "./choice.ts";
 import { type Command, EXIT, type Input, usageError } from "./command.ts";
 import { hangUp } from "./hang_up.ts";
 import { openCliToolbox } from "./operator.ts";
-import { allowedHosts, choice, SERVE_FLAGS, serveSettings } from "./serve_flags.ts";
+import { allowedHosts, SERVE_FLAGS, serveSettings } from "./serve_flags.ts";
 
 /** A client does not hand its environment on, and without these other rules would apply. */
 const PATH_VARIABLES = [

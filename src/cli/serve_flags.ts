@@ -12,6 +12,7 @@ import {
   type Settings,
 } from "../server/settings.ts";
 import { readTokenFile, singleCaller, TOKEN_VARIABLE } from "../server/auth/tokens.ts";
+import { choice } from "./choice.ts";
 import { type Flag, type Input, usageError } from "./command.ts";
 import { OPERATOR_FLAGS, PRINCIPAL_FLAG } from "./operator.ts";
 
@@ -48,17 +49,6 @@ export const SERVE_FLAGS: Readonly<Record<string, Flag>> = {
   ...PRINCIPAL_FLAG,
   ...OPERATOR_FLAGS,
 };
-
-/** The value of a flag that takes one of a few words. */
-export function choice<Word extends string>(
-  input: Input,
-  flag: string,
-  words: readonly Word[],
-): Word | undefined {
-  const given = input.text(flag);
-  if (given === undefined || words.includes(given as Word)) return given as Word | undefined;
-  throw usageError(`--${flag} takes one of ${words.join(", ")}, not ${quoted(given)}`);
-}
 
 function whole(input: Input, flag: string, least: number): number | undefined {
   const given = input.text(flag);
