@@ -22,7 +22,9 @@ Deno.test("TOML examples load as the file that they name", () => {
     assert.ok(name, `${place} does not name its file`);
     using project = tempProject();
     const file = project.write(name.replace(/^\//, ""), code);
-    const load = name.endsWith(".clad.toml")
+    // A guide may add to a manifest, and the guide's own test then runs the whole.
+    const isAddition = place.startsWith("docs/guides/") && !code.includes("\n[tool]\n");
+    const load = name.endsWith(".clad.toml") && !isAddition
       ? loadManifest
       : name.endsWith("toolclad.toml")
       ? loadCustomTypes

@@ -88,11 +88,10 @@ Deno.test("the reference names every type, subcommand and export", () => {
   assert.deepEqual(missingFrom("docs/reference/library.md", Object.keys(library)), []);
 });
 
-Deno.test("the README lists every page, and every link leads somewhere", () => {
+Deno.test("the index lists every page, and every link leads somewhere", () => {
   assert.deepEqual(
-    PAGES.slice(1).filter(({ name }) => !page("README.md").includes(`(${name})`)).map(({ name }) =>
-      name
-    ),
+    PAGES.map(({ name }) => name.replace("docs/", ""))
+      .filter((path) => path !== "README.md" && !page("docs/README.md").includes(`(${path})`)),
     [],
   );
   const broken = PAGES.flatMap(({ name, text }) =>

@@ -1,0 +1,21 @@
+/** The guides that need one machine. tests/builds has the one that needs the npm package. */
+import assert from "node:assert/strict";
+import { testWith } from "../support/needs.ts";
+import { connectAsSaved, readerOf } from "./reader.ts";
+
+testWith(["bwrap", "git", "rg"], "the guide to a coding agent works as written", async () => {
+  await using reader = readerOf("docs/guides/coding-agent.md");
+  await reader.follow('"permissions"');
+  // These are the client's settings, so the test's own client takes over.
+  reader.take();
+  await using agent = await connectAsSaved(reader, "app/.mcp.json");
+  assert.match((await agent.call("run_tests")).text, /\] ok\npassed/);
+  await reader.follow();
+  assert.equal(await reader.sh("git -C app log -1 --format=%s"), "Mend the greeting\n");
+});
+
+testWith(["bwrap", "tar"], "the guide to writing a pack works as written", async () => {
+  await using reader = readerOf("docs/guides/writing-a-pack.md");
+  await reader.follow();
+  await reader.sh("toolclad validate --strict");
+});
