@@ -3,6 +3,7 @@ import { build, type BuildOptions, type Metafile, type Plugin, transform } from 
 import { basename, join } from "node:path";
 
 import { addCodeCache } from "./code_cache.ts";
+import { compileEagerly } from "./eager_functions.ts";
 import { hotOutputs, hotPath } from "./hot_path.ts";
 import { LATE_MODULES, requireLateModules } from "./late_modules.ts";
 import { emptyDir, inRepo } from "./repo.ts";
@@ -140,5 +141,6 @@ export async function bundle(runtime: "deno" | "node", dir: string): Promise<Bun
   const file = (name: string): string => join(dir, `${name}.${runtime === "node" ? "cjs" : "js"}`);
 
   if (runtime === "node") await addCodeCache(file("cli"), metafile);
+  else await compileEagerly(file("cli"), metafile);
   return { cli: file("cli"), library: file("mod"), metafile };
 }

@@ -4,24 +4,10 @@
  * checks only the length, so the cache starts with a copy of it: an edited bundle does not match.
  */
 import type { Metafile } from "esbuild";
-import { basename, join } from "node:path";
+import { basename } from "node:path";
 import { hotOutputs } from "./hot_path.ts";
+import { rehearse } from "./plain_run.ts";
 import { which } from "./which.ts";
-
-const WARM_UP = `[tool]
-name = "echo"
-version = "1.0.0"
-description = "Prints a word"
-binary = "echo"
-timeout_seconds = 10
-[args.word]
-type = "string"
-required = true
-[command]
-exec = ["echo", "{word}"]
-[output]
-format = "text"
-`;
 
 /** Loads `files` as `require` would, but as one script from the cache. Then goes on as `rest` does. */
 function launcher(files: string[], rest: string): string {
@@ -63,19 +49,10 @@ ${rest}`;
 async function record(cli: string): Promise<void> {
   const node = which("node");
   if (!node) return;
-  const cwd = Deno.makeTempDirSync({ prefix: "toolclad-build-" });
-  Deno.writeTextFileSync(join(cwd, "echo.clad.toml"), WARM_UP);
-  Deno.writeTextFileSync(join(cwd, "toolclad.toml"), "");
   const script = `const [, cli] = process.argv;
     process.on("exit", (code) => code || require.cache[cli].saveCache());
     require(cli);`;
-  const args = ["-e", script, Deno.realPathSync(cli), "run", "echo.clad.toml", "--arg", "word=hi"];
-  const env = { TOOLCLAD_EVIDENCE_DIR: join(cwd, "evidence") };
-  const run = new Deno.Command(node, { args, cwd, env, clearEnv: true });
-  // The second run finds a ledger, as most do.
-  await run.output();
-  await run.output();
-  Deno.removeSync(cwd, { recursive: true });
+  await rehearse([node, "-e", script, Deno.realPathSync(cli)]);
 }
 
 export async function addCodeCache(cli: string, metafile: Metafile): Promise<void> {
