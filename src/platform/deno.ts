@@ -1,6 +1,7 @@
 import { attempt } from "./deno_errors.ts";
 import { files } from "./deno_files.ts";
 import { kill, spawn } from "./deno_spawn.ts";
+import { startTimer } from "./deno_timer.ts";
 import type { Platform } from "./interface.ts";
 import { hashesInSteps, hashInSteps } from "./pace.ts";
 import { batchedRandomHex } from "./random.ts";
@@ -57,6 +58,7 @@ export const platform: Platform = {
   files,
   spawn,
   kill,
+  startTimer,
   resolveHost: async (host) => (await import("./dns.ts")).resolveHost(host),
   resolveTxt: async (name) => (await import("./dns.ts")).resolveTxt(name),
   fetch: async (url, options) =>

@@ -153,6 +153,9 @@ export interface Platform {
    */
   fetch(url: string, options?: FetchOptions): Promise<Response>;
 
+  /** A timer beside a running program: alone, it may not keep the process alive. Gives what clears it. */
+  startTimer(run: () => void, ms: number): () => void;
+
   /** Lower-case hex. For small inputs. */
   sha256(data: Uint8Array | string): string;
   /** Lower-case hex. Leaves the event loop free when the input is large. */

@@ -8,6 +8,7 @@ import { files } from "./node_files.ts";
 import { kill, spawn } from "./node_spawn.ts";
 import { createStdio } from "./stdio.ts";
 import { tempDirFrom } from "./temp_dir.ts";
+import { startTimer } from "./timer.ts";
 
 const DESCRIPTORS = { stdin: 0, stdout: 1, stderr: 2 };
 const os = process.platform === "win32" ? "windows" : process.platform;
@@ -57,6 +58,7 @@ export const platform: Platform = {
   files,
   spawn,
   kill,
+  startTimer,
   resolveHost: async (host) => (await import("./dns.ts")).resolveHost(host),
   resolveTxt: async (name) => (await import("./dns.ts")).resolveTxt(name),
   fetch: async (url, options) =>

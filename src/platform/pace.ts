@@ -8,7 +8,8 @@ import { nextTurn } from "../core/next_turn.ts";
 const RATION_MS = 10;
 const HASH_STEP_BYTES = 1024 * 1024;
 
-let spent = 0;
+/** The first steps also load the runtime's own code, and waiting for a turn would load yet more. */
+let spent = -4 * RATION_MS;
 let nextRation: Promise<void> | undefined;
 
 /** If the ration is used up, gives a promise of the next one. */

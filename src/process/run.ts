@@ -1,5 +1,6 @@
 import { onAbort } from "../core/async.ts";
 import type { HeldReport } from "../egress/reach.ts";
+import { platform } from "../platform/mod.ts";
 import { Capture } from "./capture.ts";
 import type { Launch } from "./launch.ts";
 import { startProcess } from "./start.ts";
@@ -57,12 +58,12 @@ export async function runProcess(launch: Launch, options: RunOptions): Promise<P
     if (ended === "exit") ended = reason;
     running.stop();
   };
-  const timer = setTimeout(() => stop("timeout"), options.timeoutMs);
+  const clearTimer = platform.startTimer(() => stop("timeout"), options.timeoutMs);
   const stopListening = onAbort(signal, () => stop("cancelled"));
   if (stdin) running.write(stdin).then(running.closeStdin, running.closeStdin);
 
   const exit = await running.exited;
-  clearTimeout(timer);
+  clearTimer();
   stopListening();
   await running.drained;
   return {

@@ -45,10 +45,10 @@ export function askToEnd(child: Child, confined: boolean): Promise<void> {
 export async function drain(child: Child): Promise<void> {
   let turns = 0;
   const nextTurn = (): void => {
-    if (++turns < DRAIN_TURNS) timer = setTimeout(nextTurn, DRAIN_TURN_MS);
+    if (++turns < DRAIN_TURNS) clearTimer = platform.startTimer(nextTurn, DRAIN_TURN_MS);
     else child.release();
   };
-  let timer = setTimeout(nextTurn, DRAIN_TURN_MS);
+  let clearTimer = platform.startTimer(nextTurn, DRAIN_TURN_MS);
   await child.drained;
-  clearTimeout(timer);
+  clearTimer();
 }

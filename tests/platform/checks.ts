@@ -199,6 +199,21 @@ export const CHECKS: Record<string, (dir: string) => Promise<void> | void> = {
     assert.notEqual(platform.randomHex(8), platform.randomHex(8));
   },
 
+  async "timers fire in order unless they are cleared, however early they were set"() {
+    const child = await start(["/bin/sleep", "30"]);
+    const fired: string[] = [];
+    const timer = (name: string, ms: number) => platform.startTimer(() => fired.push(name), ms);
+    timer("cleared at once", 5)();
+    const clear = timer("cleared later", 1500);
+    timer("long", 400);
+    timer("short", 5);
+    await new Promise<void>((resolve) => platform.startTimer(resolve, 600));
+    clear();
+    await new Promise<void>((resolve) => platform.startTimer(resolve, 1000));
+    platform.kill(child.child.pid, "SIGKILL");
+    assert.deepEqual(fired, ["short", "long"]);
+  },
+
   async "the process describes itself"() {
     assert.match(platform.runtime, /^(deno|node) \d+\.\d+\.\d+$/);
     assert.equal(platform.env("NODE_V8_COVERAGE"), "");
