@@ -1,14 +1,12 @@
 /** `[tool.programs]` on a host. */
 import { untilAborted } from "../core/async.ts";
-import { visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
-import { floorRefusal, judgeVersion, VERSION_BYTES, versionArgs } from "../process/floor.ts";
+import { judgeAnswer, VERSION_BYTES, VERSION_DEADLINE_MS, versionArgs } from "../process/floor.ts";
 import type { Job } from "./job.ts";
 import { type RemoteResult, runJob } from "./run.ts";
 import type { Connection } from "./ssh/connection.ts";
-import { hostUnavailable, lastWords } from "./ssh/failures.ts";
+import { hostUnavailable } from "./ssh/failures.ts";
 
-const DEADLINE_SECONDS = 10;
 /** Nothing says when a program there is replaced, so a good answer is trusted only this long. */
 const TRUSTED_MS = 60_000;
 
@@ -22,7 +20,7 @@ function ask(connection: Connection, argv: string[], { extraPath }: Needs): Prom
     stages: [{ argv, successCodes: [0] }],
     launch: { env: { LC_ALL: "C" }, extraPath },
     sudo: false,
-    timeoutMs: DEADLINE_SECONDS * 1000,
+    timeoutMs: VERSION_DEADLINE_MS,
     maxBytes: VERSION_BYTES,
     id: platform.randomHex(16),
   });
@@ -44,16 +42,10 @@ export async function requireFloors(
     const argv = [name, ...versionArgs(floor)];
     const answer = await untilAborted(ask(connection, argv, needs), signal);
     if (answer.failure) throw hostUnavailable("the connection was lost before the tool was sent");
-    const printed = [answer.stdout, answer.stderr]
-      .map((bytes) => new TextDecoder().decode(bytes)).join("\n");
-    if (answer.ended !== "exit" || answer.exitCode !== 0) {
-      const how = answer.ended === "exit"
-        ? `failed there (${lastWords(printed) || `exit code ${answer.exitCode}`})`
-        : `did not end within ${DEADLINE_SECONDS} seconds`;
-      const fix = "check the program, and version_args in the manifest";
-      throw floorRefusal(name, floor, `${visible(argv.join(" "))} ${how}; ${fix}`);
-    }
-    judgeVersion(name, floor, printed, { file: "the host's", fix: "install a newer one there" });
+    judgeAnswer(name, floor, { argv, ...answer }, {
+      file: "the host's",
+      fix: "install a newer one there",
+    });
     passed.set(question, performance.now());
   }
 }

@@ -8,6 +8,7 @@ import type { VersionFloor } from "./launch.ts";
 
 /** How much of a program's answer is read. */
 export const VERSION_BYTES = 4096;
+export const VERSION_DEADLINE_MS = 10_000;
 
 const DOTTED = /^\d+(?:\.\d+)*$/;
 
@@ -31,6 +32,10 @@ function versionIn(
   return /^\d+(?:\.\d+)*/.exec(taken ?? "")?.[0];
 }
 
+function firstLine(printed: string): string {
+  return printed.trim().split("\n")[0]!.slice(0, 200);
+}
+
 function isOlder(version: string, floor: string): boolean {
   const parts = version.split(".").map(BigInt);
   for (const [index, wanted] of floor.split(".").map(BigInt).entries()) {
@@ -41,7 +46,7 @@ function isOlder(version: string, floor: string): boolean {
 }
 
 /** The refusal of a program that is not known to reach its floor. `why` follows its name. */
-export function floorRefusal(name: string, floor: VersionFloor, why: string): ToolCladError {
+function floorRefusal(name: string, floor: VersionFloor, why: string): ToolCladError {
   const message = `${quoted(name)} must be version ${floor.min_version} or later, but ${why}`;
   return new ToolCladError("program_not_found", message);
 }
@@ -59,7 +64,7 @@ export function judgeVersion(
   if (floor.min_version === undefined) return;
   const version = versionIn(printed, floor);
   if (version === undefined) {
-    const answer = quoted(printed.trim().split("\n")[0]!.slice(0, 200));
+    const answer = quoted(firstLine(printed));
     const why = `${visible(file)} printed no version, only ${answer}; ` +
       `check version_args and version_pattern in [tool.programs.${name}]`;
     throw floorRefusal(name, floor, why);
@@ -67,6 +72,32 @@ export function judgeVersion(
   if (isOlder(version, floor.min_version)) {
     throw floorRefusal(name, floor, `${visible(file)} is ${version}; ${fix}`);
   }
+}
+
+/** What came of asking a program for its version. */
+interface Answer {
+  readonly argv: readonly string[];
+  readonly ended: "exit" | "timeout" | "cancelled";
+  readonly exitCode: number;
+  readonly stdout: Uint8Array;
+  readonly stderr: Uint8Array;
+}
+
+/** Like {@link judgeVersion}, but also refuses a program that failed. `check` says where to look. */
+export function judgeAnswer(
+  name: string,
+  floor: VersionFloor,
+  { argv, ended, exitCode, stdout, stderr }: Answer,
+  found: { file: string; fix: string },
+  check = "check the program, and version_args in the manifest",
+): void {
+  const printed = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes)).join("\n");
+  if (ended === "exit" && exitCode === 0) return judgeVersion(name, floor, printed, found);
+  // A loader's complaint is full of numbers that look like versions.
+  const how = ended === "exit"
+    ? `failed (${firstLine(printed) || `exit code ${exitCode}`})`
+    : `did not end within ${VERSION_DEADLINE_MS / 1000} seconds`;
+  throw floorRefusal(name, floor, `${visible(`${argv.join(" ")} ${how}`)}; ${check}`);
 }
 
 function patternFault(pattern: string): string | undefined {

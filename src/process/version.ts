@@ -1,21 +1,18 @@
 /** Asks the programs that a tool needs for their versions, once for each program file. */
 import { untilAborted } from "../core/async.ts";
 import { ToolCladError } from "../core/errors.ts";
-import { visible } from "../core/text.ts";
 import { platform } from "../platform/mod.ts";
 import {
-  floorRefusal,
-  judgeVersion,
+  judgeAnswer,
   programVariable,
   VERSION_BYTES,
+  VERSION_DEADLINE_MS,
   versionArgs,
 } from "./floor.ts";
 import type { Launch, VersionFloor } from "./launch.ts";
 import { findSystemProgram, resolveProgram } from "./program.ts";
 import { type ProcessResult, runProcess } from "./run.ts";
 import { makeScratch } from "./scratch.ts";
-
-const DEADLINE_SECONDS = 10;
 
 /** Older ones lack `--echo`. */
 const SCRIPT_FLOOR: VersionFloor = { min_version: "2.35", version_args: ["--version"] };
@@ -35,7 +32,7 @@ async function ask(argv: string[], needs: Needs): Promise<ProcessResult> {
   try {
     return await runProcess(
       { argv, env: { LC_ALL: "C" }, projectRoot, extraPath, limits, confinement },
-      { scratchDir: scratch.dir, timeoutMs: DEADLINE_SECONDS * 1000, maxBytes: VERSION_BYTES },
+      { scratchDir: scratch.dir, timeoutMs: VERSION_DEADLINE_MS, maxBytes: VERSION_BYTES },
     );
   } finally {
     await scratch.remove();
@@ -63,17 +60,9 @@ async function requireVersion(
   found: { file: string; fix: string },
 ): Promise<void> {
   const argv = [found.file, ...versionArgs(floor)];
-  const { ended, exitCode, stdout, stderr } = await answerOf(argv, needs);
-  const printed = [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes)).join("\n");
-  if (ended === "exit" && exitCode === 0) return judgeVersion(name, floor, printed, found);
-  // A loader's complaint is full of numbers that look like versions.
-  const how = ended === "exit"
-    ? `failed (${printed.trim().split("\n")[0]!.slice(0, 200) || `exit code ${exitCode}`})`
-    : `did not end within ${DEADLINE_SECONDS} seconds`;
-  const fix = needs.confinement
-    ? "check version_args, and that [runtime] sandbox_read shows all that the program loads"
-    : "check the program, and version_args in the manifest";
-  throw floorRefusal(name, floor, `${visible(`${argv.join(" ")} ${how}`)}; ${fix}`);
+  const check = needs.confinement &&
+    "check version_args, and that [runtime] sandbox_read shows all that the program loads";
+  judgeAnswer(name, floor, { argv, ...await answerOf(argv, needs) }, found, check);
 }
 
 /** Finds each program of `[tool.programs]` and refuses one that is too old. Gives their files. */
