@@ -2,6 +2,7 @@
 import { deferred, onAbort } from "../core/async.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
+import { waitAtMost } from "../core/waiting.ts";
 import type { Capture } from "../process/capture.ts";
 import type { ProcessResult } from "../process/run.ts";
 import { graceMs } from "../process/terminate.ts";
@@ -33,13 +34,6 @@ export interface RemoteResult extends ProcessResult {
   readonly warnings: readonly string[];
 }
 
-/** Settles with `work`, or after a time. */
-function within(ms: number, work: Promise<unknown>): Promise<unknown> {
-  const late = deferred();
-  const timer = setTimeout(late.resolve, ms);
-  return Promise.race([work, late.promise]).finally(() => clearTimeout(timer));
-}
-
 async function awaitEnd(
   channel: Channel,
   said: Transcript,
@@ -55,7 +49,7 @@ async function awaitEnd(
   stopListening();
   if (ended === "exit") return said.marks.has("deadline") ? "timeout" : ended;
   channel.hangUp();
-  await within(graceMs() + CONFIRM_MS, over);
+  await waitAtMost(graceMs() + CONFIRM_MS, over);
   return ended;
 }
 
@@ -116,7 +110,7 @@ export async function sendJob(
   const ended = await awaitEnd(channel, said, job, signal);
 
   // The group's end follows the last mark: at once, unless it takes sudo.
-  const closed = within(LINGER_MS, channel.ended).then(() => (channel.kill(), channel.ended));
+  const closed = waitAtMost(LINGER_MS, channel.ended).then(() => (channel.kill(), channel.ended));
   connection.outlast(closed);
   // A process that outlives its call holds the session open, and then ssh has to be killed.
   closed.then((code) =>

@@ -1,6 +1,6 @@
 /** A program on a real terminal, under the same guards as any other. */
-import { startDeadline, untilAborted } from "../core/async.ts";
 import { utf8 } from "../core/encoding.ts";
+import { waitAtMost } from "../core/waiting.ts";
 import { platform } from "../platform/mod.ts";
 import { join } from "../platform/path.ts";
 import type { Launch } from "./launch.ts";
@@ -64,9 +64,7 @@ export async function openTerminal(given: Launch, options: TerminalOptions): Pro
       descendantsOf(child.pid).some((pid) => readProc(`${pid}/stat`)?.includes(" (script) T ")),
     async close() {
       child.closeStdin();
-      const patience = startDeadline(graceMs() + KEEPER_MARGIN_MS);
-      await untilAborted(child.exited, patience.signal).catch(() => {});
-      patience.dispose();
+      await waitAtMost(graceMs() + KEEPER_MARGIN_MS, child.exited);
       await child.stop();
     },
   };

@@ -1,5 +1,4 @@
 /** When a request is worth sending again, and after how long. */
-import { onAbort } from "../../core/async.ts";
 import { failedWith } from "../../platform/interface.ts";
 
 const PASSING_STATUSES = [429, 502, 503, 504];
@@ -25,17 +24,4 @@ function askedMs(retryAfter: string): number {
 export function waitAfter(attempts: number, retryAfter: string | null | undefined): number {
   const backoff = Math.min(FIRST_WAIT_MS * 2 ** (attempts - 1), LONGEST_WAIT_MS);
   return Math.max(backoff * (0.5 + Math.random() / 2), askedMs(retryAfter?.trim() ?? ""));
-}
-
-/** Ends early if the signal fires. */
-export function pause(ms: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const finish = (): void => {
-      clearTimeout(timer);
-      queueMicrotask(() => stop());
-      resolve();
-    };
-    const timer = setTimeout(finish, ms);
-    const stop = onAbort(signal, finish);
-  });
 }

@@ -1,5 +1,6 @@
 import { type Deadline, startDeadline } from "../../core/async.ts";
 import { messageOf, ToolCladError } from "../../core/errors.ts";
+import { pause } from "../../core/waiting.ts";
 import type { FetchOptions } from "../../platform/interface.ts";
 import { platform } from "../../platform/mod.ts";
 import { Capture } from "../../process/capture.ts";
@@ -9,7 +10,7 @@ import type { Outcome, Plan, RunContext, Runner } from "../runner.ts";
 import type { HttpSection } from "./keys.ts";
 import { payloadOf } from "./payload.ts";
 import type { HttpRequest } from "./plan.ts";
-import { isFailedConnection, isPassingStatus, pause, waitAfter } from "./retry.ts";
+import { isFailedConnection, isPassingStatus, waitAfter } from "./retry.ts";
 import { routeFor } from "./route.ts";
 import { isIdempotent } from "./spec.ts";
 

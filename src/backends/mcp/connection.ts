@@ -1,4 +1,5 @@
 import { startDeadline, untilAborted } from "../../core/async.ts";
+import { waitAtMost } from "../../core/waiting.ts";
 import type { Progress } from "../runner.ts";
 import type { Table } from "../../core/data.ts";
 import { messageOf, ToolCladError } from "../../core/errors.ts";
@@ -94,8 +95,6 @@ export class Connection {
 
   async #sayGoodbye(): Promise<void> {
     if (!(this.#transport instanceof HttpTransport)) return;
-    const patience = startDeadline(GOODBYE_MS);
-    await untilAborted(this.#transport.terminateSession(), patience.signal).catch(() => {});
-    patience.dispose();
+    await waitAtMost(GOODBYE_MS, this.#transport.terminateSession());
   }
 }

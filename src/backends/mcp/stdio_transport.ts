@@ -1,6 +1,6 @@
-import { startDeadline, untilAborted } from "../../core/async.ts";
 import { utf8 } from "../../core/encoding.ts";
 import { messageOf } from "../../core/errors.ts";
+import { waitAtMost } from "../../core/waiting.ts";
 import { platform } from "../../platform/mod.ts";
 import type { Launch } from "../../process/launch.ts";
 import { makeScratch } from "../../process/scratch.ts";
@@ -44,9 +44,7 @@ export class StdioTransport implements Transport {
     const started = await this.#starting?.catch(() => undefined);
     if (!started) return;
     started.server.closeStdin();
-    const patience = startDeadline(this.failure ? 0 : graceMs());
-    await untilAborted(started.server.exited, patience.signal).catch(() => {});
-    patience.dispose();
+    await waitAtMost(this.failure ? 0 : graceMs(), started.server.exited);
     await started.server.stop();
     await started.gone;
   }

@@ -1,5 +1,6 @@
 import type { DryRun } from "../../core/envelope.ts";
 import { messageOf } from "../../core/errors.ts";
+import { pause } from "../../core/waiting.ts";
 import { platform } from "../../platform/mod.ts";
 import { describeAnswer, hasExpired, pidNamespace, staleGrant } from "./state.ts";
 import {
@@ -36,19 +37,6 @@ function newRequest(plan: DryRun, lifetimeMs: number): ApprovalRequest {
   };
 }
 
-/** Waits for one turn of polling, or less if the call is cancelled. */
-function pause(signal: AbortSignal | undefined): Promise<void> {
-  return new Promise((resolve) => {
-    const wake = (): void => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", wake);
-      resolve();
-    };
-    const timer = setTimeout(wake, POLL_MS);
-    signal?.addEventListener("abort", wake);
-  });
-}
-
 async function awaitAnswer(
   store: ApprovalStore,
   request: ApprovalRequest,
@@ -56,7 +44,7 @@ async function awaitAnswer(
 ): Promise<GateDecision> {
   const refuse = (why: string): GateDecision =>
     GateDecision.deny(`approval request ${request.id} ${why}`);
-  for (;; await pause(signal)) {
+  for (;; await pause(POLL_MS, signal)) {
     // These come before the answer: a grant that is picked up too late is no grant.
     if (signal?.aborted) {
       store.settle(request, { outcome: "cancelled" });
