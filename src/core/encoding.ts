@@ -14,6 +14,10 @@ export function concatBytes(parts: readonly Uint8Array[]): Uint8Array {
   return whole;
 }
 
+export function sameBytes(one: Uint8Array, other: Uint8Array): boolean {
+  return one.length === other.length && one.every((byte, at) => byte === other[at]);
+}
+
 export function fromHex(hex: string): Uint8Array<ArrayBuffer> {
   return Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
 }
@@ -31,6 +35,8 @@ export function fromBase64(text: string): Uint8Array<ArrayBuffer> {
   }
 }
 
+export const PEM_CERTIFICATES = /-----BEGIN CERTIFICATE-----[\w+/=\s]+-----END CERTIFICATE-----/g;
+
 type Half = "PUBLIC" | "PRIVATE";
 
 export function toPem(half: Half, der: Uint8Array): string {
@@ -40,4 +46,13 @@ export function toPem(half: Half, der: Uint8Array): string {
 
 export function fromPem(half: Half, pem: string): Uint8Array<ArrayBuffer> {
   return fromBase64(pem.split(`-----BEGIN ${half} KEY-----`)[1]?.split("-----")[0] ?? "");
+}
+
+/** Text that is not valid percent-encoding stays as it is. */
+export function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
 }

@@ -1,6 +1,7 @@
 /** Where a held program may go, and what came of holding it. Nothing here does I/O. */
 import type { Way } from "../core/confinement_report.ts";
 import { own, type Table } from "../core/data.ts";
+import { bracketed } from "../core/net/host.ts";
 import { parseAddress, parseCidr, type Range } from "../core/net/range.ts";
 
 export type Protocol = "tcp" | "udp";
@@ -49,7 +50,7 @@ export function proxyOnly(port?: number): Reach {
 
 /** As a manifest would write it: `db.example.com:5432/tcp`. */
 export function destinationText({ host, port, protocol }: Destination): string {
-  const place = port === undefined ? host : `${host.includes(":") ? `[${host}]` : host}:${port}`;
+  const place = port === undefined ? host : `${bracketed(host)}:${port}`;
   return protocol ? `${place}/${protocol}` : place;
 }
 

@@ -2,6 +2,7 @@
 import { itemsOf, own } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { globPattern } from "../core/glob.ts";
+import { bracketed } from "../core/net/host.ts";
 import { quoted, suggestion } from "../core/text.ts";
 import { groupsByHost, membersOf } from "./groups.ts";
 import type { Grants, HostsConfig } from "./keys.ts";
@@ -37,8 +38,7 @@ export interface HostGrant {
 }
 
 function hopText({ address, user, port }: Destination): string {
-  const place = address.includes(":") ? `[${address}]` : address;
-  return `${user ? `${user}@` : ""}${place}${port ? `:${port}` : ""}`;
+  return `${user ? `${user}@` : ""}${bracketed(address)}${port ? `:${port}` : ""}`;
 }
 
 /** Hops as ssh takes them: one that names a host becomes the way to it, and then its address. */

@@ -6,7 +6,7 @@ import { isNetworkType } from "../core/args/types.ts";
 import type { CheckedArgs, Target } from "../core/args/validate.ts";
 import { itemsOf, own } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
-import type { Resolver } from "../core/net/destination.ts";
+import { remembering, type Resolver } from "../core/net/destination.ts";
 import { type Host, requireHost } from "../core/net/host.ts";
 import { refuseIfAlwaysBlocked } from "../core/net/policy.ts";
 import { requireInScope, type Scope } from "../core/net/scope.ts";
@@ -126,9 +126,7 @@ export async function resolveHeld(
   checked: CheckedArgs,
   snapshot: Snapshot,
 ): Promise<ValidArgs & { readonly reach: Reach }> {
-  const answers = new Map<string, ReturnType<Resolver>>();
-  const resolver: Resolver = (name) =>
-    answers.get(name) ?? answers.set(name, snapshot.resolver(name)).get(name)!;
+  const resolver = remembering(snapshot.resolver);
   const valid = await resolveArgs(checked, resolver);
   const rules = rulesOf(operation);
   const isLookup = ({ spec }: Target): boolean =>

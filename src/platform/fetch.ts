@@ -1,4 +1,5 @@
 import { onAbort, untilAborted } from "../core/async.ts";
+import { PEM_CERTIFICATES } from "../core/encoding.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
 import { VERSION } from "../version.ts";
 import { toBytes } from "./bytes.ts";
@@ -92,7 +93,7 @@ export function privateCa({ env, files }: Platform): string | undefined {
   if (!path) return undefined;
   try {
     const text = new TextDecoder().decode(files.read(path));
-    const found = text.match(/-----BEGIN CERTIFICATE-----[\w+/=\s]+-----END CERTIFICATE-----/g);
+    const found = text.match(PEM_CERTIFICATES);
     if (found) return found.join("\n");
     throw new Error(`no PEM certificate in ${path}`);
   } catch (thrown) {

@@ -1,5 +1,6 @@
 /** An HTTP listener that speaks `Request` and `Response` on every runtime. */
 import { messageOf } from "../core/errors.ts";
+import { bracketed } from "../core/net/host.ts";
 import { type ConnectionLimits, Connections, type HttpHandler } from "./http_server_connections.ts";
 import { canListenOnDeno, listenOnDeno } from "./http_server_deno.ts";
 import type { Acceptor, HttpAddress } from "./http_server_listener.ts";
@@ -40,7 +41,7 @@ export async function listenHttp(
     return { port, close: () => (stop(), connections.drain()) };
   } catch (thrown) {
     const { hostname, port } = address;
-    const subject = `${hostname.includes(":") ? `[${hostname}]` : hostname}:${port}`;
+    const subject = `${bracketed(hostname)}:${port}`;
     const { name, code } = thrown as { name: string; code?: string };
     throw systemError(CODES[name] ?? code ?? "UNKNOWN", subject, messageOf(thrown));
   }

@@ -1,4 +1,6 @@
+import { percentDecoded } from "../core/encoding.ts";
 import { ToolCladError } from "../core/errors.ts";
+import { unbracketed } from "../core/net/host.ts";
 import { contains, parseAddress, parseCidr } from "../core/net/range.ts";
 
 export type Env = (name: string) => string | undefined;
@@ -12,7 +14,8 @@ export function proxyVariable(env: Env, name: string): { name: string; value: st
   return undefined;
 }
 
-const unbracketed = (host: string): string => host.replace(/^\[([^\]]*)\]/, "$1");
+/** In a rule a prefix length may follow them, as in `[fd00::]/8`. */
+const BRACKETS = /^\[([^\]]*)\]/;
 
 /** A rule is `*`, a domain with or without `.` or `*.` before it, an address or a range. */
 function covers(rule: string, host: string): boolean {
@@ -29,8 +32,13 @@ export function goesDirect(host: string, env: Env, port?: number): boolean {
   return rules.some((text) => {
     const [, rule = text, only] = /^(\[.*\]|[^:]*):(\d+)$/.exec(text) ?? [];
     return (only === undefined || Number(only) === port) &&
-      covers(unbracketed(rule), unbracketed(host.toLowerCase()));
+      covers(rule.replace(BRACKETS, "$1"), unbracketed(host.toLowerCase()));
   });
+}
+
+/** The port of an http or https URL. */
+export function portOf({ port, protocol }: URL): number {
+  return Number(port || (protocol === "https:" ? 443 : 80));
 }
 
 /** The proxy that the environment names for a URL, if any. */
@@ -38,8 +46,8 @@ export function proxyFor(url: URL, env: Env): URL | undefined {
   const named = proxyVariable(env, url.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY") ??
     proxyVariable(env, "ALL_PROXY");
   if (!named) return undefined;
-  const port = Number(url.port || (url.protocol === "https:" ? 443 : 80));
-  if (goesDirect(url.hostname, env, port)) return undefined;
+
+  if (goesDirect(url.hostname, env, portOf(url))) return undefined;
   const text = named.value.includes("://") ? named.value : `http://${named.value}`;
   if (/^https?:/i.test(text) && URL.canParse(text)) return new URL(text);
   // The value is left out since it may hold a password.
@@ -48,14 +56,7 @@ export function proxyFor(url: URL, env: Env): URL | undefined {
 
 /** The login in a proxy's URL, if any. Each runtime's client would read it in a way of its own. */
 export function proxyLogin(proxy: URL): { username: string; password: string } | undefined {
-  const decode = (text: string): string => {
-    try {
-      return decodeURIComponent(text);
-    } catch {
-      return text;
-    }
-  };
   const { username, password } = proxy;
   if (!username && !password) return undefined;
-  return { username: decode(username), password: decode(password) };
+  return { username: percentDecoded(username), password: percentDecoded(password) };
 }

@@ -2,7 +2,7 @@
 import { startDeadline, untilAborted } from "../core/async.ts";
 import { messageOf } from "../core/errors.ts";
 import { LIMITS } from "../core/limits.ts";
-import { requireHost } from "../core/net/host.ts";
+import { requireHost, unbracketed } from "../core/net/host.ts";
 import { refuseIfAlwaysBlocked } from "../core/net/policy.ts";
 import type { Platform } from "../platform/interface.ts";
 
@@ -29,7 +29,7 @@ async function checkUrl(address: string, network: Network): Promise<void> {
   if (url.protocol !== "https:" || url.username || url.password) {
     throw new Error("only an https URL without credentials is fetched");
   }
-  const host = requireHost(url.hostname.replace(/^\[(.*)\]$/, "$1"));
+  const host = requireHost(unbracketed(url.hostname));
   refuseIfAlwaysBlocked(host);
   // Behind a proxy, a name need not resolve here.
   const answers = host.kind === "name" ? await network.resolveHost(host.name).catch(() => []) : [];

@@ -1,4 +1,5 @@
 /** Reads a tools folder and the operator's files into a snapshot. */
+import { sameBytes } from "../core/encoding.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { visible } from "../core/text.ts";
 import { compileManifest } from "../manifest/compile.ts";
@@ -63,8 +64,7 @@ function loadOne(
   const types = JSON.stringify(found.types ?? {});
   const old = before?.contract.source.bytes;
   // Keeping the contract keeps its sessions. The bytes are compared, since those are what is signed.
-  const unchanged = before?.types === types && old?.length === bytes.length &&
-    old.every((byte, i) => byte === bytes[i]);
+  const unchanged = before?.types === types && old && sameBytes(old, bytes);
   const contract = unchanged ? before.contract : compileManifest(text, {
     file,
     bytes,

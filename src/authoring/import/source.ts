@@ -1,5 +1,6 @@
 /** Reading someone else's JSON, of which nothing is known to have the right shape. */
 import { isTable, own } from "../../core/data.ts";
+import { percentDecoded } from "../../core/encoding.ts";
 import { quoted } from "../../core/text.ts";
 
 export type Node = Readonly<Record<string, unknown>>;
@@ -45,14 +46,6 @@ export function target(root: unknown, ref: string): unknown {
   }
   if (found === undefined) throw new Inexpressible(`the reference ${quoted(ref)} leads nowhere`);
   return found;
-}
-
-function percentDecoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
 }
 
 /** An object other than a schema, with its references followed. */

@@ -1,5 +1,5 @@
 /** Writes a file's new text back the way that it was saved. */
-import { utf8 } from "../../core/encoding.ts";
+import { sameBytes, utf8 } from "../../core/encoding.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import { visible } from "../../core/text.ts";
 import { platform } from "../../platform/mod.ts";
@@ -17,17 +17,13 @@ const utf16 = (littleEndian: boolean): Encoder => (text) => {
 const ENCODERS = [utf8, utf16(true), utf16(false)]
   .flatMap((encode): Encoder[] => [encode, (text) => encode(`\ufeff${text}`)]);
 
-function same(first: Uint8Array, second: Uint8Array): boolean {
-  return first.length === second.length && first.every((byte, at) => byte === second[at]);
-}
-
 /** Replaces the file, or the one that it links to, in one step. Its mode and encoding are kept. */
 export async function saveOver(
   old: { readonly file: string; readonly text: string; readonly bytes: Uint8Array },
   text: string,
 ): Promise<void> {
   const { files } = platform;
-  const encode = ENCODERS.find((candidate) => same(candidate(old.text), old.bytes))!;
+  const encode = ENCODERS.find((candidate) => sameBytes(candidate(old.text), old.bytes))!;
   const target = files.realPath(old.file);
   const draft = join(dirname(target), `.${basename(target)}.${platform.randomHex(6)}.tmp`);
   try {
@@ -36,7 +32,7 @@ export async function saveOver(
     await opened.sync().finally(() => opened.close());
     const mode = files.stat(target)?.mode;
     if (mode !== undefined) files.chmod(draft, mode & 0o7777);
-    if (!same(files.read(target), old.bytes)) {
+    if (!sameBytes(files.read(target), old.bytes)) {
       throw new ToolCladError("io_error", `${visible(old.file)} changed meanwhile; run this again`);
     }
     files.rename(draft, target);

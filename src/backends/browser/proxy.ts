@@ -4,6 +4,7 @@
  */
 import { startDeadline } from "../../core/async.ts";
 import { messageOf, ToolCladError } from "../../core/errors.ts";
+import { portOf } from "../../platform/proxy.ts";
 import { canonicalHost } from "./spec.ts";
 import { type Connection, type Listener, listenOnLoopback } from "../../platform/tcp.ts";
 import { approveHost, type HostRules } from "./host_rules.ts";
@@ -64,9 +65,9 @@ export class FilteringProxy {
 
   /** Why the last tunnel for this URL was not made. Chromium itself knows only that it failed. */
   whyFailed(url: string): string | undefined {
-    const { hostname, port, protocol } = new URL(url);
-    const number = Number(port || (protocol === "https:" ? 443 : 80));
-    return this.#failures.get(authority(canonicalHost(hostname) ?? hostname, number));
+    const address = new URL(url);
+    const host = canonicalHost(address.hostname) ?? address.hostname;
+    return this.#failures.get(authority(host, portOf(address)));
   }
 
   async close(): Promise<void> {

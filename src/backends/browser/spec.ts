@@ -1,5 +1,6 @@
 /** Checks `[browser]`, and makes a tool of each of its commands. */
 import { mapValues, own } from "../../core/data.ts";
+import { bracketed, unbracketed } from "../../core/net/host.ts";
 import { quoted, suggestion } from "../../core/text.ts";
 import type { Findings } from "../../core/toml/findings.ts";
 import type { KeyPath, Report } from "../../core/toml/source.ts";
@@ -23,9 +24,9 @@ const STATE_FIELDS = [
 
 /** One spelling for each host: lower case, no brackets, no final dot, IPv4 never inside IPv6. */
 export function canonicalHost(text: string): string | undefined {
-  const bare = text.replace(/^\[(.*)\]$/, "$1");
+  const bare = unbracketed(text);
   if (!/^[\w.:-]{1,255}$/.test(bare)) return undefined;
-  const url = `http://${bare.includes(":") ? `[${bare}]` : bare}/`;
+  const url = `http://${bracketed(bare)}/`;
   if (!URL.canParse(url)) return undefined;
   const host = new URL(url).hostname.replace(/^\[|\]$|\.+$/g, "");
   const mapped = /^::ffff:([\da-f]+):([\da-f]+)$/.exec(host);

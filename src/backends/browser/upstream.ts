@@ -1,6 +1,7 @@
 /** Reaching an approved address, directly or through the proxy that the environment names. */
 import { utf8 } from "../../core/encoding.ts";
 import { ToolCladError } from "../../core/errors.ts";
+import { bracketed } from "../../core/net/host.ts";
 import { canonicalHost } from "./spec.ts";
 import { quoted } from "../../core/text.ts";
 import { platform } from "../../platform/mod.ts";
@@ -26,7 +27,7 @@ export interface Destination {
 
 /** `host:port`, with an IPv6 address in brackets. */
 export function authority(host: string, port: number): string {
-  return `${host.includes(":") ? `[${host}]` : host}:${port}`;
+  return `${bracketed(host)}:${port}`;
 }
 
 /** The environment's proxy, if it names one. Refuses one that cannot be used. */

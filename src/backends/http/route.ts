@@ -1,11 +1,11 @@
 /** Reads what the operator granted for a host. */
+import { PEM_CERTIFICATES } from "../../core/encoding.ts";
 import { messageOf, ToolCladError } from "../../core/errors.ts";
 import { visible } from "../../core/text.ts";
 import type { FetchOptions } from "../../platform/interface.ts";
 import { platform } from "../../platform/mod.ts";
 import type { HostGrant } from "./keys.ts";
 
-const CERTIFICATES = /-----BEGIN CERTIFICATE-----[\w+/=\s]+-----END CERTIFICATE-----/g;
 const KEYS = /-----BEGIN (?:RSA |EC )?PRIVATE KEY-----[\w+/=\s]+-----END [A-Z ]+-----/g;
 
 function refusal(host: string, why: string): ToolCladError {
@@ -46,8 +46,8 @@ export function routeFor(
   }
   return {
     tls: {
-      ca: readPem(host, ca, CERTIFICATES),
-      cert: readPem(host, client_cert, CERTIFICATES),
+      ca: readPem(host, ca, PEM_CERTIFICATES),
+      cert: readPem(host, client_cert, PEM_CERTIFICATES),
       key: readPem(host, client_key, KEYS),
     },
   };

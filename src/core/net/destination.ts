@@ -2,7 +2,7 @@ import { startDeadline, untilAborted } from "../async.ts";
 import { messageOf, ToolCladError } from "../errors.ts";
 import { Rejection } from "../rejection.ts";
 import { quoted, visible } from "../text.ts";
-import { type Host, requireHost } from "./host.ts";
+import { type Host, requireHost, unbracketed } from "./host.ts";
 import { refuseIfAlwaysBlocked, refuseIfAnswerIsInternal, refuseIfInternal } from "./policy.ts";
 import { parseAddress } from "./range.ts";
 import { rangesOf, refuseIfBlockedByScope, type Scope } from "./scope.ts";
@@ -62,7 +62,7 @@ export async function checkDestination(
   { scope, resolver }: { scope: Scope | undefined; resolver: Resolver },
 ): Promise<string[]> {
   try {
-    const host = requireHost(text.replace(/^\[(.*)\]$/, "$1"));
+    const host = requireHost(unbracketed(text));
     if (host.kind === "cidr") throw new Rejection("is a range, not a host");
     refuseIfAlwaysBlocked(host);
     if (scope) refuseIfBlockedByScope(host, scope);
@@ -77,3 +77,9 @@ export async function checkDestination(
 
 /** Gives every address of a host name. */
 export type Resolver = (host: string) => readonly string[] | Promise<readonly string[]>;
+
+/** Asks about each name once, so that every check of one call sees the same addresses. */
+export function remembering(resolver: Resolver): Resolver {
+  const answers = new Map<string, ReturnType<Resolver>>();
+  return (name) => answers.get(name) ?? answers.set(name, resolver(name)).get(name)!;
+}

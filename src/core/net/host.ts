@@ -53,3 +53,12 @@ export function embeddedAddress(name: string): Range | undefined {
   if (!spelled) return undefined;
   return parseAddress(spelled[1] ?? spelled[2]!.split("-").map(Number).join("."));
 }
+
+/** A host as it stands before a port: an IPv6 address goes in brackets. */
+export function bracketed(host: string): string {
+  return host.includes(":") ? `[${host}]` : host;
+}
+
+export function unbracketed(host: string): string {
+  return host.replace(/^\[(.*)\]$/, "$1");
+}

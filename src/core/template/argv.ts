@@ -2,6 +2,7 @@
 import type { ValidArgs } from "../args/resolve.ts";
 import type { DeclaredArg } from "../args/spec.ts";
 import { itemsOf, own } from "../data.ts";
+import { bracketed } from "../net/host.ts";
 import { refusal } from "../problems.ts";
 import { type CommandTemplate, programPath } from "./command.ts";
 import { holds } from "./condition.ts";
@@ -52,7 +53,7 @@ function slotValue(name: string, filling: Filling): Value {
     if (own(filling.args.values, arg.name) === undefined) return undefined;
     const checked = filling.args.addresses.get(arg.name) ?? [`{${name}}`];
     // Wherever a URL's address goes, a port may follow.
-    const addresses = checked.map((ip) => arg.type === "url" && ip.includes(":") ? `[${ip}]` : ip);
+    const addresses = checked.map((ip) => arg.type === "url" ? bracketed(ip) : ip);
     return arg.definition.list ? joined(arg, addresses) as Value : addresses[0];
   }
   const value = plainValue(name, filling);

@@ -1,4 +1,5 @@
 // deno-lint-ignore-file no-control-regex
+import { percentDecoded } from "../../core/encoding.ts";
 import { decodeEntity, ENTITIES } from "../parse/entities.ts";
 import { TERMINAL_ESCAPES } from "../escapes.ts";
 
@@ -19,11 +20,7 @@ const PERCENT = `%[0-7][\\da-f]|%[cd][\\da-f]${TAIL}|%e[\\da-f](?:${TAIL}){2}|` 
   `%f[0-4](?:${TAIL}){3}`;
 
 function decodePercent(escape: string): string {
-  try {
-    return escape === "+" ? " " : decodeURIComponent(escape);
-  } catch {
-    return escape;
-  }
+  return escape === "+" ? " " : percentDecoded(escape);
 }
 
 const JSON_ESCAPES =

@@ -1,7 +1,7 @@
 /** Validates, plans and authorizes each host's part of a call. */
 import { untilAborted } from "../../core/async.ts";
 import { ToolCladError } from "../../core/errors.ts";
-import type { Resolver } from "../../core/net/destination.ts";
+import { remembering } from "../../core/net/destination.ts";
 import { inTurns } from "../../hosts/in_turns.ts";
 import { type HostGrant, inventoryOf } from "../../hosts/inventory.ts";
 import { hostUnavailable } from "../../hosts/ssh/failures.ts";
@@ -35,12 +35,6 @@ const MOST_ROUNDS = 6;
 /** The same each time that the call is checked, so that two plans of it can be compared. */
 function childScanId(parent: string, host: string): string {
   return `${parent.split("-")[0]}-${platform.sha256(`${parent} ${host}`).slice(0, 32)}`;
-}
-
-/** Every host is then checked against the same addresses. */
-function remembering(resolver: Resolver): Resolver {
-  const answers = new Map<string, ReturnType<Resolver>>();
-  return (name) => answers.get(name) ?? answers.set(name, resolver(name)).get(name)!;
 }
 
 /** Checks a part again with what the host says of its paths, until no guess is left. */
