@@ -16,6 +16,12 @@ export function counted(number: number, one: string, many = `${one}s`): string {
   return `${number} ${number === 1 ? one : many}`;
 }
 
+/** A description with more sentences after it. It gets a full stop if it needs one for that. */
+export function withNotes(description: string, notes: readonly string[]): string {
+  const lead = notes.length > 0 ? description.replace(/[^.?!]$/, "$&.") : description;
+  return [lead, ...notes].join(" ").trim();
+}
+
 /** Makes text safe for one line of a terminal or a prompt: hidden characters become escapes. */
 export function visible(text: string): string {
   return /^[ -~]*$/.test(text) ? text : text.replace(DISGUISING, escapeCharacter);

@@ -1,9 +1,8 @@
 /** The formats. Each is one row here and one file in `parse/`, which loads on first use. */
 import type { Report } from "../core/toml/source.ts";
+import { checkCsv, checkKeyValue, checkLines, checkTable } from "./format_checks.ts";
 import type { FormatOptions } from "./format_keys.ts";
-import { checkCsv } from "./parse/csv_options.ts";
 import type { Parser, RecordParser } from "./parse/parser.ts";
-import { checkKeyValue, checkLines, checkTable } from "./parse/text_checks.ts";
 
 export interface Format {
   /** As in "the output cannot be read as …". */

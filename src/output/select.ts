@@ -5,6 +5,7 @@
 // @ts-types="@types/jmespath"
 import jmespath from "jmespath";
 import { isTable, setOwn } from "../core/data.ts";
+import { isBigInteger } from "../core/numbers.ts";
 import { quoted, suggestion } from "../core/text.ts";
 
 /** A compiled JMESPath expression. It throws when a function is given the wrong type. */
@@ -42,11 +43,12 @@ export function isTruthy(value: unknown): boolean {
   return value !== null && value !== false && value !== "";
 }
 
+/** Longer digits would be slow to convert. */
+const LONGEST_ORDERED = 402;
+
 /** An integer past 2^53 is held as a string of its digits, and is still ordered as a number. */
 function ordered(value: unknown): unknown {
-  const isLarge = typeof value === "string" && /^-?[1-9]\d{15,400}$/.test(value) &&
-    !Number.isSafeInteger(Number(value));
-  return isLarge ? BigInt(value) : value;
+  return isBigInteger(value) && value.length <= LONGEST_ORDERED ? BigInt(value) : value;
 }
 
 function compare(operator: string, a: unknown, b: unknown): boolean | null {

@@ -1,6 +1,7 @@
 /** Which of "", [] and null a body's field may be sent as, to clear it. */
 import type { ArgDefinition } from "../../core/args/keys.ts";
 import { compilePattern } from "../../core/pattern.ts";
+import { withNotes } from "../../core/text.ts";
 import { sentences } from "./describe.ts";
 import { type Form, listedValues, numbersSaid } from "./forms.ts";
 import type { Field } from "./mapping.ts";
@@ -41,5 +42,5 @@ export function describeClearing(definition: ArgDefinition): string {
   const values = [...allow_empty ? [list ? "[]" : '""'] : [], ...allow_null ? ["null"] : []];
   if (required || values.length === 0) return description;
   const warning = `Sending ${values.join(" or ")} clears it; leave it out to send nothing.`;
-  return `${sentences(description).replace(/[^.!?]$/, "$&.")} ${warning}`;
+  return withNotes(sentences(description), [warning]);
 }

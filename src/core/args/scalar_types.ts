@@ -1,14 +1,12 @@
 /** The types whose values are numbers, booleans or members of a list. */
 import type { Scalar } from "../data.ts";
+import { DECIMAL, WHOLE } from "../numbers.ts";
 import { Rejection } from "../rejection.ts";
 import type { ArgType } from "./arg_type.ts";
 import { checkStart } from "./hygiene.ts";
 import type { ArgSpec } from "./spec.ts";
 
 type Bounds = readonly [least: number | undefined, greatest: number | undefined];
-
-const WHOLE = /^[+-]?\d+$/;
-const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 
 const integerBounds = ({ definition }: ArgSpec): Bounds => [definition.min, definition.max];
 const numberBounds = ({ definition }: ArgSpec): Bounds => [

@@ -1,6 +1,7 @@
 import { format, type OutputUnit, type Schema, validate } from "@cfworker/json-schema";
 import type { JsonSchema } from "../data.ts";
 import { messageOf } from "../errors.ts";
+import { isBigInteger } from "../numbers.ts";
 import { compilePattern } from "../pattern.ts";
 import { quoted, visible } from "../text.ts";
 import { checkSchema } from "./check.ts";
@@ -44,9 +45,8 @@ function describe({ keyword, error }: OutputUnit): string {
 }
 
 const bigIntegerAsNumber: Retype = (value, types) => {
-  if (typeof value !== "string" || types.has("string")) return value;
-  const isBig = /^-?[1-9]\d{15,}$/.test(value) && !Number.isSafeInteger(Number(value));
-  if (!isBig || !(types.has("integer") || types.has("number"))) return value;
+  if (!isBigInteger(value) || types.has("string")) return value;
+  if (!(types.has("integer") || types.has("number"))) return value;
   return Math.max(-Number.MAX_VALUE, Math.min(Number(value), Number.MAX_VALUE));
 };
 

@@ -6,6 +6,7 @@ import { ARG_TYPES, isPathType, takesEmptyText } from "../../core/args/types.ts"
 import { parseItem } from "../../core/args/value.ts";
 import { itemsOf, type JsonSchema } from "../../core/data.ts";
 import { validateJsonSchema } from "../../core/schema/validate.ts";
+import { withNotes } from "../../core/text.ts";
 
 /** The JSON Schema of a tool's arguments. */
 export type InputSchema = {
@@ -84,7 +85,7 @@ function propertySchema(spec: ArgSpec): JsonSchema {
   ) => typedDefault(value, spec, item.type));
   return {
     ...withClearing(list ? { type: "array", items: item, maxItems: max_items } : item, spec),
-    description: note ? `${text.replace(/[^.?!]$/, "$&.")} ${note}`.trim() : text,
+    description: withNotes(text, note ? [note] : []),
     ...fallback !== undefined && { default: list ? defaults : defaults[0] },
   };
 }

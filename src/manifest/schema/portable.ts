@@ -1,5 +1,6 @@
 /** Schemas cut down to what the major model APIs all accept. Calls are still checked in full. */
 import { type JsonSchema, mapValues } from "../../core/data.ts";
+import { withNotes } from "../../core/text.ts";
 import type { InputSchema } from "./input.ts";
 
 // Flags, POSIX classes, Unicode classes and anchors of RE2, which other dialects reject or misread.
@@ -38,11 +39,7 @@ export function portableInputSchema(schema: InputSchema): InputSchema {
   const properties = mapValues(schema.properties, (property) => {
     const notes: string[] = [];
     const portable = portableValue(property, notes);
-    const written = String(property.description ?? "").replace(
-      /([^.?!])$/,
-      notes.length ? "$1." : "$1",
-    );
-    return { ...portable, description: [written, ...notes].join(" ").trim() };
+    return { ...portable, description: withNotes(String(property.description ?? ""), notes) };
   });
   return { ...schema, properties };
 }

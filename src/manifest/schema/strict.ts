@@ -3,6 +3,7 @@
  * null, and only some keywords are known. A call treats null as absent, and is still checked in full.
  */
 import { isTable, type JsonSchema, mapValues } from "../../core/data.ts";
+import { withNotes } from "../../core/text.ts";
 import type { InputSchema } from "./input.ts";
 import { portableInputSchema } from "./portable.ts";
 
@@ -40,14 +41,12 @@ export function strictInputSchema(given: InputSchema): InputSchema {
     if (property.default !== undefined) {
       notes.push(`null means ${JSON.stringify(property.default)}.`);
     }
-    const written = String(property.description ?? "");
+
     return {
       type: nulls.length > 0 ? [type, "null"] : type,
       ...Array.isArray(members) && { enum: [...members, ...nulls] },
       ...rest,
-      description: [notes.length > 0 ? written.replace(/[^.?!]$/, "$&.") : written, ...notes].join(
-        " ",
-      ).trim(),
+      description: withNotes(String(property.description ?? ""), notes),
     };
   });
   return {

@@ -5,6 +5,7 @@
 import { CsvError, type Options, parse } from "csv-parse/sync";
 import { initParser } from "udsv";
 import { utf8 } from "../../core/encoding.ts";
+import { jsonEscape } from "../../core/text.ts";
 import { CUT_RECORD, type ParserOptions } from "./parser.ts";
 
 export interface Dialect {
@@ -20,7 +21,7 @@ type QuickReader = (text: string) => [rows: string[][], end: number];
 
 /** A regular row has `width` cells, each wholly quoted or not at all, with nothing to trim. */
 function quickReader({ delimiter, quotes }: Dialect, width: number, lineEnd: string): QuickReader {
-  const between = `\\u${delimiter.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  const between = jsonEscape(delimiter);
   const edge = `[^\\s"${between}]`;
   const bare = `${edge}(?:[^\\r\\n"${between}]*${edge})?`;
   const cell = `(?:${quotes ? '"[^"]*(?:""[^"]*)*"|' : ""}${bare}|)`;

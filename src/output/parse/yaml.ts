@@ -3,7 +3,7 @@
 import { isTable, setOwn } from "../../core/data.ts";
 import { quoted } from "../../core/text.ts";
 import { MAX_DEPTH } from "../json_value.ts";
-import { sizeOf } from "../size.ts";
+import { sizeOf, tooDeep } from "../size.ts";
 import { CUT_RECORD, type Parser, type ParserOptions } from "./parser.ts";
 import {
   isAlias,
@@ -22,7 +22,6 @@ const NODE_SIZE = 48;
 const MAX_ALIASED_VALUES = 100_000;
 /** The library's tree takes about a kilobyte for each of these. */
 const MAX_PARTS = 300_000;
-const TOO_DEEP = `values nest deeper than the limit of ${MAX_DEPTH}`;
 
 /** A number that JSON cannot hold, or that YAML 1.1 and 1.2 read differently (`0644`), stays text. */
 function scalarValue({ value, source }: Scalar.Parsed): unknown {
@@ -79,7 +78,7 @@ function documentValue(root: ParsedNode | null, text: string, options: ParserOpt
     }
     options.spend(isScalar(node) ? sizeOf(node.source) : NODE_SIZE);
     if (isScalar(node)) return scalarValue(node);
-    if (depth >= MAX_DEPTH) throw new Error(TOO_DEEP);
+    if (depth >= MAX_DEPTH) throw tooDeep();
     if (isMap(node)) return mapValue(node.items, depth);
     return "items" in node ? node.items.map((item) => valueOf(item, depth + 1)) : null;
   }
@@ -123,7 +122,7 @@ export const parseYaml: Parser = (whole, options) => {
   });
   const values = [];
   for (const { errors: [error], contents } of documents) {
-    if (error?.code === "RESOURCE_EXHAUSTION") throw new Error(TOO_DEEP);
+    if (error?.code === "RESOURCE_EXHAUSTION") throw tooDeep();
     if (error) throw fault(text, error.pos[0], error.message);
     const isEmpty = contents === null || contents.range[0] === contents.range[1];
     if (!isEmpty) values.push(documentValue(contents, text, options));

@@ -1,15 +1,13 @@
 import { isTable, type JsonSchema } from "../../core/data.ts";
+import { DECIMAL, WHOLE } from "../../core/numbers.ts";
 import type { Results } from "../json_value.ts";
 import { type Retype, retypeBySchema } from "../../core/schema/walk.ts";
-
-const INTEGER = /^[+-]?\d+$/;
-const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 
 /** Text as the declared type. What does not convert stays text, for the schema check to refuse. */
 const fromText: Retype = (text, types) => {
   if (typeof text !== "string" || types.has("string")) return text;
   if (text === "") return types.has("null") ? null : text;
-  if (INTEGER.test(text) && (types.has("integer") || types.has("number"))) {
+  if (WHOLE.test(text) && (types.has("integer") || types.has("number"))) {
     return Number.isSafeInteger(Number(text)) ? Number(text) : text.replace(/^\+?(-?)0*/, "$1");
   }
   if (types.has("number") && DECIMAL.test(text) && Number.isFinite(Number(text))) {

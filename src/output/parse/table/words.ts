@@ -1,5 +1,7 @@
 /** The words of a line, and where they stand on the screen. */
 
+import { utf8 } from "../../../core/encoding.ts";
+
 /** A stretch of screen columns. `end` is the first one past it. */
 export interface Span {
   readonly start: number;
@@ -19,12 +21,11 @@ const TAB_STOP = 8;
 const NO_WIDTH = /[\p{Mn}\p{Me}\p{Cf}]/gu;
 const DOUBLE_WIDTH =
   /[\u1100-\u115f\u2e80-\u303e\u3041-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff01-\uff60\uffe0-\uffe6\u{20000}-\u{3fffd}\p{Emoji_Presentation}]/gu;
-const UTF8 = new TextEncoder();
 
 const codePoints: Measure = (text) => [...text].length;
 const screenWidth: Measure = (text) =>
   codePoints(text.replace(NO_WIDTH, "").replace(DOUBLE_WIDTH, "  "));
-const bytes: Measure = (text) => UTF8.encode(text).length;
+const bytes: Measure = (text) => utf8(text).length;
 
 const isAscii = (text: string): boolean => !/[\u0080-\uffff]/.test(text);
 

@@ -1,9 +1,9 @@
-/** What the formats `table`, `keyvalue` and `lines` ask of `[output]` when a manifest loads. */
-import { messageOf } from "../../core/errors.ts";
-import { compilePattern, type Pattern } from "../../core/pattern.ts";
-import { quoted } from "../../core/text.ts";
-import type { Report } from "../../core/toml/source.ts";
-import type { FormatOptions } from "../format_keys.ts";
+/** What each format asks of `[output]` when a manifest loads. */
+import { messageOf } from "../core/errors.ts";
+import { compilePattern, type Pattern } from "../core/pattern.ts";
+import { quoted } from "../core/text.ts";
+import type { Report } from "../core/toml/source.ts";
+import type { FormatOptions } from "./format_keys.ts";
 
 type Check = (options: FormatOptions, report: Report) => void;
 
@@ -20,15 +20,31 @@ function compiled(source: string, key: string, report: Report): Pattern | undefi
   }
 }
 
+function checkColumnNames(names: readonly string[], key: string, report: Report): void {
+  const repeated = names.find((name, index) => names.indexOf(name) !== index);
+  const help = "give each column a name of its own";
+  if (names.includes("")) fault(report, key, "lacks a name", help);
+  else if (repeated) fault(report, key, `names ${quoted(repeated)} twice`, help);
+}
+
+export const checkCsv: Check = ({ csv = {} }, report) => {
+  const { delimiter, header, skip_lines: skipLines = 0 } = csv;
+  if (delimiter !== undefined && !/^[^"\r\n]$/u.test(delimiter)) {
+    const help = 'write a tab as "\\t", in double quotes';
+    fault(report, "csv.delimiter", "must be one character, and not a quote or a line end", help);
+  }
+  if (!Number.isInteger(skipLines) || skipLines < 0) {
+    const help = "give the number of lines above the header";
+    fault(report, "csv.skip_lines", "must be 0 or more", help);
+  }
+  if (typeof header === "object") checkColumnNames(header, "csv.header", report);
+};
+
 export const checkTable: Check = ({ table: { columns, header } = {} }, report) => {
   if (header === false && !columns) {
     fault(report, "table.header", "is false, so the columns need names", "list them in columns");
   }
-  const repeated = columns?.find((name, index) => columns.indexOf(name) !== index);
-  const help = "give each column a name of its own";
-  if (columns?.some((name) => name.trim() === "")) {
-    fault(report, "table.columns", "lacks a name", help);
-  } else if (repeated) fault(report, "table.columns", `names ${quoted(repeated)} twice`, help);
+  if (columns) checkColumnNames(columns.map((name) => name.trim()), "table.columns", report);
 };
 
 export const checkKeyValue: Check = ({ keyvalue }, report) => {
