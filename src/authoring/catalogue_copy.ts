@@ -1,5 +1,5 @@
 /** Copies catalogue manifests into a project, and finds what they still need there. */
-import { secretsIn } from "../core/template/placeholders.ts";
+import { secretsOf } from "../core/template/command.ts";
 import { platform } from "../platform/mod.ts";
 import { join } from "../platform/path.ts";
 import { MANIFEST_SUFFIX } from "../project/manifest_files.ts";
@@ -38,7 +38,7 @@ export async function needsOf(entries: readonly Entry[], snapshot: Snapshot): Pr
   for (const { name, contract } of entries) {
     await checkTool(contract, snapshot, findings);
     // A program that takes a password has its server and account beside it, as stand-ins.
-    if (contract.command?.env.some(([, parts]) => secretsIn(parts).length > 0)) {
+    if (secretsOf(contract.command).length > 0) {
       const message =
         `set the server and account under [${contract.backend.name}.env] in the manifest`;
       findings.add("config", "warning", message, name);

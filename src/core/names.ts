@@ -8,3 +8,8 @@ export function checkName(what: string, name: string, at: KeyPath, report: Repor
     "use up to 128 ASCII letters, digits, '_', '-' and '.', starting with a letter or digit";
   report(at, `${quoted(name)} is not a valid ${what} name`, help);
 }
+
+/** The environment variable for a name, such as `TOOLCLAD_SECRET_API_KEY` for the secret `api-key`. */
+export function variableFor(kind: "ARG" | "PROGRAM" | "SECRET", name: string): string {
+  return `TOOLCLAD_${kind}_${name.toUpperCase().replace(/\W/g, "_")}`;
+}

@@ -3,6 +3,7 @@
  * second toolclad listens there on each destination, and hands connections over a Unix socket to
  * this one, which dials the destination that the socket stands for.
  */
+import { REDACTED } from "../output/redact/redactor.ts";
 import { platform } from "../platform/mod.ts";
 import { canAddAddresses, relayCommand, type RelayOrder } from "../platform/relay_process.ts";
 import { forwarder, listenAt } from "../platform/sockets.ts";
@@ -73,7 +74,7 @@ async function connect(options: LinkOptions): Promise<Link> {
       const hosts = new Set([host, ...others.map((other) => addressText(other.range.first))]);
       const isSecret = nameServer.reach.sensitive?.includes(name);
       const shown = destinationText({
-        host: isSecret ? "[redacted]" : name,
+        host: isSecret ? REDACTED : name,
         port,
         protocol: "tcp",
       });

@@ -1,10 +1,11 @@
 /** The wrapper's reasons for starting nothing, in words. */
+import { own } from "../core/data.ts";
 import { type ErrorCode, ToolCladError } from "../core/errors.ts";
 import { quoted, visible } from "../core/text.ts";
 import { searchPath } from "../process/program.ts";
 import type { Job } from "./job.ts";
 import { lastWords } from "./ssh/failures.ts";
-import { killRule } from "./sudoers.ts";
+import { killRule, WANTS_PASSWORD } from "./sudoers.ts";
 import type { Transcript } from "./transcript.ts";
 
 const NEEDED_FOR: Readonly<Record<string, string>> = {
@@ -14,18 +15,16 @@ const NEEDED_FOR: Readonly<Record<string, string>> = {
 };
 
 export function missingProgram(name: string, extraPath: readonly string[]): ToolCladError {
-  const cure = Object.hasOwn(NEEDED_FOR, name)
-    ? NEEDED_FOR[name]
-    : name.startsWith("/")
-    ? "install it there"
-    : `install it there, or add its folder to [runtime] path (now ${
-      visible(searchPath(extraPath))
-    })`;
+  const path = visible(searchPath(extraPath));
+  const cure = own(NEEDED_FOR, name) ??
+    (name.startsWith("/")
+      ? "install it there"
+      : `install it there, or add its folder to [runtime] path (now ${path})`);
   return new ToolCladError("program_not_found", `the host has no program ${quoted(name)}: ${cure}`);
 }
 
 export function sudoUnusable(said: string, account: string, kill: string): ToolCladError {
-  const what = /password is required|authentication is required/.test(said)
+  const what = WANTS_PASSWORD.test(said)
     ? "sudo wants a password for the command that ends a tool"
     : `sudo cannot end a tool (${lastWords(said) || "its signal did not reach the process group"})`;
   const tty = said.includes("tty") ? `, and \`Defaults:${account} !requiretty\`` : "";
@@ -62,6 +61,6 @@ export function refusalOf(reason: string, said: Transcript, job: Job): ToolCladE
   if (reason === "sudo") {
     return sudoUnusable(said.text("said"), said.text("account"), said.text("kill"));
   }
-  const [code, message] = Object.hasOwn(REASONS, reason) ? REASONS[reason]! : REASONS.write!;
+  const [code, message] = own(REASONS, reason) ?? REASONS.write!;
   return new ToolCladError(code, message);
 }

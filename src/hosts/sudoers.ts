@@ -6,7 +6,7 @@ import type { Transcript } from "./transcript.ts";
 
 const LONGEST_RULE = 500;
 const COMPLAINT = /^(sudo(-rs)?: (?!unable to (resolve host|send audit))|Sorry, user ).*/m;
-const WANTS_PASSWORD = /(password|authentication) is required/;
+export const WANTS_PASSWORD = /(password|authentication) is required/;
 
 /** In backticks, since a message may go on after it. */
 export function addRule(rule: string): string {

@@ -46,7 +46,6 @@ export function proxyFor(url: URL, env: Env): URL | undefined {
   const named = proxyVariable(env, url.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY") ??
     proxyVariable(env, "ALL_PROXY");
   if (!named) return undefined;
-
   if (goesDirect(url.hostname, env, portOf(url))) return undefined;
   const text = named.value.includes("://") ? named.value : `http://${named.value}`;
   if (/^https?:/i.test(text) && URL.canParse(text)) return new URL(text);

@@ -1,6 +1,7 @@
 /** Judging the version that a program prints, here or on another host. Nothing here does I/O. */
 import type { Table } from "../core/data.ts";
 import { messageOf, ToolCladError } from "../core/errors.ts";
+import { variableFor } from "../core/names.ts";
 import { compilePattern } from "../core/pattern.ts";
 import { programName } from "../core/programs.ts";
 import { quoted, visible } from "../core/text.ts";
@@ -19,7 +20,7 @@ export function versionArgs(floor: VersionFloor): readonly string[] {
 
 /** The variable that tells a fixed script or an executor which file a program is. */
 export function programVariable(name: string): string {
-  return `TOOLCLAD_PROGRAM_${name.toUpperCase().replace(/\W/g, "_")}`;
+  return variableFor("PROGRAM", name);
 }
 
 function versionIn(

@@ -26,3 +26,12 @@ export function descendantsOf(pid: number): number[] {
   for (const parent of found) childrenOf(parent).forEach((child) => found.add(child));
   return [...found];
 }
+
+/** Such as `pid:[4026531836]`. A process id means something only within one of these. */
+export function pidNamespace(): string | undefined {
+  try {
+    return platform.files.readLink("/proc/self/ns/pid");
+  } catch {
+    return undefined;
+  }
+}

@@ -6,7 +6,7 @@ import { lazy } from "../core/data.ts";
 import { failedWith, type Files } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
 import { sep } from "../platform/path.ts";
-import { readProc } from "./proc.ts";
+import { pidNamespace, readProc } from "./proc.ts";
 
 /** A mark's name is `.running-VERSION+PLACE+PID+START+SUBJECT`. */
 const MARK = ".running-1";
@@ -22,12 +22,8 @@ function startOf(pid: number): string | undefined {
 const place = lazy((): string => {
   if (platform.os !== "linux") return platform.os;
   const boot = readProc("sys/kernel/random/boot_id");
-  try {
-    const container = platform.files.readLink("/proc/self/ns/pid").replace(/\D/g, "");
-    return boot ? `${boot.slice(0, 13)}-${container}` : UNKNOWN;
-  } catch {
-    return UNKNOWN;
-  }
+  const container = pidNamespace()?.replace(/\D/g, "");
+  return boot && container ? `${boot.slice(0, 13)}-${container}` : UNKNOWN;
 });
 
 const prefix = lazy(() => [MARK, place(), platform.pid, startOf(platform.pid)].join("+"));

@@ -1,7 +1,7 @@
 /** Gets the secrets of `[secrets]`: once for all the calls that wait, and again when one expires. */
 import { grantFor } from "../backends/http/grants.ts";
 import { routeFor } from "../backends/http/route.ts";
-import { percentEncode } from "../backends/http/styles.ts";
+import { FORM_TYPE, percentEncode } from "../backends/http/styles.ts";
 import { readBody } from "../backends/read_body.ts";
 import { startDeadline } from "../core/async.ts";
 import { isTable, mapValues, own } from "../core/data.ts";
@@ -74,7 +74,7 @@ async function fromOAuth(source: SecretSource, project: Project, expand: Expand)
       method: "POST",
       headers: {
         "accept": "application/json",
-        "content-type": "application/x-www-form-urlencoded",
+        "content-type": FORM_TYPE,
         ...!inBody && { authorization: `Basic ${login}` },
       },
       body: new URLSearchParams(fields).toString(),

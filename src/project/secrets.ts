@@ -1,5 +1,6 @@
 import { own } from "../core/data.ts";
 import { type Problem, ToolCladError } from "../core/errors.ts";
+import { variableFor } from "../core/names.ts";
 import { refusal } from "../core/problems.ts";
 import { quoted, visible } from "../core/text.ts";
 import { problemMaker } from "../core/toml/findings.ts";
@@ -58,7 +59,7 @@ function refuseIfMiscased(name: string, file: string): void {
 
 /** The variable that holds a secret when the secrets file does not. */
 export function secretVariable(name: string): string {
-  return `TOOLCLAD_SECRET_${name.toUpperCase().replace(/\W/g, "_")}`;
+  return variableFor("SECRET", name);
 }
 
 /** A secret from the secrets file, else from the environment. */

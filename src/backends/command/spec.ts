@@ -1,4 +1,5 @@
 import type { DeclaredArg } from "../../core/args/spec.ts";
+import { variableFor } from "../../core/names.ts";
 import { type CommandTemplate, compileCommand } from "../../core/template/command.ts";
 import type { CommandSection } from "../../core/template/keys.ts";
 import { namesUsedBy } from "../../core/template/usage.ts";
@@ -13,7 +14,7 @@ export interface CommandSpec extends Compiled {
 
 /** The variable in which an executor gets an argument. */
 export function executorVariable(arg: string): string {
-  return `TOOLCLAD_ARG_${arg.toUpperCase().replace(/\W/g, "_")}`;
+  return variableFor("ARG", arg);
 }
 
 function checkNames(section: CommandSection, args: Iterable<string>, report: Report): void {

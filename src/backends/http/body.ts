@@ -13,10 +13,9 @@ import { type BodyTemplate, compileJsonBody, compileJsonTemplate, inString } fro
 import type { HttpSection } from "./keys.ts";
 import { compileBodyFile, compileMultipart } from "./multipart.ts";
 import { checkParts, fillText, type RequestNames } from "./request_parts.ts";
-import { JSON_MEDIA, percentEncode } from "./styles.ts";
+import { FORM_TYPE, JSON_MEDIA, percentEncode } from "./styles.ts";
 
 const AT = ["http", "body_template"];
-const FORM_TYPE = "application/x-www-form-urlencoded";
 const XML_MEDIA = /^(?:application|text)\/(?:[\w.+-]+\+)?xml\s*(?:;|$)|^text\/html/;
 
 function xmlEscape(text: string): string {

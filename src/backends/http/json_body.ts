@@ -14,6 +14,7 @@ import {
   type RequestNames,
   type RequestValues,
 } from "./request_parts.ts";
+import { JSON_TYPE } from "./styles.ts";
 
 /** One part of a multipart form: text, or a file. */
 export interface Part {
@@ -30,8 +31,6 @@ export interface BodyTemplate {
   readonly contentType?: string;
   build(given: RequestValues): Body | undefined;
 }
-
-const contentType = "application/json";
 
 /** Gives a piece of JSON text, or nothing if it is to be left out. */
 type Piece = (given: RequestValues) => string | undefined;
@@ -76,7 +75,7 @@ export function compileJsonBody(json: unknown, names: RequestNames): BodyTemplat
   const piece = compileJsonValue(json, ["http", "json"], names);
   // Without its one argument, there is no body at all.
   const empty = typeof json === "string" ? undefined : "{}";
-  return { contentType, build: (given) => piece(given) ?? empty };
+  return { contentType: JSON_TYPE, build: (given) => piece(given) ?? empty };
 }
 
 const BODY = ["http", "body_template"];
@@ -124,5 +123,5 @@ export function compileJsonTemplate(parts: Parts, names: RequestNames): BodyTemp
     const inner = checkParts([part], BODY, names);
     return (given) => fillText(inner, given, "the body", inString, inString);
   });
-  return { contentType, build: (given) => pieces.map((piece) => piece(given)).join("") };
+  return { contentType: JSON_TYPE, build: (given) => pieces.map((piece) => piece(given)).join("") };
 }

@@ -15,9 +15,7 @@ import {
   type RequestNames,
   type RequestValues,
 } from "./request_parts.ts";
-import { plainText, sendsJson } from "./styles.ts";
-
-const JSON_TYPE = "application/json";
+import { JSON_TYPE, plainText, sendsJson } from "./styles.ts";
 
 /** Only a root keeps a caller from sending any file of this machine. */
 function checkFile(

@@ -7,6 +7,8 @@ import type { Encoding } from "./keys.ts";
 
 export type Pair = readonly [key: string, encodedValue: string];
 
+export const JSON_TYPE = "application/json";
+export const FORM_TYPE = "application/x-www-form-urlencoded";
 export const JSON_MEDIA = /^application\/(?:[\w.+-]+\+)?json\s*(?:;|$)/i;
 
 const DELIMITERS: Readonly<Record<string, string>> = {

@@ -5,7 +5,7 @@ import { rereadsWords } from "../programs.ts";
 import type { KeyPath, Report } from "../toml/source.ts";
 import { compileEnvironment } from "./environment.ts";
 import type { CommandSection } from "./keys.ts";
-import { lonePlaceholder, type Parts, splitPlaceholders } from "./placeholders.ts";
+import { lonePlaceholder, type Parts, secretsIn, splitPlaceholders } from "./placeholders.ts";
 import {
   BUILT_INS,
   compileToken,
@@ -38,6 +38,11 @@ export interface CommandTemplate {
 /** Every program of a command, in order. */
 export function stagesOf(command: CommandTemplate | undefined): CommandTemplate[] {
   return command ? [command, ...command.pipe ?? []] : [];
+}
+
+/** The secrets that a command's variables name. */
+export function secretsOf(command: CommandTemplate | undefined): string[] {
+  return command?.env.flatMap(([, parts]) => secretsIn(parts)) ?? [];
 }
 
 function compileArgv(

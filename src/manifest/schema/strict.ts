@@ -41,7 +41,6 @@ export function strictInputSchema(given: InputSchema): InputSchema {
     if (property.default !== undefined) {
       notes.push(`null means ${JSON.stringify(property.default)}.`);
     }
-
     return {
       type: nulls.length > 0 ? [type, "null"] : type,
       ...Array.isArray(members) && { enum: [...members, ...nulls] },

@@ -2,7 +2,8 @@ import type { DryRun } from "../../core/envelope.ts";
 import { messageOf } from "../../core/errors.ts";
 import { pause } from "../../core/waiting.ts";
 import { platform } from "../../platform/mod.ts";
-import { describeAnswer, hasExpired, pidNamespace, staleGrant } from "./state.ts";
+import { pidNamespace } from "../../process/proc.ts";
+import { describeAnswer, hasExpired, staleGrant } from "./state.ts";
 import {
   APPROVAL_VERSION,
   type ApprovalAnswer,

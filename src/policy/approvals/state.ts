@@ -1,17 +1,10 @@
 import { visible } from "../../core/text.ts";
 import { platform } from "../../platform/mod.ts";
+import { pidNamespace } from "../../process/proc.ts";
 import type { ApprovalAnswer, ApprovalRequest } from "./store.ts";
 
 /** `abandoned`: the process that waited is gone. */
 export type ApprovalState = "pending" | "abandoned" | ApprovalAnswer["outcome"];
-
-export function pidNamespace(): string | undefined {
-  try {
-    return platform.files.readLink("/proc/self/ns/pid");
-  } catch {
-    return undefined;
-  }
-}
 
 /** A date that cannot be read has passed. */
 export function hasExpired(request: Pick<ApprovalRequest, "expires_at">): boolean {

@@ -2,6 +2,7 @@
 import type { ConfinementReport } from "../../core/confinement_report.ts";
 import { itemsOf } from "../../core/data.ts";
 import { destinationText, type HeldReport, MAX_BLOCKED, type Reach } from "../../egress/reach.ts";
+import { REDACTED } from "../../output/redact/redactor.ts";
 
 export type { ConfinementReport, HeldReport };
 
@@ -37,7 +38,7 @@ function shownReach(
   held?: HeldReport,
 ): Pick<Confined, "allowed" | "names" | "lookups"> {
   if (reach.proxied) return { allowed: ["its filtering proxy"] };
-  const shown = (host: string): string => reach.sensitive?.includes(host) ? "[redacted]" : host;
+  const shown = (host: string): string => reach.sensitive?.includes(host) ? REDACTED : host;
   const carried = held?.way === "relay" && { protocol: "tcp" as const };
   const names = Object.entries(reach.names).filter(([name]) => shown(name) === name);
   return {

@@ -1,8 +1,7 @@
 /** Whether each host could run the tools that it has been granted. */
 import { rootEntry } from "../../core/args/roots.ts";
 import { mapValues, own } from "../../core/data.ts";
-import { programPath, stagesOf } from "../../core/template/command.ts";
-import { secretsIn } from "../../core/template/placeholders.ts";
+import { programPath, secretsOf, stagesOf } from "../../core/template/command.ts";
 import { counted, quoted } from "../../core/text.ts";
 import { HostDisk } from "../../hosts/disk.ts";
 import { inTurns } from "../../hosts/in_turns.ts";
@@ -88,7 +87,7 @@ async function checkTools(
     if (!rehearsals.has(key)) rehearsals.set(key, rehearse(connection, needs, signal));
     try {
       await rehearsals.get(key);
-      const secrets = operation.spec.command!.env.flatMap(([, parts]) => secretsIn(parts));
+      const secrets = secretsOf(operation.spec.command);
       await fetchSecrets(secrets, snapshot.project);
       secrets.forEach((name) => snapshot.project.secret(name));
       ready.programs++;

@@ -2,8 +2,7 @@
 import type { ToolNeeds } from "../../backends/backend.ts";
 import { allArgs } from "../../core/args/spec.ts";
 import { own } from "../../core/data.ts";
-import { programPath } from "../../core/template/command.ts";
-import { secretsIn } from "../../core/template/placeholders.ts";
+import { programPath, secretsOf } from "../../core/template/command.ts";
 import { evidenceRoot } from "../../evidence/root.ts";
 import { fetchSecrets } from "../../project/fetch_secret.ts";
 import { type Contract, partsOf } from "../../manifest/contract.ts";
@@ -32,7 +31,7 @@ function needsOf({ backend, spec, command }: Contract, { project }: Snapshot): T
   const isInstalled = (name: string): boolean =>
     findProgram(name, programPlaces(project)) !== undefined;
   const needs = backend.needs?.(spec, Reflect.get(project.config, backend.name), isInstalled);
-  const secrets = command?.env.flatMap(([, parts]) => secretsIn(parts)) ?? [];
+  const secrets = secretsOf(command);
   const helpers = command?.pipe?.map(programPath) ?? [];
   return { program: command && programPath(command), helpers, secrets, ...needs };
 }

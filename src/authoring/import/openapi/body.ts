@@ -1,4 +1,5 @@
 /** An operation's body as arguments, and the keys of `[http]` that send it. */
+import { FORM_TYPE, JSON_TYPE } from "../../../backends/http/styles.ts";
 import { own } from "../../../core/data.ts";
 import { quoted } from "../../../core/text.ts";
 import { sentences } from "../describe.ts";
@@ -9,15 +10,7 @@ import { type Form, type FormReader, said } from "../forms.ts";
 import { mapJson } from "../json_argument.ts";
 import { type Field, labelOf, type Mapping, type Path } from "../mapping.ts";
 import { attempt, Inexpressible, type Node, nodeOf, textOf } from "../source.ts";
-import {
-  FORM_TYPE,
-  isExactMedia,
-  isTextMedia,
-  JSON_TYPE,
-  jsonMedia,
-  mediaNamed,
-  MULTIPART_TYPE,
-} from "./media.ts";
+import { isExactMedia, isTextMedia, jsonMedia, mediaNamed, MULTIPART_TYPE } from "./media.ts";
 import type { RequestParts } from "./request.ts";
 
 /** One operation that is being imported. */

@@ -1,7 +1,7 @@
 /** Which of the media types that an operation offers is used. */
 
-export const JSON_TYPE = "application/json";
-export const FORM_TYPE = "application/x-www-form-urlencoded";
+import { JSON_TYPE } from "../../../backends/http/styles.ts";
+
 export const MULTIPART_TYPE = "multipart/form-data";
 
 const JSON_MEDIA = /^application\/(?:[\w.+-]+\+)?json(?: *;[\w =.;-]*)?$/i;

@@ -1,4 +1,5 @@
 /** An operation's parameters as arguments, each in its style. */
+import { JSON_TYPE } from "../../../backends/http/styles.ts";
 import type { ArgDefinition } from "../../../core/args/keys.ts";
 import { quoted } from "../../../core/text.ts";
 import { mapForms, mapOrLeave } from "../fields.ts";
@@ -6,7 +7,7 @@ import { mapJson } from "../json_argument.ts";
 import type { Mapping } from "../mapping.ts";
 import { Inexpressible, listOf, type Node, nodeOf, resolved, textOf } from "../source.ts";
 import type { Importing } from "./body.ts";
-import { JSON_TYPE, jsonMedia } from "./media.ts";
+import { jsonMedia } from "./media.ts";
 
 interface Parameter {
   readonly name: string;

@@ -1,7 +1,8 @@
 /** Swagger 2.0 in the shape of OpenAPI 3. Schemas stay where they are, so references still lead. */
+import { FORM_TYPE } from "../../../backends/http/styles.ts";
 import { isTable, mapValues } from "../../../core/data.ts";
 import { attempt, Inexpressible, listOf, type Node, nodeOf, resolved, textOf } from "../source.ts";
-import { FORM_TYPE, MULTIPART_TYPE } from "./media.ts";
+import { MULTIPART_TYPE } from "./media.ts";
 
 const COLLECTIONS = new Map<unknown, Node>([
   ["multi", { style: "form", explode: true }],
