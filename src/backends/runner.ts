@@ -8,7 +8,7 @@ import type { RiskTier } from "../core/risk.ts";
 import type { Source } from "../core/toml/source.ts";
 import type { HostGrant } from "../hosts/inventory.ts";
 import type { ConnectionPool } from "../hosts/ssh/pool.ts";
-import type { OutputFormat } from "../output/keys.ts";
+import type { OutputFormat } from "../output/formats.ts";
 import type { Launch } from "../process/launch.ts";
 import type { HeldReport } from "../process/sandbox/confinement.ts";
 

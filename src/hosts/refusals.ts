@@ -14,7 +14,7 @@ const NEEDED_FOR: Readonly<Record<string, string>> = {
   kill: "toolclad needs it to end what runs through sudo; install procps there",
 };
 
-export function missingProgram(name: string, extraPath: readonly string[]): ToolCladError {
+function missingProgram(name: string, extraPath: readonly string[]): ToolCladError {
   const path = visible(searchPath(extraPath));
   const cure = own(NEEDED_FOR, name) ??
     (name.startsWith("/")
@@ -23,7 +23,7 @@ export function missingProgram(name: string, extraPath: readonly string[]): Tool
   return new ToolCladError("program_not_found", `the host has no program ${quoted(name)}: ${cure}`);
 }
 
-export function sudoUnusable(said: string, account: string, kill: string): ToolCladError {
+function sudoUnusable(said: string, account: string, kill: string): ToolCladError {
   const what = WANTS_PASSWORD.test(said)
     ? "sudo wants a password for the command that ends a tool"
     : `sudo cannot end a tool (${lastWords(said) || "its signal did not reach the process group"})`;

@@ -3,8 +3,6 @@ import { FLAG, OWN, POSITIVE, REQUIRED, STRING, type TableOf } from "../core/tom
 import { FORMAT_KEYS } from "./format_keys.ts";
 import { FORMAT_NAMES, PARSER_NAMES } from "./formats.ts";
 
-export type { OutputFormat } from "./formats.ts";
-
 /** The cap on output where a manifest sets none: 8 MiB. */
 export const DEFAULT_MAX_BYTES = 8_388_608;
 

@@ -49,6 +49,7 @@ export interface Files {
   readLink(path: string): string;
   read(path: string): Uint8Array;
   readAsync(path: string): Promise<Uint8Array>;
+  /** Sorted by name. */
   list(dir: string): { name: string; kind: FileKind }[];
   /** Mode 0700 by default. Without `recursive`, fails with `EEXIST` if anything is there. */
   makeDir(path: string, options?: { recursive?: boolean; mode?: number }): void;

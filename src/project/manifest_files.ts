@@ -91,7 +91,7 @@ export function findManifests(top: string, types: CustomTypes | undefined): Mani
     if (visited.has(real)) return;
     visited.add(real);
     for (
-      const { name, kind } of platform.files.list(dir).sort((a, b) => a.name < b.name ? -1 : 1)
+      const { name, kind } of platform.files.list(dir)
     ) {
       if (name.startsWith(".") || name === "node_modules") continue;
       const file = join(dir, name);

@@ -39,7 +39,7 @@ export function hashFolder(top: string): { files: FileHashes; strays: Problem[] 
   const strays: Problem[] = [];
   const walk = (dir: string): void => {
     for (
-      const { name, kind } of platform.files.list(dir).sort((a, b) => a.name < b.name ? -1 : 1)
+      const { name, kind } of platform.files.list(dir)
     ) {
       const file = join(dir, name);
       if (kind === "dir") walk(file);

@@ -22,7 +22,7 @@ function mismatch(at: string, expected: unknown, actual: unknown): string {
 }
 
 /** The first place where two JSON values differ. The order of a table's keys does not count. */
-export function firstDifference(
+function firstDifference(
   at: string,
   expected: unknown,
   actual: unknown,

@@ -1,9 +1,9 @@
 /** The tools of a declared MCP server, as candidates. */
 import type { Planning } from "../../backends/backend.ts";
+import { listServerTools, type ServerTool } from "../../backends/mcp/list_tools.ts";
 import { mcp } from "../../backends/mcp/mod.ts";
 import type { McpSpec } from "../../backends/mcp/spec.ts";
 import { serverAccess } from "../../backends/mcp/plan.ts";
-import { listServerTools, type ServerTool } from "../../backends/mcp/run.ts";
 import { own } from "../../core/data.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import { quoted, suggestion } from "../../core/text.ts";

@@ -31,7 +31,7 @@ function executorVariables(planning: Planning): Table<string> {
 function stdinText({ stdin }: CommandTemplate, { args }: Planning): string | undefined {
   const input = stdin && own(args.values, stdin.name);
   if (input === undefined) return undefined;
-  if (`${stdin!.type}` === "json") return JSON.stringify(input);
+  if (stdin!.type === "json") return JSON.stringify(input);
   return Array.isArray(input) ? input.join(stdin!.definition.join ?? "\n") : String(input);
 }
 

@@ -14,9 +14,6 @@ import { HttpStatusError } from "./http_fetch.ts";
 import type { McpRequest } from "./plan.ts";
 import { outcomeOf } from "./result.ts";
 
-export type { ServerAddress } from "./connection.ts";
-export { listServerTools, type ServerTool } from "./list_tools.ts";
-
 const RENEWED = "The server had forgotten the session, so the call was sent in a new one; " +
   "what the server kept for the old one is gone.";
 const LONGEST_QUOTE = 500;

@@ -31,7 +31,7 @@ function partsOf(path: string): string[] {
 }
 
 /** The names that lead from a folder to an absolute path without `..`, if it lies in the folder. */
-export function partsBeneath(dir: string, path: string): string[] | undefined {
+function partsBeneath(dir: string, path: string): string[] | undefined {
   const [outer, inner] = [partsOf(dir), partsOf(path)];
   return outer.every((part, i) => part === inner[i]) ? inner.slice(outer.length) : undefined;
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
+import { listServerTools } from "../../../src/backends/mcp/list_tools.ts";
 import { MAX_MESSAGE_BYTES, messageLines } from "../../../src/backends/mcp/messages.ts";
-import { listServerTools } from "../../../src/backends/mcp/run.ts";
 import { eventually, isAlive, tempProject } from "../../support/project.ts";
 import { openProxy, scriptedServer } from "./proxy.ts";
 

@@ -22,7 +22,7 @@ interface Evidence {
 
 /** No heading is one of these alone. */
 const LINKING_WORD = /^(?:at|by|of|on|to)$/;
-export const COLUMNS_HELP = "name the columns in [output.table], as the header spells them";
+const COLUMNS_HELP = "name the columns in [output.table], as the header spells them";
 
 function evidenceFor(left: Word, right: Word, next: Word | undefined, rows: Rows): Evidence {
   const evidence: Evidence = { gaps: [], crossed: 0, crossedAlone: 0, covered: false };
