@@ -169,3 +169,15 @@ Deno.test("--cases never passes for want of cases", async () => {
   assert.match(none.stderr, /no case to run/);
   assert.match(lost.stdout, /renamed\.clad\.toml: no such file/);
 });
+
+Deno.test("a tool that is killed in the middle of a secret leaves no part of it in a case", async () => {
+  const script = 'printf "using %.12s" "$TOKEN" >&2; kill -KILL $$';
+  using project = tempProject({
+    "tools/crash.clad.toml": `[tool]\nname = "crash"\nbinary = "sh"\nallow_interpreter = true
+[command]\nexec = ["sh", "-c", '${script}']\nenv = { TOKEN = "{_secret:token}" }\n[output]\n`,
+  });
+  await record(project, "crash", {}, { TOOLCLAD_SECRET_TOKEN: "hunter2hunter2hunter2" });
+  const text = Deno.readTextFileSync(project.path("tools/crash.test.toml"));
+  assert.match(text, /stderr = "using \[redacted\]"/);
+  assert.doesNotMatch(text, /hunter2/);
+});

@@ -5,6 +5,7 @@ import type { Envelope } from "../../core/envelope.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import type { Operation } from "../../manifest/contract.ts";
 import { decodeOutput } from "../../output/decode.ts";
+import { endedEarly } from "../../output/redact/ended_early.ts";
 import { redactorFor } from "../../output/redact/values.ts";
 import { callTool } from "../../pipeline/call.ts";
 import { newContext, workplaceOf } from "../../pipeline/context.ts";
@@ -35,9 +36,11 @@ function answerOf(outcome: Outcome, plan: CallPlan, runner: Runner | undefined):
   const { status, error = status, exitCode, httpStatus, truncated, stderr } = outcome;
   const judged = runner?.judge?.(plan, outcome) ?? { status: "success", error: undefined };
   const isOwnFailure = status !== "success" && judged.error !== outcome.error;
-  const complaint = stderr && decodeOutput(redactor.bytes(stderr, outcome.stderrTruncated));
+  const redact = (stream: Uint8Array, cut = false): Uint8Array =>
+    redactor.bytes(stream, cut || endedEarly(outcome));
+  const complaint = stderr && decodeOutput(redact(stderr, outcome.stderrTruncated));
   return {
-    ...outputKeys(redactor.bytes(outcome.output, truncated)),
+    ...outputKeys(redact(outcome.output, truncated)),
     ...complaint ? { stderr: complaint.replaceAll("\0", "") } : {},
     ...exitCode ? { exit_code: exitCode } : {},
     ...httpStatus !== undefined && { http_status: httpStatus },
