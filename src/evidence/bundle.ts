@@ -1,9 +1,10 @@
 /** A bundle is a folder laid out like an evidence root, with a note of the head that it had. */
 import { ToolCladError } from "../core/errors.ts";
 import { quoted } from "../core/text.ts";
+import { BUNDLE_FILE } from "../manifest/output_dir.ts";
 import { platform } from "../platform/mod.ts";
 import { dirname, isInside, join } from "../platform/path.ts";
-import { BUNDLE_FILE, hasFiles, reachFile, readPieces, stepsOf, storedFiles } from "./outputs.ts";
+import { hasFiles, reachFile, readPieces, stepsOf, storedFiles } from "./outputs.ts";
 import { decode, type Head } from "./record.ts";
 import { ledgerDir, listSegments, segmentPath } from "./segments.ts";
 import { formatHead, noLedger, parseHead, type Verdict, verifyLedger } from "./verify.ts";

@@ -3,12 +3,12 @@
  * lock if it then sees no other's; two that see each other both step back. A mark dies with its process.
  */
 import { deferred, untilAborted } from "../core/async.ts";
+import { LOCKS_FOLDER } from "../manifest/output_dir.ts";
 import { platform } from "../platform/mod.ts";
 import { join } from "../platform/path.ts";
 import { markPath, markRunning, marksIn } from "../process/running.ts";
 import { removeIfThere } from "./segments.ts";
 
-const LOCKS_FOLDER = ".locks";
 const RETRY_MS = 100;
 /** A holder renews its mark, for the sake of those in other containers, who cannot see it run. */
 const RENEW_MS = 5000;

@@ -1,5 +1,5 @@
 /** The stored outputs that records name. A record's path is never trusted. */
-import { RESERVED_FOLDERS } from "../manifest/output_dir.ts";
+import { RESERVED_NAMES } from "../manifest/output_dir.ts";
 import { quoted } from "../core/text.ts";
 import { failedWith } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
@@ -7,11 +7,7 @@ import { join, sep } from "../platform/path.ts";
 import type { Fault } from "./chain.ts";
 import type { IntentEntry, ResultEntry } from "./entries.ts";
 import type { Pace } from "./pace.ts";
-import { RAW_MARKS_FOLDER } from "./raw_output.ts";
 import type { LedgerRecord } from "./record.ts";
-
-export const BUNDLE_FILE = "bundle.json";
-const RESERVED = [...RESERVED_FOLDERS, RAW_MARKS_FOLDER, BUNDLE_FILE];
 
 /** What says where a call's files are: a result's output and stderr, or an intent's large arguments. */
 export type Named =
@@ -39,7 +35,7 @@ export function storedFiles(
 export function stepsOf(outputPath: string): string[] | undefined {
   const steps = outputPath.split(sep === "/" ? "/" : /[\\/]/);
   const plain = steps.every((step) => !/^\.{0,2}$/.test(step) && !step.includes("\0"));
-  return plain && !RESERVED.includes(steps[0]!.toLowerCase()) ? steps : undefined;
+  return plain && !RESERVED_NAMES.includes(steps[0]!.toLowerCase()) ? steps : undefined;
 }
 
 /** The path of what lies at these steps, if it is of this kind and no link leads to it. */

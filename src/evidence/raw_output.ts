@@ -2,12 +2,11 @@
  * Marks on output that a tool writes itself, and that is not redacted until its call ends. They
  * have a folder to themselves, which is there only while they are, so looking for one is cheap.
  */
+import { RAW_MARKS_FOLDER } from "../manifest/output_dir.ts";
 import { failedWith } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
 import { sep } from "../platform/path.ts";
 import { markRunning } from "../process/running.ts";
-
-export const RAW_MARKS_FOLDER = ".running";
 
 export interface RawOutputNote {
   readonly output_path: string;

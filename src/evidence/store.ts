@@ -5,7 +5,7 @@ import { ToolCladError } from "../core/errors.ts";
 import { fill, splitPlaceholders } from "../core/template/placeholders.ts";
 import { quoted, visible } from "../core/text.ts";
 import type { Operation } from "../manifest/contract.ts";
-import { RESERVED_FOLDERS } from "../manifest/output_dir.ts";
+import { RESERVED_NAMES } from "../manifest/output_dir.ts";
 import { FORMATS } from "../output/formats.ts";
 import { failedWith, SystemError } from "../platform/interface.ts";
 import { platform } from "../platform/mod.ts";
@@ -30,12 +30,11 @@ function namedFolder(template: string, root: string, scanId: string): string {
   const filled = fill(splitPlaceholders(template), (name) => name === "scan_id" ? scanId : root);
   const dir = resolve(root, filled);
   const [top = ""] = relative(root, dir).split(sep);
-  if (isInside(root, dir) && top !== "" && !RESERVED_FOLDERS.includes(top.toLowerCase())) {
+  if (isInside(root, dir) && top !== "" && !RESERVED_NAMES.includes(top.toLowerCase())) {
     return dir;
   }
-  const rule = `must lie inside the evidence root, in a folder other than ${
-    RESERVED_FOLDERS.join(" and ")
-  }`;
+  const reserved = RESERVED_NAMES.join(", ");
+  const rule = `must lie inside the evidence root, in a folder other than ${reserved}`;
   const fix = 'write output_dir = "{evidence_dir}/{scan_id}-name"';
   throw new ToolCladError("invalid_manifest", `output_dir ${quoted(template)} ${rule}; ${fix}`);
 }

@@ -1,8 +1,18 @@
 import { placeholderNames, splitPlaceholders } from "../core/template/placeholders.ts";
 import type { Report } from "../core/toml/source.ts";
 
-/** Folders of the evidence root that hold toolclad's own state. */
-export const RESERVED_FOLDERS: readonly string[] = ["ledger", "approvals"];
+export const RAW_MARKS_FOLDER = ".running";
+export const LOCKS_FOLDER = ".locks";
+export const BUNDLE_FILE = "bundle.json";
+
+/** What an evidence root or a bundle holds of toolclad's own, where no output may lie. */
+export const RESERVED_NAMES: readonly string[] = [
+  "ledger",
+  "approvals",
+  RAW_MARKS_FOLDER,
+  LOCKS_FOLDER,
+  BUNDLE_FILE,
+];
 
 /** What can be known of `output_dir` before the evidence root is. */
 export function checkOutputDir(template: string | undefined, report: Report): void {

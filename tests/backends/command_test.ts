@@ -156,6 +156,9 @@ Deno.test("output_dir stays inside the evidence root, and may be shared", async 
       project.path("elsewhere"),
       "{evidence_dir}",
       "{evidence_dir}/ledger/x",
+      "{evidence_dir}/.running",
+      "{evidence_dir}/.locks/x",
+      "{evidence_dir}/bundle.json",
       "{evidence_dir}-x",
     ]
   ) {
