@@ -1,3 +1,4 @@
+import { ToolCladError } from "../../core/errors.ts";
 import { quoted } from "../../core/text.ts";
 import { evidenceRoot } from "../../evidence/root.ts";
 import { platform } from "../../platform/mod.ts";
@@ -31,7 +32,15 @@ export async function withEvidence(
   const root = evidenceRoot(project.config);
   if (project.config.state?.postgres === undefined) return use({ root });
   const database = (await import("../../state/postgres/database.ts")).openDatabase(project);
-  return use({ root, database }).finally(() => database.close());
+  try {
+    return await use({ root, database });
+  } catch (thrown) {
+    if (!(thrown instanceof ToolCladError) || thrown.code !== "guard_unavailable") throw thrown;
+    const hint = "to list, show or verify this machine's ledger alone, name its folder";
+    throw new ToolCladError("evidence_unavailable", `${thrown.message}; ${hint}, ${quoted(root)}`);
+  } finally {
+    await database.close();
+  }
 }
 
 /** The moment that lies an age such as `90d` back. */

@@ -118,7 +118,7 @@ export async function readLine(
   return row?.line;
 }
 
-/** The lines that follow a record, as many as fit in a page. */
+/** A page of the lines after a record. With LIMIT, a table without statistics would be sorted whole. */
 export function readPage(
   sql: Queries,
   id: string,
@@ -127,8 +127,8 @@ export function readPage(
   return sql.query(
     `SELECT seq::float8, line FROM (
        SELECT seq, line, sum(length(line)) OVER (ORDER BY seq) - length(line) AS ahead
-       FROM toolclad.ledger_records WHERE chain = $1 AND seq > $2
-       ORDER BY seq LIMIT ${PAGE_RECORDS}) AS page
+       FROM toolclad.ledger_records WHERE chain = $1 AND seq > $2 AND seq < ${PAGE_RECORDS} + (
+         SELECT min(seq) FROM toolclad.ledger_records WHERE chain = $1 AND seq > $2)) AS page
      WHERE ahead < ${PAGE_BYTES} ORDER BY page.seq`,
     [id, after],
   );
