@@ -1,5 +1,6 @@
 import type { Plugin } from "esbuild";
 import { isBuiltin } from "node:module";
+import { gzipSync } from "node:zlib";
 import { inRepo } from "./repo.ts";
 
 export type Runtime = "deno" | "node" | "web";
@@ -14,6 +15,10 @@ export const LATE_PACKAGES = ["re2js", "jmespath", "ipaddr.js", "@cfworker/json-
 export const lateFile = (name: string): string => name.replace(/^.*\//, "");
 
 const TOML_PARSER = "smol-toml/parser";
+
+const UNZIPPED = `await new Response(
+  new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")),
+).arrayBuffer()`;
 
 /** An object that loads a package when one of its properties is first read. */
 function late(runtime: Runtime, name: string, member = ""): string {
@@ -32,9 +37,10 @@ function packages(runtime: Runtime): Record<string, string> {
     // Cedar's Node build reads its WebAssembly from beside itself; a bundle has to carry it.
     "@cedar-policy/cedar-wasm/nodejs": `
       import { initSync } from "@cedar-policy/cedar-wasm/web";
-      import wasm from "./node_modules/@cedar-policy/cedar-wasm/web/cedar_wasm_bg.wasm";
+      import text from "./node_modules/@cedar-policy/cedar-wasm/web/cedar_wasm_bg.wasm";
       export * from "@cedar-policy/cedar-wasm/web";
-      initSync({ module: Uint8Array.fromBase64?.(wasm) ?? Buffer.from(wasm, "base64") });`,
+      const bytes = Uint8Array.fromBase64?.(text) ?? Buffer.from(text, "base64");
+      initSync({ module: ${runtime === "deno" ? UNZIPPED : "bytes"} });`,
     "re2js": `export const RE2JS = ${late(runtime, "re2js", ".RE2JS")};`,
     "jmespath": `export default ${late(runtime, "jmespath")};`,
     "ipaddr.js": `export default ${late(runtime, "ipaddr.js")};`,
@@ -64,6 +70,13 @@ export function substitutes(runtime: Runtime): Plugin {
       build.onLoad({ filter: /src.platform.mod\.ts$/ }, () => ({
         contents: `export { platform } from "./${runtime}.ts";`,
       }));
+      if (runtime === "deno") {
+        // At every start, the fallback binary reads and hashes all the code that it holds.
+        build.onLoad({ filter: /\.wasm$/ }, ({ path }) => ({
+          contents: gzipSync(Deno.readFileSync(path)),
+          loader: "base64",
+        }));
+      }
       build.onLoad({ filter: /parse_worker_url\.ts$/ }, ({ path }) => ({
         contents: Deno.readTextFileSync(path)
           .replace("parse_worker.ts", runtime === "node" ? "parse_worker.cjs" : "parse_worker.js"),
