@@ -45,7 +45,8 @@ async function workerCommand(url: URL, heapMiB: number): Promise<string[]> {
   const heap = `--max-old-space-size=${heapMiB}`;
   if (!isDeno) return [runtime, heap, (await import("node:url")).fileURLToPath(url)];
   const rights = ["--no-prompt", "--allow-read", "--allow-env"];
-  return [runtime, "run", "-q", "--no-lock", ...rights, `--v8-flags=${heap}`, url.href];
+  // With `--no-lock`, Deno would choose versions afresh, and relink the project's node_modules.
+  return [runtime, "run", "-q", ...rights, `--v8-flags=${heap}`, url.href];
 }
 
 function whyEnded(stderr: string, { code, signal }: Awaited<Child["exited"]>): string {
