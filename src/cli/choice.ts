@@ -2,7 +2,6 @@ import { quoted } from "../core/text.ts";
 import { type Input, usageError } from "./command.ts";
 
 /** The value of a flag that takes one of a few words. */
-/** The value of a flag that takes one of a few words. */
 export function choice<Word extends string>(
   input: Input,
   flag: string,
