@@ -14,3 +14,12 @@ export class CancelledBy extends Error {
 export function cancellationOf(signal: AbortSignal | undefined): CancelledBy | undefined {
   return signal?.reason instanceof CancelledBy ? signal.reason : undefined;
 }
+
+/** A signal's reason when a call can no longer be sure that its lock is its own. */
+export class LockLost extends Error {
+  override name = "AbortError";
+
+  constructor() {
+    super("its lock could not be renewed in the database of [state] postgres");
+  }
+}

@@ -6,7 +6,7 @@ import { Postponement } from "../../pipeline/wait.ts";
 import { describePlan } from "../../policy/approvals/describe.ts";
 import { type GateContext, GateDecision } from "../../policy/gate.ts";
 import type { Exchange } from "../exchange.ts";
-import { HandleStore } from "../results/handles.ts";
+import { HandleStore } from "../../state/handles.ts";
 import { type ElicitRequestFormParams, inputRequired, type InputRequiredResult } from "../sdk.ts";
 import type { Job } from "./job.ts";
 

@@ -1,7 +1,7 @@
 import { ToolCladError } from "../../core/errors.ts";
 import { jsonBytes } from "../results/budget.ts";
 import type { Exchange } from "../exchange.ts";
-import { HandleStore, newHandle } from "../results/handles.ts";
+import { HandleStore, newHandle } from "../../state/handles.ts";
 import { Job, type Reply } from "./job.ts";
 import { dataReply } from "../results/replies.ts";
 

@@ -6,7 +6,7 @@ import { MIB } from "../../output/size.ts";
 import { takeTurns } from "../../output/turns.ts";
 import { Spool } from "../../pipeline/worker/spool.ts";
 import { headAndTail } from "./budget.ts";
-import { HandleStore } from "./handles.ts";
+import { HandleStore } from "../../state/handles.ts";
 
 /** A result as the UTF-8 text that offsets and searches refer to. */
 export interface StoredResult {

@@ -1,5 +1,5 @@
 /** The 2025 revisions over HTTP. They need a session for prompts, cancellation and list changes. */
-import { HandleStore, newHandle } from "../results/handles.ts";
+import { HandleStore, newHandle } from "../../state/handles.ts";
 import { httpError } from "./http_error.ts";
 import { createServer } from "./protocol.ts";
 import {

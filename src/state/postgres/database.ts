@@ -3,10 +3,14 @@ import { ToolCladError } from "../../core/errors.ts";
 import { secretNamed } from "../../project/config/approvals.ts";
 import { projectSecret } from "../../project/secrets.ts";
 import type { Project } from "../../project/types.ts";
-import { type Client, DatabaseAway, newClient, newPool, type Pool } from "./driver.ts";
+import { DatabaseAway, newClient, newPool, type Pool, SETTINGS } from "./driver.ts";
 import { migrate, type Queries, versionIn } from "./schema.ts";
 
 export type { Queries };
+
+export interface Listener extends Queries {
+  close(): void;
+}
 
 const away = (cause: unknown): never => {
   throw cause instanceof ToolCladError ? cause : new DatabaseAway(cause);
@@ -43,15 +47,23 @@ export class Database implements Queries {
     return versionIn(queriesOn(await this.#pool()));
   }
 
-  /** A connection outside the pool, which listens on this channel. */
-  async listen(channel: string): Promise<Client> {
-    const client = newClient(await this.#url());
+  /** A connection outside the pool, which listens on these channels. */
+  async listen(
+    channels: ReadonlyMap<string, (payload: string) => void>,
+    onLost: () => void,
+  ): Promise<Listener> {
+    this.#migrated = undefined;
+    await this.#ready();
+    const client = newClient(this.#open!.url);
+    const close = (): void => void client.off("error", onLost).end().catch(() => {});
+    client.on("notification", ({ channel, payload = "" }) => channels.get(channel)?.(payload));
     try {
       await client.connect();
-      await client.query(`listen ${client.escapeIdentifier(channel)}`);
-      return client;
+      const listens = [...channels.keys()].map((name) => `listen ${client.escapeIdentifier(name)}`);
+      await client.query([SETTINGS, ...listens].join("; "));
+      return { ...queriesOn(client.on("error", onLost)), close };
     } catch (thrown) {
-      client.end().catch(() => {});
+      close();
       return away(thrown);
     }
   }

@@ -5,13 +5,12 @@ import { messageOf, ToolCladError } from "../../core/errors.ts";
 import { visible } from "../../core/text.ts";
 import { platform } from "../../platform/mod.ts";
 
-export type Client = pg.Client;
 export type Pool = pg.Pool;
 
 const CONNECT_MS = 4000;
 const MOST_CONNECTIONS = 8;
 /** Whatever the server's defaults are. The functions of the schema rely on the isolation level. */
-const SETTINGS = `set default_transaction_isolation = 'read committed';
+export const SETTINGS = `set default_transaction_isolation = 'read committed';
   set statement_timeout = '8s'; set idle_in_transaction_session_timeout = '30s'`;
 /** Longer than the server's own limit, so that it is reached only when the server is silent. */
 const QUERY_MS = 9000;
@@ -68,6 +67,6 @@ export function newPool(url: string): Pool {
   return new pg.Pool({ ...configOf(url), max: MOST_CONNECTIONS, onConnect }).on("error", ignore);
 }
 
-export function newClient(url: string): Client {
+export function newClient(url: string): pg.Client {
   return new pg.Client(configOf(url)).on("error", ignore);
 }

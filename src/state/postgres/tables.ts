@@ -11,7 +11,7 @@ create unlogged table toolclad.messages (
   id bigint generated always as identity,
   recipient text not null,
   sender_key text not null,
-  body text not null,
+  body bytea not null,
   sent_at timestamptz not null default now(),
   primary key (recipient, id)
 );

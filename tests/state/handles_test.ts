@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { HandleStore } from "../../src/server/results/handles.ts";
+import { HandleStore } from "../../src/state/handles.ts";
 
 Deno.test("a handle is 128 random bits and opens only for its owner", () => {
   const store = new HandleStore({ count: 10, lifetimeMs: 1000 });

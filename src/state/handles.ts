@@ -1,15 +1,12 @@
-import { platform } from "../../platform/mod.ts";
+import { platform } from "../platform/mod.ts";
+import type { Bounds } from "./state.ts";
 
 /** A name that cannot be guessed. */
 export function newHandle(): string {
   return platform.randomHex(16);
 }
 
-export interface StoreBounds<T> {
-  readonly count: number;
-  readonly bytes?: number;
-  /** Counted from the last use. */
-  readonly lifetimeMs: number;
+export interface StoreBounds<T> extends Bounds {
   onEvict?(value: T): void;
 }
 
@@ -36,6 +33,7 @@ export class HandleStore<T> {
   /** Stores a value, which is kept even if it alone is past the bound on bytes. */
   put(owner: string, value: T, bytes = 0, handle: string = newHandle()): string {
     this.#expire();
+    this.delete(handle);
     const { count, bytes: mostBytes = Infinity, lifetimeMs } = this.#bounds;
     while (this.#entries.size >= count) this.#evictFromHeaviest(() => 1);
     while (this.#entries.size > 0 && this.#bytes + bytes > mostBytes) {
@@ -51,6 +49,7 @@ export class HandleStore<T> {
     this.#expire();
     const entry = this.#entries.get(handle);
     if (entry?.owner !== owner) return undefined;
+    if (this.#bounds.fromWrite) return entry.value;
     entry.expires = this.#now() + this.#bounds.lifetimeMs;
     this.#entries.delete(handle);
     this.#entries.set(handle, entry);
@@ -62,8 +61,11 @@ export class HandleStore<T> {
     this.#entries.delete(handle);
   }
 
-  values(): T[] {
-    return [...this.#entries.values()].map((entry) => entry.value);
+  /** One caller's, or everyone's. The first is the next to expire. */
+  values(owner?: string): T[] {
+    this.#expire();
+    return [...this.#entries.values()]
+      .filter((entry) => owner === undefined || entry.owner === owner).map(({ value }) => value);
   }
 
   #evict(handle: string, { value }: Entry<T>): void {

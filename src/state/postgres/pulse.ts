@@ -1,0 +1,101 @@
+/** The one connection that listens. A regular beat on it shows whether the database is there. */
+import { deferred } from "../../core/async.ts";
+import { ToolCladError } from "../../core/errors.ts";
+import type { Database, Listener, Queries } from "./database.ts";
+import { DatabaseAway } from "./driver.ts";
+
+export interface Timing {
+  readonly beatMs: number;
+  /** How long a lock, or a replica's place among the living, outlasts its last beat. */
+  readonly leaseMs: number;
+}
+
+export const TIMING: Timing = { beatMs: 2000, leaseMs: 20_000 };
+
+/** Keeps a statement that may be lost in a crash from waiting for the disk. */
+export const UNHURRIED = "set_config('synchronous_commit', 'off', true)";
+
+export class Pulse {
+  readonly timing: Timing;
+  /** Told when the database goes away, and with nothing when it is back. */
+  onChange: (fault: ToolCladError | undefined) => void = () => {};
+  #fault: ToolCladError | undefined = new DatabaseAway("it has not been reached yet");
+  readonly #database: Database;
+  readonly #channels = new Map<string, (payload: string) => void>();
+  readonly #duties: ((line: Queries, resumed: boolean) => void | Promise<void>)[] = [];
+  #listener: Listener | undefined;
+  #wake = deferred();
+  #beating: Promise<void> | undefined;
+  #stopped = false;
+
+  constructor(database: Database, timing: Timing) {
+    this.#database = database;
+    this.timing = timing;
+  }
+
+  get fault(): ToolCladError | undefined {
+    return this.#fault;
+  }
+
+  /** Through the pool. While the database is known to be away, it fails at once. */
+  readonly query: Queries["query"] = <Row>(sql: string, values?: readonly unknown[]) =>
+    this.#fault
+      ? Promise.reject(new ToolCladError(this.#fault.code, this.#fault.message))
+      : this.#database.query<Row>(sql, values);
+
+  /** Both of these are called before `start`. A notice can be missed, so beats look too. */
+  listen(channel: string, onNotice: (payload: string) => void): void {
+    this.#channels.set(channel, onNotice);
+  }
+
+  /** `line` is the listening connection, which no other work can hold up. */
+  onBeat(duty: (line: Queries, resumed: boolean) => void | Promise<void>): void {
+    this.#duties.push(duty);
+  }
+
+  /** Settles after the first beat, whether or not that reached the database. */
+  async start(): Promise<void> {
+    await this.#beat();
+    this.#beating = this.#keepBeating();
+  }
+
+  hurry(): void {
+    this.#wake.resolve();
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    this.hurry();
+    await this.#beating;
+    this.#listener?.close();
+  }
+
+  async #keepBeating(): Promise<void> {
+    for (;;) {
+      const timer = setTimeout(() => this.hurry(), this.timing.beatMs / (this.#fault ? 4 : 1));
+      await this.#wake.promise;
+      clearTimeout(timer);
+      if (this.#stopped) return;
+      this.#wake = deferred();
+      await this.#beat();
+    }
+  }
+
+  async #beat(): Promise<void> {
+    const before = this.#fault;
+    try {
+      const line = this.#listener ??= await this.#database.listen(
+        this.#channels,
+        () => this.hurry(),
+      );
+      await line.query("select 1");
+      this.#fault = undefined;
+      for (const duty of this.#duties) await duty(line, before !== undefined);
+    } catch (thrown) {
+      this.#fault = thrown instanceof ToolCladError ? thrown : new DatabaseAway(thrown);
+      this.#listener?.close();
+      this.#listener = undefined;
+    }
+    if (this.#fault?.message !== before?.message) this.onChange(this.#fault);
+  }
+}
