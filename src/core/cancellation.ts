@@ -1,25 +1,20 @@
 import { quoted } from "./text.ts";
 
-/** A signal's reason when someone other than the caller cancels, so that the record can name them. */
-export class CancelledBy extends Error {
+/** A signal's reason when the caller is not who stops a call, so that the record can say why. */
+export class Cancellation extends Error {
   override name = "AbortError";
-  readonly person: string;
+  readonly person: string | undefined;
 
-  constructor(person: string) {
-    super(`cancelled by ${quoted(person)}`);
+  constructor(message: string, person?: string) {
+    super(message);
     this.person = person;
   }
 }
 
-export function cancellationOf(signal: AbortSignal | undefined): CancelledBy | undefined {
-  return signal?.reason instanceof CancelledBy ? signal.reason : undefined;
+export function cancelledBy(person: string): Cancellation {
+  return new Cancellation(`cancelled by ${quoted(person)}`, person);
 }
 
-/** A signal's reason when a call can no longer be sure that its lock is its own. */
-export class LockLost extends Error {
-  override name = "AbortError";
-
-  constructor() {
-    super("its lock could not be renewed in the database of [state] postgres");
-  }
+export function cancellationOf(signal: AbortSignal | undefined): Cancellation | undefined {
+  return signal?.reason instanceof Cancellation ? signal.reason : undefined;
 }

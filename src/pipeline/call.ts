@@ -2,9 +2,10 @@
 import type { DryRun, Envelope } from "../core/envelope.ts";
 import type { Operation } from "../manifest/contract.ts";
 import type { Snapshot } from "../project/snapshot.ts";
+import type { Lease } from "../state/state.ts";
 import { admit } from "./admit.ts";
 import { authorize, type Permit, type Ruling } from "./authorize.ts";
-import type { CallContext } from "./context.ts";
+import { type CallContext, withStop } from "./context.ts";
 import { dryRunOf } from "./describe.ts";
 import { finalize } from "./finalize.ts";
 import type { Stages } from "./hosts/check.ts";
@@ -24,6 +25,9 @@ export async function callTool(
   args: unknown,
   context: CallContext,
 ): Promise<Envelope | DryRun> {
+  if (context.workplace.snapshot().project.config.state && !context.stop) {
+    return withStop(context, (stoppable) => callTool(tool, args, stoppable));
+  }
   const check: Stages = async (operation, snapshot, at) => {
     const valid = await validate(operation, args, snapshot, at);
     const plan = planCall(operation, valid, snapshot, at);
@@ -57,10 +61,10 @@ export async function callTool(
     throw await refuse(thrown, tool, args, context);
   }
   if (context.dryRun) return dryRunOf(ruling.plan, ruling.authorization);
-  const locks: (() => void)[] = [];
+  const locks: Lease[] = [];
   try {
     return await finish(wait(ruling, context, checkCall, locks), context, parent?.gather);
   } finally {
-    for (const release of locks) release();
+    for (const lock of locks) await lock.release();
   }
 }

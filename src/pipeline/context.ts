@@ -1,11 +1,13 @@
 /** What travels with a call through its stages. */
 import type { Planning } from "../backends/backend.ts";
 import type { Outcome, OutputSoFar, Plan } from "../backends/runner.ts";
+import { anySignal } from "../core/async.ts";
 import { ToolCladError } from "../core/errors.ts";
 import type { HostGrant } from "../hosts/inventory.ts";
 import { platform } from "../platform/mod.ts";
 import { approveGate, type Gate } from "../policy/gate.ts";
 import type { Snapshot } from "../project/snapshot.ts";
+import type { State } from "../state/state.ts";
 import type { CallOptions } from "./options.ts";
 import { Runners } from "./runners.ts";
 
@@ -19,8 +21,10 @@ export interface CallHooks {
   readonly namedApprovers?: Gate | undefined;
   /** Set when the call comes back with a person's answer, and so has already waited. */
   readonly resumed?: boolean | undefined;
-  /** Takes the call's place among those that run. Gives a promise if it must wait for it. */
-  readonly takeTurn?: (() => Promise<void> | undefined) | undefined;
+  /** Takes the call's place among those that run, and calls `onWait` if it must wait for it. */
+  readonly takeTurn?: ((onWait: () => void) => Promise<void>) | undefined;
+  /** Takes a lock in a server's state, which is open already. */
+  readonly lock?: State["lock"] | undefined;
   /** Told when the call has been allowed and recorded, and the tool is about to start. */
   readonly onStart?: ((scanId: string) => void) | undefined;
   /** The caller's groups by its identity provider, besides those of `[serve.groups]`. */
@@ -60,6 +64,8 @@ export interface CallContext extends Omit<CallOptions, "approve">, CallHooks {
   /** The hosts that `on` names, once the call has been admitted that far. */
   readonly hosts: Set<string>;
   readonly site?: Site | undefined;
+  /** Fires the signal. Set where locks are shared, since only those can be lost. */
+  readonly stop?: ((reason: unknown) => void) | undefined;
 }
 
 export function newScanId(): string {
@@ -89,6 +95,15 @@ export function newContext(
     onProgress,
     ...hooks,
   };
+}
+
+export function withStop<T>(
+  context: CallContext,
+  call: (context: CallContext) => Promise<T>,
+): Promise<T> {
+  const stopper = new AbortController();
+  const { signal, dispose } = anySignal(context.signal, stopper.signal);
+  return call({ ...context, signal, stop: (reason) => stopper.abort(reason) }).finally(dispose);
 }
 
 /** For a tool that was named by its file: one snapshot, which nothing reloads. */

@@ -5,6 +5,7 @@ import { messageOf, PolicyGateError, ToolCladError } from "../core/errors.ts";
 import { noApproverGate } from "../policy/approvals/named.ts";
 import { approveGate, defaultGate, type Gate, GateDecision } from "../policy/gate.ts";
 import { refuseIfDenied } from "../policy/verdict.ts";
+import type { Lease } from "../state/state.ts";
 import type { Check, Permit, Ruling } from "./authorize.ts";
 import type { CallContext } from "./context.ts";
 import { dryRunOf } from "./describe.ts";
@@ -50,7 +51,7 @@ export async function wait(
   ruling: Ruling,
   context: CallContext,
   check: Check,
-  locks: (() => void)[],
+  locks: Lease[],
 ): Promise<Permit> {
   const { signal } = context;
   const needed = ruling.authorization.reason !== undefined;
@@ -61,16 +62,20 @@ export async function wait(
   const hasLock = ruling.plan.operation.tool.lock !== undefined;
   const watchFiles = async (): Promise<() => boolean> =>
     (await import("./recheck.ts")).watchFiles(ruling.plan);
-  let filesChanged = mayBeSlow || hasLock ? await watchFiles() : undefined;
+  let filesChanged = mayBeSlow || hasLock ? watchFiles() : undefined;
+  await filesChanged;
   const answer = await untilAborted(askGate(ruling, gate, signal), mayBeSlow ? signal : undefined);
   const permit = ruling.permit(answer);
-  // The lock comes first, so that a call which waits for one holds no slot.
-  const waited = hasLock &&
-    await (await import("./lock.ts")).takeLocks(ruling.plan, context, locks);
-  const turn = context.takeTurn?.();
-  if (!mayBeSlow && !waited && !turn) return permit;
-  [filesChanged] = await Promise.all([filesChanged ?? watchFiles(), turn]);
+  let waited = mayBeSlow;
+  const onWait = (): void => {
+    waited = true;
+    // A failure is met below, unless the wait fails first.
+    (filesChanged ??= watchFiles()).catch(() => {});
+  };
+  if (hasLock) await (await import("./lock.ts")).takeLocks(ruling.plan, context, locks, onWait);
+  else await context.takeTurn?.(onWait);
+  if (!waited) return permit;
   const { recheck } = await import("./recheck.ts");
-  const fromDisk = context.resumed || filesChanged();
+  const fromDisk = context.resumed || (await filesChanged!)();
   return (await recheck(ruling, check, context.workplace.snapshot(), fromDisk)).permit(answer);
 }

@@ -4,6 +4,7 @@ import type { OpenToolbox } from "../toolbox/toolbox.ts";
 import type { Caller } from "./auth/caller.ts";
 import type { McpHandler, McpHandlerOptions } from "./library_types.ts";
 import type { Log } from "./log.ts";
+import { openServerState } from "./open_state.ts";
 import { reportLoad } from "./report.ts";
 import { Service } from "./service.ts";
 import { DEFAULT_LIMITS, type Settings } from "./settings.ts";
@@ -47,7 +48,8 @@ export async function embed(toolbox: OpenToolbox, options: McpHandlerOptions): P
     hasHandler: (tool) => toolbox.runners.hasHandler(tool),
   };
   const log = logTo(write);
-  const service = new Service(toolbox, settings, log);
+  const state = await openServerState(() => toolbox.project(), log);
+  const service = new Service(toolbox, settings, log, state);
   const mcp = openMcp(service, settings.maxRequestBytes, log);
   reportLoad(toolbox, service.listing.catalog, log);
   const { ledger } = toolbox.snapshot();
@@ -81,6 +83,7 @@ export async function embed(toolbox: OpenToolbox, options: McpHandlerOptions): P
       // The replies of the calls that have just ended are still on their way to the transport.
       await new Promise((resolve) => setTimeout(resolve));
       await Promise.all([mcp.close(), service.desk.close()]);
+      await state.close();
     },
   });
 }

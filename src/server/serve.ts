@@ -7,6 +7,7 @@ import type { OpenToolbox } from "../toolbox/toolbox.ts";
 import { VERSION } from "../version.ts";
 import { drain } from "./drain.ts";
 import { type Log, openLog } from "./log.ts";
+import { openServerState } from "./open_state.ts";
 import type { Endpoint } from "./transport/protocol.ts";
 import { reportLoad } from "./report.ts";
 import { Service } from "./service.ts";
@@ -20,6 +21,14 @@ async function briefly(work: Promise<void>): Promise<void> {
   const deadline = startDeadline(LAST_WORDS_MS);
   await untilAborted(work, deadline.signal).catch(() => {});
   deadline.dispose();
+}
+
+interface Life {
+  readonly toolbox: OpenToolbox;
+  readonly settings: Settings;
+  readonly log: Log;
+  readonly signal: AbortSignal;
+  onHangUp(reload: () => void): void;
 }
 
 async function reload(
@@ -50,7 +59,13 @@ export async function serve(
   onHangUp: (reload: () => void) => void,
 ): Promise<void> {
   const log = openLog();
-  const service = new Service(toolbox, settings, log);
+  const state = await openServerState(() => toolbox.project(), log);
+  const service = new Service(toolbox, { ...settings, onStdio: !settings.http }, log, state);
+  await run(service, { toolbox, settings, log, signal, onHangUp }).finally(() => state.close());
+}
+
+async function run(service: Service, life: Life): Promise<void> {
+  const { toolbox, settings, log, signal, onHangUp } = life;
   await service.reports.startTraces();
   const ended = deferred<Error | void>();
   const { http, maxRequestBytes } = settings;

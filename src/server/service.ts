@@ -1,18 +1,22 @@
 import type { Progress } from "../backends/runner.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { quoted, suggestion } from "../core/text.ts";
+import type { State } from "../state/state.ts";
 import type { OpenToolbox } from "../toolbox/toolbox.ts";
 import type { RawArgs, Tool } from "../toolbox/types.ts";
 import { Desk } from "./approvals/desk.ts";
 import type { Exchange } from "./exchange.ts";
+import { Homes } from "./homes.ts";
 import { Admission } from "./jobs/admission.ts";
 import { Question } from "./jobs/elicit.ts";
 import type { Job, Reply } from "./jobs/job.ts";
 import { Jobs } from "./jobs/jobs.ts";
+import { RunningCalls } from "./jobs/running.ts";
 import type { Log } from "./log.ts";
 import { FIND_TOOLS, type Menu } from "./menu/menu.ts";
 import { present } from "./results/present.ts";
 import { dataReply, inStyle, refusalReply, textReply } from "./results/replies.ts";
+import { SharedResults } from "./results/shared_results.ts";
 import { createResultStore, type ResultStorage } from "./results/stored_result.ts";
 import type { Settings } from "./settings.ts";
 import { Shares } from "./shares.ts";
@@ -30,27 +34,40 @@ export class Service {
   /** Set when it takes no new calls. Jobs and results can still be fetched until it is `stopping`. */
   draining = false;
   stopping = false;
+  readonly state: State;
   readonly jobs: Jobs;
   readonly reports: CallReports;
   readonly desk: Desk;
+  readonly running: RunningCalls;
   #listing: Listing;
   readonly #results = createResultStore();
+  readonly #sharedResults: SharedResults | undefined;
+  readonly #homes: Homes | undefined;
   readonly #underWay: Shares;
   readonly #admission: Admission;
   readonly #toolbox: OpenToolbox;
   readonly #settings: Settings;
 
-  constructor(toolbox: OpenToolbox, settings: Settings, log: Log) {
+  constructor(toolbox: OpenToolbox, settings: Settings, log: Log, state: State) {
+    const [patienceMs, { fleet }] = [settings.jobAfterSeconds * 1000, state];
+    const config = () => toolbox.project().config;
+    this.state = state;
     this.#toolbox = toolbox;
     this.#settings = settings;
-    this.jobs = new Jobs(settings.jobAfterSeconds * 1000, settings.maxResultBytes);
+    this.jobs = new Jobs(patienceMs, settings.maxResultBytes, state);
+    this.running = new RunningCalls(this.jobs, log, fleet);
+    this.#sharedResults = fleet && new SharedResults(fleet);
+    // On stdio a terminal belongs to the one client, whatever name it goes by.
+    this.#homes = fleet && !settings.onStdio
+      ? new Homes(state, fleet, patienceMs, (...call) => this.#call(...call, true))
+      : undefined;
     this.reports = new CallReports(log);
     // One caller alone gets four fifths, which must cover the slots and the queue.
     this.#underWay = new Shares(
       1.25 * (settings.maxConcurrent + settings.maxQueue) + MOST_UNADMITTED,
     );
-    this.desk = new Desk(settings, () => toolbox.project().config, log);
-    this.#admission = new Admission(settings, () => toolbox.project().config, this.desk);
+    this.desk = new Desk(settings, config, log, state);
+    this.#admission = new Admission(settings, config, this.desk, state);
     this.#listing = new Listing(toolbox, settings);
   }
 
@@ -93,12 +110,13 @@ export class Service {
     }
   }
 
-  async #call(name: string, args: RawArgs, exchange: Exchange): Promise<Reply> {
+  async #call(name: string, args: RawArgs, exchange: Exchange, isHome = false): Promise<Reply> {
     const { principal } = exchange;
     const budget = this.#settings.maxResultBytes;
     const { listing } = this;
     const storage = {
       store: this.#results,
+      shared: this.#sharedResults,
       owner: principal,
       budget,
       compact: listing.menu.compact,
@@ -106,11 +124,19 @@ export class Service {
     const tool = listing.catalog.tools.get(name);
     const builtin = callBuiltin(name, args, { exchange, jobs: this.jobs, storage });
     if (builtin) return await builtin;
+    let unreachable: ToolCladError | undefined;
+    if (tool && this.#homes && !isHome && !this.draining) {
+      const passed = await this.#homes.pass(tool, name, args, exchange).catch((thrown) => {
+        if (!(thrown instanceof ToolCladError)) throw thrown;
+        unreachable = thrown;
+      });
+      if (passed) return passed;
+    }
     const report = this.reports.begin(name, tool, exchange);
     try {
       // A caller that may never call the tool learns nothing from its arguments being checked.
       const refusal = tool
-        ? await listing.denial(tool, exchange) ?? this.#enter(principal)
+        ? await listing.denial(tool, exchange) ?? unreachable ?? this.#enter(principal)
         : await this.#unknown(name, exchange);
       // The pipeline records the refusal, and throws it.
       if (refusal) await this.#toolbox.call(tool?.name ?? name, args, { principal }, { refusal });
@@ -151,7 +177,7 @@ export class Service {
         ...hooks,
         groups: exchange.groups,
         keepEncoded: true,
-        onStart: (scanId) => job.scanId = scanId,
+        onStart: (scanId) => this.jobs.started(job, scanId),
         watch: (plan, soFar) => job.addSource({ plan, soFar }),
       }).finally(() => this.#admission.leave(job));
       report.ran(envelope);

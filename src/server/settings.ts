@@ -40,6 +40,7 @@ export interface Settings extends Readonly<typeof DEFAULT_LIMITS>, Style {
   readonly drainSeconds: number;
   /** Whether a callback tool has a handler, as only a program that imports toolclad can give. */
   readonly hasHandler?: ((tool: string) => boolean) | undefined;
+  readonly onStdio?: boolean | undefined;
   /** The caller on stdio. */
   readonly principal: string;
   /** Absent for stdio. */

@@ -196,7 +196,7 @@ Deno.test("a call that waits for a lock or for its turn meets the files as they 
   await eventually(() => existsSync(project.path("held")));
   const [turn, asked, queued] = [deferred(), deferred(), deferred()];
   const gate = () => (asked.resolve(), GateDecision.allow());
-  const takeTurn = () => (queued.resolve(), turn.promise);
+  const takeTurn = (onWait) => (onWait(), queued.resolve(), turn.promise);
   const calls = [toolbox.call("probe", {}, { gate }), toolbox.call("free", {}, {}, { takeTurn })];
   const refused = calls.map((call) => rejects(call, "out_of_scope", /while the call waited/));
   await Promise.all([asked.promise, queued.promise]);

@@ -1,6 +1,7 @@
 /** Where a server's calls wait for a person who is not at the client. */
 import { onAbort } from "../../core/async.ts";
 import type { DryRun } from "../../core/envelope.ts";
+import { ToolCladError } from "../../core/errors.ts";
 import { quoted } from "../../core/text.ts";
 import { evidenceRoot } from "../../evidence/root.ts";
 import { platform } from "../../platform/mod.ts";
@@ -11,6 +12,7 @@ import { type Gate, GateDecision } from "../../policy/gate.ts";
 import { lapsing } from "../../policy/verdict.ts";
 import { ageMs } from "../../project/config/evidence.ts";
 import type { Config } from "../../project/config/keys.ts";
+import type { State, Topic } from "../../state/state.ts";
 import type { Job } from "../jobs/job.ts";
 import type { Log } from "../log.ts";
 import type { Settings } from "../settings.ts";
@@ -27,7 +29,7 @@ import {
   type TeamRequest,
   withAnswer,
 } from "./request.ts";
-import { MemoryStore, type RequestStore } from "./store.ts";
+import { RequestStore } from "./store.ts";
 import { secretsOf, Webhook } from "./webhook.ts";
 
 /** What this process holds for a request that waits. */
@@ -37,11 +39,27 @@ interface Held {
   readonly people: Map<string, Person>;
 }
 
+type Verdict = Pick<Answer, "outcome" | "reason">;
+type Counted = TeamRequest | Objection | undefined;
+
+/** An answer on its way to the replica that has the request. */
+interface Passed {
+  readonly id: string;
+  readonly person: Omit<Person, "withdrawn">;
+  readonly verdict: Verdict;
+}
+
+const PASS_MS = 10_000;
+
 export class Desk {
+  /** Finds a caller by its token's digest, so that a withdrawal counts wherever it signed in. */
+  callerOf: (tokenDigest: string) => Person | undefined = () => undefined;
   /** Whether anyone can prove who they are to this server. */
   readonly knowsPeople: boolean;
-  readonly #store: RequestStore = new MemoryStore();
+  readonly #store: RequestStore;
+  readonly #others: Topic<Passed, Counted> | undefined;
   readonly #held = new Map<string, Held>();
+  readonly #usesQueue: boolean;
   readonly #publicHost: string | undefined;
   readonly #webhook: Webhook;
 
@@ -49,8 +67,20 @@ export class Desk {
   readonly #log: Log;
   #listeningAt: string | undefined;
 
-  constructor({ http }: Pick<Settings, "http">, config: () => Config, log: Log) {
+  constructor(
+    { http, approvals }: Pick<Settings, "http" | "approvals">,
+    config: () => Config,
+    log: Log,
+    state: State,
+  ) {
+    this.#store = new RequestStore(state);
+    this.#others = state.fleet?.topic("answer", ({ id, person, verdict }: Passed) => {
+      const known = person.tokenDigest === undefined ? person : this.callerOf(person.tokenDigest);
+      if (known?.name === person.name) return this.#count(id, known, verdict);
+      return { status: 403, message: "the replica that has this request does not know your token" };
+    });
     this.knowsPeople = http !== undefined && !http.anyone;
+    this.#usesQueue = approvals === "queue";
     this.#publicHost = http?.allowedHosts[0];
     this.#webhook = new Webhook(() => config().approvals, log);
     this.#config = config;
@@ -69,6 +99,9 @@ export class Desk {
     const warn = (message: string): void => this.#log.warn("warning", { message });
     if (approvals?.approvers && !this.knowsPeople) {
       warn("[approvals] approvers can answer only with --http and a way to sign in");
+    }
+    if (this.#others && this.#usesQueue && !approvals?.approvers) {
+      warn("--approvals queue is on each replica's own disk: set [approvals] approvers instead");
     }
     try {
       if (approvals?.webhook) secretsOf(approvals);
@@ -95,8 +128,10 @@ export class Desk {
     return GateDecision.deny("[approvals] approvers was set while the call waited: call again");
   }
 
+  /** Those that wait, oldest first, and then the last few to be settled, oldest first. */
   async list(): Promise<TeamRequest[]> {
-    return (await this.#store.list()).map((request) => current(request, this.#config()));
+    const { waiting, settled } = await this.#store.list();
+    return [...waiting.map((request) => current(request, this.#config())), ...settled];
   }
 
   async find(id: string): Promise<TeamRequest | undefined> {
@@ -105,11 +140,18 @@ export class Desk {
   }
 
   /** The request with this answer counted, or why it does not count. */
-  async answer(
-    id: string,
-    person: Person,
-    { outcome, reason }: Pick<Answer, "outcome" | "reason">,
-  ): Promise<TeamRequest | Objection | undefined> {
+  async answer(id: string, person: Person, verdict: Verdict): Promise<Counted> {
+    const holder = await this.#store.holderOf(id);
+    if (holder === undefined) return this.#count(id, person, verdict);
+    const { withdrawn: _, ...facts } = person;
+    const heard = await this.#others!.ask(holder, { id, person: facts, verdict }, PASS_MS);
+    if ("answer" in heard) return heard.answer ?? undefined;
+    if (heard.silent === "gone") return this.#count(id, person, verdict);
+    const why = "the replica that has this request did not answer: see whether it still waits";
+    throw new ToolCladError("busy", why);
+  }
+
+  async #count(id: string, person: Person, { outcome, reason }: Verdict): Promise<Counted> {
     const config = this.#config();
     const { name: by, groups } = person;
     let counted = false;
@@ -119,9 +161,12 @@ export class Desk {
       counted = true;
       this.#held.get(id)?.people.set(by, person);
       return withAnswer(now, { outcome, by, groups, reason, answered_at: new Date().toJSON() });
-    });
+    }) ?? await this.#store.get(id);
     if (!request) return undefined;
-    if (!counted) return objectionTo(current(request, config), person, outcome, config);
+    if (!counted) {
+      const elsewhere = { status: 409, message: `request ${id} cannot be answered now` } as const;
+      return objectionTo(current(request, config), person, outcome, config) ?? elsewhere;
+    }
     // A token may be withdrawn because it was stolen, and its grant must then not count.
     const retract = (stored: TeamRequest): TeamRequest => ({
       ...stored,
@@ -146,6 +191,9 @@ export class Desk {
       answers: [],
       plan,
     };
+    const people = new Map<string, Person>();
+    const cleanUps: Held["cleanUps"] = [];
+    this.#held.set(id, { cleanUps, people });
     const { settled } = await this.#store.add(request);
     const end = (state: TeamRequest["state"]) => (): void =>
       void this.#store.update(
@@ -153,9 +201,7 @@ export class Desk {
         (stored) => ({ ...stored, state, ended_at: new Date().toJSON() }),
       );
     const timer = setTimeout(end("expired"), lifetimeMs);
-    const cleanUps = [() => clearTimeout(timer), onAbort(job.signal, end("cancelled"))];
-    const people = new Map<string, Person>();
-    this.#held.set(id, { cleanUps, people });
+    cleanUps.push(() => clearTimeout(timer), onAbort(job.signal, end("cancelled")));
     this.#park(job, request, `An approver other than you must grant it at ${this.#link(id)}.`);
     const last = await settled;
     for (const cleanUp of cleanUps) cleanUp();

@@ -5,14 +5,10 @@ import { hasExpired } from "../../policy/approvals/state.ts";
 import { groupsOf } from "../../policy/groups.ts";
 import { GROUP_PREFIX } from "../../project/config/approvals.ts";
 import type { Config } from "../../project/config/keys.ts";
+import type { Caller } from "../auth/caller.ts";
 
 /** Someone who has signed in, with the groups that its provider vouched for. */
-export interface Person {
-  readonly name: string;
-  readonly groups?: readonly string[] | undefined;
-  /** Fires when the token that it showed is withdrawn. */
-  readonly withdrawn?: AbortSignal | undefined;
-}
+export type Person = Caller;
 
 export interface Answer {
   readonly outcome: "granted" | "denied";

@@ -1,66 +1,103 @@
+/**
+ * Where requests wait. A request is changed only by the replica whose call it holds up, so of two
+ * who race to answer, the second sees the first's answer. The others read a copy.
+ */
 import { type Deferred, deferred } from "../../core/async.ts";
+import type { Fleet, Records, State } from "../../state/state.ts";
 import type { TeamRequest } from "./request.ts";
 
-/** Where requests wait. Nothing outside the server can write to it. */
-export interface RequestStore {
-  /** Once the request is stored, gives the promise of its end. */
-  add(request: TeamRequest): Promise<{ settled: Promise<TeamRequest> }>;
-  get(id: string): Promise<TeamRequest | undefined>;
-  /** Those that wait, oldest first, and those that were settled lately, oldest first. */
-  list(): Promise<TeamRequest[]>;
-  /** Changes a request in one step, so that of two who race, the second sees the first's answer. */
-  update(
-    id: string,
-    change: (request: TeamRequest) => TeamRequest,
-  ): Promise<TeamRequest | undefined>;
+/** Longer than any request lasts. */
+const KEPT = { lifetimeMs: 8 * 24 * 60 * 60_000, fromWrite: true };
+const MOST_WAITING = 100_000;
+/** A settled request is kept so that a late approver learns what became of it. */
+const MOST_SETTLED = { count: 1000, bytes: 16 * 1024 * 1024 };
+const MOST_LISTED = 20;
+/** Requests belong to no one caller. */
+const TEAM = "";
+
+interface Copy {
+  readonly replica: string;
+  readonly request: TeamRequest;
 }
 
-/** A settled request is kept so that a late approver learns what became of it. */
-const MOST_SETTLED = { count: 1000, characters: 16 * 1024 * 1024 };
+const byTime = (time: "requested_at" | "ended_at") => (a: TeamRequest, b: TeamRequest): number =>
+  (a[time] ?? a.requested_at).localeCompare(b[time] ?? b.requested_at);
 
-export class MemoryStore implements RequestStore {
+export class RequestStore {
   readonly #waiting = new Map<string, { request: TeamRequest; end: Deferred<TeamRequest> }>();
-  readonly #settled = new Map<string, { request: TeamRequest; size: number }>();
-  #size = 0;
+  readonly #copies: Records<Copy>;
+  readonly #settled: Records<TeamRequest>;
+  readonly #fleet: Fleet | undefined;
 
-  add(request: TeamRequest): Promise<{ settled: Promise<TeamRequest> }> {
+  constructor(state: State) {
+    this.#copies = state.records("waiting_request", { ...KEPT, count: MOST_WAITING });
+    this.#settled = state.records("settled_request", { ...KEPT, ...MOST_SETTLED });
+    this.#fleet = state.fleet;
+  }
+
+  /** Once the request is stored, gives the promise of its end. */
+  async add(request: TeamRequest): Promise<{ settled: Promise<TeamRequest> }> {
     const end = deferred<TeamRequest>();
     this.#waiting.set(request.id, { request, end });
-    return Promise.resolve({ settled: end.promise });
+    await this.#publish(request);
+    return { settled: end.promise };
   }
 
-  get(id: string): Promise<TeamRequest | undefined> {
-    return Promise.resolve((this.#waiting.get(id) ?? this.#settled.get(id))?.request);
+  async get(id: string): Promise<TeamRequest | undefined> {
+    const own = this.#waiting.get(id)?.request;
+    if (own) return own;
+    // In this order, since a copy goes only once the settled request is there.
+    const copy = await this.#copies.get(TEAM, id);
+    return await this.#settled.get(TEAM, id) ?? (copy && (await this.#asTheyAre([copy]))[0]);
   }
 
-  list(): Promise<TeamRequest[]> {
-    const entries = [...this.#waiting.values(), ...this.#settled.values()];
-    return Promise.resolve(entries.map(({ request }) => request));
+  /** Those that wait, oldest first, and the last few to be settled, oldest first. */
+  async list(): Promise<{ waiting: TeamRequest[]; settled: TeamRequest[] }> {
+    const copies = await this.#asTheyAre(await this.#copies.list(TEAM, MOST_WAITING));
+    const settled = await this.#settled.list(TEAM, MOST_LISTED);
+    const own = [...this.#waiting.values()].map(({ request }) => request);
+    const all = [...new Map([...copies, ...own, ...settled].map((one) => [one.id, one])).values()];
+    return {
+      waiting: all.filter(({ state }) => state === "pending").sort(byTime("requested_at")),
+      settled: all.filter(({ state }) => state !== "pending").sort(byTime("ended_at"))
+        .slice(-MOST_LISTED),
+    };
   }
 
-  update(
+  /** The other replica that a request waits in, if it does. */
+  async holderOf(id: string): Promise<string | undefined> {
+    const copy = this.#waiting.has(id) ? undefined : await this.#copies.get(TEAM, id);
+    return copy?.replica === this.#fleet?.id ? undefined : copy?.replica;
+  }
+
+  /** Changes a request in one step, if it waits here. */
+  async update(
     id: string,
     change: (request: TeamRequest) => TeamRequest,
   ): Promise<TeamRequest | undefined> {
     const entry = this.#waiting.get(id);
-    if (!entry) return this.get(id);
+    if (!entry) return undefined;
     const request = entry.request = change(entry.request);
-    if (request.state !== "pending") {
+    if (request.state === "pending") await this.#publish(request);
+    else {
       this.#waiting.delete(id);
-      this.#keep(request);
       entry.end.resolve(request);
+      await this.#settled.put(TEAM, id, request);
+      await this.#copies.delete(TEAM, id);
     }
-    return Promise.resolve(request);
+    return request;
   }
 
-  #keep(request: TeamRequest): void {
-    const size = JSON.stringify(request).length;
-    this.#size += size;
-    for (const [id, oldest] of this.#settled) {
-      if (this.#settled.size < MOST_SETTLED.count && this.#size <= MOST_SETTLED.characters) break;
-      this.#settled.delete(id);
-      this.#size -= oldest.size;
-    }
-    this.#settled.set(request.id, { request, size });
+  #publish(request: TeamRequest): Promise<void> | undefined {
+    return this.#fleet && this.#copies.put(TEAM, request.id, { replica: this.#fleet.id, request });
+  }
+
+  /** A call ends with its replica, and so does its request. */
+  async #asTheyAre(copies: readonly Copy[]): Promise<TeamRequest[]> {
+    if (copies.length === 0) return [];
+    const alive = [this.#fleet!.id, ...await this.#fleet!.others()];
+    return copies.map(({ replica, request }) =>
+      alive.includes(replica) ? request : { ...request, state: "cancelled" }
+    );
   }
 }

@@ -6,6 +6,8 @@ export interface Caller {
   readonly groups?: readonly string[] | undefined;
   /** Fires when the token that it showed is withdrawn. */
   readonly withdrawn?: AbortSignal | undefined;
+  /** Of that token, if it is one of the token file's. */
+  readonly tokenDigest?: string | undefined;
 }
 
 /** Why a token was not taken. None of it may quote the token. */

@@ -34,10 +34,14 @@ export class TokenStore {
     );
   }
 
-  /** Looks at the file first, so that no request gets in after its token was removed. */
   find(token: string): Caller | undefined {
+    return this.withDigest(platform.sha256(token));
+  }
+
+  /** Looks at the file first, so that no request gets in after its token was removed. */
+  withDigest(digest: string): Caller | undefined {
     if (this.#info() !== this.#seen.info) this.reload();
-    return this.#entries.get(platform.sha256(token))?.caller;
+    return this.#entries.get(digest)?.caller;
   }
 
   /** A file that cannot be used changes nothing, since it may be in the middle of a save. */
@@ -79,7 +83,7 @@ export class TokenStore {
     for (const [digest, name] of callers) {
       if (this.#entries.has(digest)) continue;
       const life = new AbortController();
-      const caller = { name, withdrawn: life.signal };
+      const caller = { name, withdrawn: life.signal, tokenDigest: digest };
       this.#entries.set(digest, { caller, withdraw: () => life.abort() });
     }
   }

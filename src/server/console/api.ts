@@ -1,5 +1,4 @@
 /** `/api`: who is asking, and which answer they get. The page and `toolclad approvals` use it. */
-import { CancelledBy } from "../../core/cancellation.ts";
 import { isTable } from "../../core/data.ts";
 import { ToolCladError } from "../../core/errors.ts";
 import { quoted, visible } from "../../core/text.ts";
@@ -10,14 +9,13 @@ import { BodyReader } from "../transport/http_body.ts";
 import type { Route, Site, Visit } from "../transport/site.ts";
 import { LedgerViews } from "./ledger.ts";
 import { failure, json, restated } from "./replies.ts";
-import { runningCalls } from "./running.ts";
+import { renewed } from "./provider_login.ts";
 import { sessionsOf } from "./sessions.ts";
 
 /** Another site's page cannot send this header, since the API allows no cross-origin request. */
 const PAGE_HEADER = "x-toolclad-console";
 const MOST_BODY_BYTES = 16 * 1024;
 const MOST_REASON = 1000;
-const MOST_ANSWERED = 20;
 
 interface Asked {
   readonly request: Request;
@@ -34,7 +32,7 @@ function isFromPage({ headers }: Request): boolean {
 }
 
 function handlersOf({ service, toolbox, log }: Site): Handler[] {
-  const { desk, jobs } = service;
+  const { desk, running } = service;
   const config = () => toolbox.project().config;
   const bodies = new BodyReader(MOST_BODY_BYTES);
   const ledger = new LedgerViews(() => evidenceRoot(config()));
@@ -64,8 +62,7 @@ function handlersOf({ service, toolbox, log }: Site): Handler[] {
       return json({
         approvals: all.filter(({ state }) => state === "pending")
           .map((request) => approvalView(request, person, config())),
-        answered: all.filter(({ state }) => state !== "pending")
-          .slice(-MOST_ANSWERED).reverse().map(summaryOf),
+        answered: all.filter(({ state }) => state !== "pending").reverse().map(summaryOf),
       });
     }],
     ["GET", /^approvals\/([^/]+)$/, async ({ person, words: [id = ""] }) => {
@@ -73,15 +70,10 @@ function handlersOf({ service, toolbox, log }: Site): Handler[] {
       return request ? json(approvalView(request, person, config())) : unknown(id);
     }],
     ["POST", /^approvals\/([^/]+)\/(grant|deny)$/, answer],
-    ["GET", /^calls$/, () => Promise.resolve(json({ calls: runningCalls(jobs.list()) }))],
-    ["POST", /^calls\/(\w+)\/cancel$/, async ({ person, words: [id] }) => {
-      const job = jobs.list().find((job) => job.id === id);
-      if (!job) return failure(404, "that call has ended");
-      const { tool, owner: principal, scanId: scan_id } = job;
-      log.info("call_cancelled", { by: person.name, tool, principal, scan_id });
-      job.cancel(new CancelledBy(person.name));
-      await job.ended;
-      return json({ id });
+    ["GET", /^calls$/, async () => json(await running.list(true))],
+    ["POST", /^calls\/(\w+)\/cancel$/, async ({ person, words: [id = ""] }) => {
+      const found = await running.cancel({ id, by: person.name });
+      return found ? json({ id }) : failure(404, "that call has ended");
     }],
     [
       "GET",
@@ -94,18 +86,20 @@ function handlersOf({ service, toolbox, log }: Site): Handler[] {
 }
 
 export function apiRoute(site: Site): Route {
-  const { toolbox, service, logins, log } = site;
+  const { toolbox, service, log } = site;
   const handlers = handlersOf(site);
-  const sessions = sessionsOf(logins);
+  const sessions = sessionsOf(service.state);
+  const cookieToken = (request: Request, { base }: Visit): Promise<string | undefined> =>
+    sessions.token(request, base, (token) => renewed(toolbox.project().config, base, token));
 
   /** A bearer token, or else the page's cookie. */
   async function identify(request: Request, visit: Visit): Promise<Person | Response> {
     const byCookie = !request.headers.has("authorization") && isFromPage(request);
     const caller = await visit.signIn(
-      byCookie ? await sessions.token(request, visit.base) : undefined,
+      byCookie ? await cookieToken(request, visit) : undefined,
     );
     if (caller instanceof Response) {
-      if (byCookie && caller.status === 401) sessions.close(request, visit.base);
+      if (byCookie && caller.status === 401) await sessions.close(request, visit.base);
       return restated(caller);
     }
     if (roleOf(caller, toolbox.project().config)) return caller;
@@ -116,10 +110,10 @@ export function apiRoute(site: Site): Route {
   async function signInOrOut(request: Request, visit: Visit): Promise<Response> {
     const { method, headers } = request;
     if (!isFromPage(request)) return failure(403, "this is for the console's own page");
-    if (method === "DELETE") return json({}, sessions.close(request, visit.base));
+    if (method === "DELETE") return json({}, await sessions.close(request, visit.base));
     const { config } = toolbox.project();
     const facts = { provider: config.approvals?.client_id !== undefined, now: Date.now() };
-    if (method !== "POST" && await sessions.token(request, visit.base) === undefined) {
+    if (method !== "POST" && await cookieToken(request, visit) === undefined) {
       return json(facts);
     }
     const person = await identify(request, visit);
@@ -128,16 +122,17 @@ export function apiRoute(site: Site): Route {
     }
     const token = method === "POST" && headers.get("authorization")?.split(" ").at(-1);
     if (token) log.info("console_login", { principal: person.name, peer: visit.peer });
+    const { calls } = await service.running.list(false);
     return json({
       ...facts,
       name: visible(person.name),
       role: roleOf(person, config),
       waiting: (await service.desk.list()).filter(({ state }) => state === "pending").length,
-      running: service.jobs.list().filter(({ status }) => status === "running").length,
-    }, token ? sessions.open(person.name, { token }, visit.base) : {});
+      running: calls.filter(({ status }) => status === "running").length,
+    }, token ? await sessions.open(person.name, { token }, visit.base) : {});
   }
 
-  return async (request, visit) => {
+  async function route(request: Request, visit: Visit): Promise<Response> {
     const path = visit.path.slice("/api/".length);
     if (!toolbox.project().config.approvals?.approvers || !service.desk.knowsPeople) {
       const needs = "[approvals] approvers in toolclad.toml, and a server without --no-auth";
@@ -155,12 +150,13 @@ export function apiRoute(site: Site): Route {
         `${quoted(person.name)} may only read: it is not one of [approvals] approvers`,
       );
     }
-    try {
-      return await handle({ request, person, words: pattern.exec(path)!.slice(1) });
-    } catch (thrown) {
+    return handle({ request, person, words: pattern.exec(path)!.slice(1) });
+  }
+
+  return (request, visit) =>
+    route(request, visit).catch((thrown) => {
       if (!(thrown instanceof ToolCladError)) throw thrown;
       const status = thrown.code === "not_found" ? 404 : thrown.code === "usage" ? 400 : 503;
       return failure(status, thrown.message);
-    }
-  };
+    });
 }

@@ -61,11 +61,13 @@ async function redeem(config: Config, base: string, grant: Table<string>): Promi
   const answer = await Promise.resolve(text).then(JSON.parse).catch(() => undefined);
   const { access_token: token, refresh_token = grant.refresh_token, expires_in } = answer ?? {};
   if (typeof token !== "string") throw new Error(`${url} gave no access_token`);
-  const renewal = {
-    at: Date.now() + 0.8 * 1000 * Number(expires_in),
-    next: () => redeem(config, base, { grant_type: "refresh_token", refresh_token }),
-  };
-  return { token, renewal: typeof refresh_token === "string" ? renewal : undefined };
+  const at = Date.now() + 0.8 * 1000 * Number(expires_in);
+  const isRenewable = typeof refresh_token === "string" && Number.isFinite(at);
+  return { token, renewal: isRenewable ? { at, refreshToken: refresh_token } : undefined };
+}
+
+export function renewed(config: Config, base: string, refresh_token: string): Promise<Credential> {
+  return redeem(config, base, { grant_type: "refresh_token", refresh_token });
 }
 
 /** The page has the words for each `problem`, so that no link can put its own there. */
@@ -129,7 +131,7 @@ export async function finishLogin(site: Site, request: Request, visit: Visit): P
     return back(
       visit,
       undefined,
-      sessionsOf(site.logins).open(caller.name, credential, visit.base),
+      await sessionsOf(site.service.state).open(caller.name, credential, visit.base),
     );
   } catch (thrown) {
     return failed(site, visit, thrown);

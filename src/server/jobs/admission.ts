@@ -4,33 +4,33 @@ import type { CallHooks } from "../../pipeline/context.ts";
 import type { CallOptions } from "../../pipeline/options.ts";
 import type { Gate, GateDecision } from "../../policy/gate.ts";
 import type { Config } from "../../project/config/keys.ts";
+import type { Limits, State } from "../../state/state.ts";
 import type { Desk } from "../approvals/desk.ts";
 import type { Exchange } from "../exchange.ts";
 import type { Settings } from "../settings.ts";
-import { CallerLimits } from "./caller_limits.ts";
 import { Elicitor } from "./elicit.ts";
 import type { Job } from "./job.ts";
-import { Rates } from "./rates.ts";
-import { type Caps, Slots } from "./slots.ts";
+import { concurrencyLimits, rateLimits } from "./limits.ts";
+import { Slots } from "./slots.ts";
 
 /** How many of one caller's calls may wait for a person. They hold no slot meanwhile. */
 const MOST_AWAITING_APPROVAL = 32;
 
 export class Admission {
   readonly #slots: Slots;
-  readonly #rates: Rates;
-  readonly #callerLimits: CallerLimits;
-  readonly #elicitor = new Elicitor();
+  readonly #state: State;
+  readonly #elicitor: Elicitor;
   readonly #awaiting = new Set<Job>();
-  readonly #running = new Map<Job, Caps>();
+  /** What gives up each running call's turn. */
+  readonly #running = new Map<Job, (() => unknown)[]>();
   readonly #approvals: Settings["approvals"];
   readonly #config: () => Config;
   readonly #desk: Desk;
 
-  constructor(settings: Settings, config: () => Config, desk: Desk) {
+  constructor(settings: Settings, config: () => Config, desk: Desk, state: State) {
     this.#slots = new Slots(settings.maxConcurrent, settings.maxQueue);
-    this.#rates = new Rates(() => config().serve?.calls_per_minute);
-    this.#callerLimits = new CallerLimits(config);
+    this.#state = state;
+    this.#elicitor = new Elicitor(state);
     this.#approvals = settings.approvals;
     this.#config = config;
     this.#desk = desk;
@@ -43,12 +43,13 @@ export class Admission {
     exchange: Exchange,
   ): CallHooks & Pick<CallOptions, "gate"> {
     const answered = exchange.retry && this.#elicitor.redeem(exchange);
-    const checkRates =
-      (): (() => void)[] => [this.#rates.check(names), this.#callerLimits.checkRate(exchange)];
+    const rates = (): Limits => rateLimits(this.#config(), names, exchange);
     let counted = false;
-    const approver: Gate = (...call) => {
+    const approver: Gate = async (...call) => {
+      const fault = this.#state.fault();
+      if (fault) throw new ToolCladError(fault.code, fault.message);
       // Nobody is troubled for a call that could not start anyway.
-      checkRates();
+      await this.#state.checkRates(rates());
       return this.#ask(job, exchange, call);
     };
     return {
@@ -56,32 +57,48 @@ export class Admission {
       resumed: answered !== undefined,
       approver,
       namedApprovers: approver,
+      lock: this.#state.lock,
       onLockWait: () => {
         this.leave(job);
         job.enter("queued");
       },
       // A call with a lock asks again, since it gives up its slot whenever it waits for that.
-      takeTurn: () => {
-        if (this.#running.has(job)) return undefined;
-        const counters = counted ? [] : checkRates();
+      takeTurn: async (onWait) => {
+        if (this.#running.has(job)) return;
+        let uncount = counted ? undefined : await this.#state.countCall(rates());
         counted = true;
-        const caps = this.#callerLimits.caps(exchange);
-        const queued = this.#slots.take(job.signal, job.owner, caps);
-        for (const count of counters) count();
-        const start = (): void => {
-          this.#running.set(job, caps);
-          job.enter("running");
-        };
-        if (!queued) return void start();
-        job.enter("queued");
-        return queued.then(start);
+        await this.#enter(job, concurrencyLimits(this.#config(), exchange), () => {
+          uncount = undefined;
+          job.enter("queued");
+          onWait();
+        }).catch((thrown) => {
+          // A call that is turned away at once has used none of its rate.
+          uncount?.();
+          throw thrown;
+        });
       },
     };
   }
 
   leave(job: Job): void {
-    const caps = this.#running.get(job);
-    if (this.#running.delete(job)) this.#slots.release(job.owner, caps);
+    const releases = this.#running.get(job) ?? [];
+    this.#running.delete(job);
+    for (const release of releases) release();
+  }
+
+  /** Takes a slot here, and then a place under the limits that all replicas share. */
+  async #enter(job: Job, limits: Limits, onWait: () => void): Promise<void> {
+    const { signal, owner } = job;
+    const queued = this.#slots.take(signal, owner, limits);
+    if (queued) onWait();
+    await queued;
+    const releases: (() => unknown)[] = [() => this.#slots.release(owner, limits)];
+    this.#running.set(job, releases);
+    const { fleet } = this.#state;
+    if (fleet && limits.size > 0) {
+      releases.unshift((await fleet.occupy(limits, { signal, onWait })).release);
+    }
+    job.enter("running");
   }
 
   async #ask(

@@ -5,8 +5,9 @@ import { quoted, visible } from "../../core/text.ts";
 import { Postponement } from "../../pipeline/wait.ts";
 import { describePlan } from "../../policy/approvals/describe.ts";
 import { type GateContext, GateDecision } from "../../policy/gate.ts";
+import { newHandle } from "../../state/handles.ts";
+import type { Records, State } from "../../state/state.ts";
 import type { Exchange } from "../exchange.ts";
-import { HandleStore } from "../../state/handles.ts";
 import { type ElicitRequestFormParams, inputRequired, type InputRequiredResult } from "../sdk.ts";
 import type { Job } from "./job.ts";
 
@@ -54,14 +55,19 @@ function judge(answer: unknown, principal: string): GateDecision {
 
 export class Elicitor {
   /** The fingerprint of the plan that each open question showed. */
-  readonly #tickets = new HandleStore<string>({ count: 1000, lifetimeMs: ANSWER_WITHIN_MS });
+  readonly #tickets: Records<string>;
+
+  constructor(state: State) {
+    this.#tickets = state.records("ticket", { count: 1000, lifetimeMs: ANSWER_WITHIN_MS });
+  }
 
   /** Judges the answer that a request brought. Its ticket is spent, whatever the outcome. */
-  redeem({ retry, principal }: Exchange): (context: GateContext) => GateDecision {
-    const ticket = typeof retry?.ticket === "string" ? retry.ticket : "";
-    const shown = this.#tickets.get(principal, ticket);
-    if (shown !== undefined) this.#tickets.delete(ticket);
-    return (context) => {
+  redeem({ retry, principal }: Exchange): (context: GateContext) => Promise<GateDecision> {
+    const spent = this.#spend(principal, typeof retry?.ticket === "string" ? retry.ticket : "");
+    // A call that is refused before its gate never looks.
+    spent.catch(() => {});
+    return async (context) => {
+      const shown = await spent;
       if (shown === context.preview().fingerprint) return judge(retry?.answer, principal);
       const fault = shown === undefined
         ? "this approval was never asked for, has been used or has expired"
@@ -86,8 +92,10 @@ export class Elicitor {
       throw unanswered("this client cannot be asked, as it does not support form elicitation");
     }
     if (asking.kind === "retry") {
+      const requestState = newHandle();
+      await this.#tickets.put(principal, requestState, plan.fingerprint);
       throw new Question(inputRequired({
-        requestState: this.#tickets.put(principal, plan.fingerprint),
+        requestState,
         inputRequests: { [QUESTION_KEY]: inputRequired.elicit(questionAbout(plan)) },
       }));
     }
@@ -97,5 +105,10 @@ export class Elicitor {
       throw unanswered(`the client gave no answer (${visible(messageOf(thrown).slice(0, 200))})`);
     });
     return judge(answer, principal);
+  }
+
+  async #spend(principal: string, ticket: string): Promise<string | undefined> {
+    const shown = await this.#tickets.get(principal, ticket);
+    return await this.#tickets.swap(principal, ticket, shown, undefined) ? shown : undefined;
   }
 }

@@ -12,6 +12,9 @@ export const JOB_STATUSES = ["queued", "awaiting_approval", "running"] as const;
 
 export type Reply = CallToolResult | InputRequiredResult;
 
+/** What a job needs of a request that waits for it. */
+export type Watching = Pick<Exchange, "principal" | "signal" | "sendProgress">;
+
 interface Watcher {
   /** Something about the job has changed. */
   check(): void;
@@ -96,7 +99,7 @@ export class Job {
   }
 
   /** The reply, or nothing if `ms` pass, the request is withdrawn or `enough` says so first. */
-  watch(exchange: Exchange, ms: number, enough?: () => boolean): Promise<Reply | undefined> {
+  watch(exchange: Watching, ms: number, enough?: () => boolean): Promise<Reply | undefined> {
     const { signal, sendProgress } = exchange;
     const say = (): string => `${this.#status ?? "checking"}, ${this.#seconds()} s`;
     const heartbeat = sendProgress && startHeartbeat(sendProgress, say);

@@ -10,6 +10,15 @@ export interface Heartbeat {
   stop(): void;
 }
 
+/** Keeps a request alive while another replica does its work. */
+export function meanwhile<T>(
+  send: ((progress: Progress) => void) | undefined,
+  work: Promise<T>,
+): Promise<T> {
+  const heartbeat = send && startHeartbeat(send, () => "on another replica");
+  return work.finally(heartbeat?.stop);
+}
+
 /** Sends a sign of life every second, for as long as a request waits for a call. */
 export function startHeartbeat(send: (progress: Progress) => void, say: () => string): Heartbeat {
   let last: Progress | undefined;

@@ -1,14 +1,12 @@
 import { onAbort } from "../../core/async.ts";
 import { ToolCladError } from "../../core/errors.ts";
+import type { Limits } from "../../state/state.ts";
 import { adjust } from "../shares.ts";
 
-/** The most calls that may run at once under each name, such as that of a caller's group. */
-export type Caps = ReadonlyMap<string, number>;
-
-const NO_CAPS: Caps = new Map();
+const NO_CAPS: Limits = new Map();
 
 interface Waiter {
-  readonly caps: Caps;
+  readonly caps: Limits;
   start(): void;
   refuse(error: Error): void;
 }
@@ -81,7 +79,7 @@ export class Slots {
     return next;
   }
 
-  #fits(caps: Caps): boolean {
+  #fits(caps: Limits): boolean {
     return this.#taken < this.#size &&
       [...caps].every(([name, most]) => (this.#underCap.get(name) ?? 0) < most);
   }
@@ -90,7 +88,7 @@ export class Slots {
     return this.#running.get(caller) ?? 0;
   }
 
-  #count(caller: string, caps: Caps, change: number): void {
+  #count(caller: string, caps: Limits, change: number): void {
     adjust(this.#running, caller, change);
     for (const name of caps.keys()) adjust(this.#underCap, name, change);
     this.#taken += change;

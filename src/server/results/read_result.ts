@@ -106,6 +106,7 @@ export async function readResult(
   storage: ResultStorage,
   signal?: AbortSignal,
 ): Promise<object> {
+  if (storage.shared) await storage.shared.fetch(handle, storage);
   const { format, bytes, passing } = reading.query === undefined && !narrows(reading)
     ? findResult(handle, storage)
     : await query(handle, reading, storage, signal);

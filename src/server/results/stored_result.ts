@@ -5,8 +5,8 @@ import { jsonPieces, textPieces } from "../../output/json_text.ts";
 import { MIB } from "../../output/size.ts";
 import { takeTurns } from "../../output/turns.ts";
 import { Spool } from "../../pipeline/worker/spool.ts";
+import { HandleStore, newHandle } from "../../state/handles.ts";
 import { headAndTail } from "./budget.ts";
-import { HandleStore } from "../../state/handles.ts";
 
 /** A result as the UTF-8 text that offsets and searches refer to. */
 export interface StoredResult {
@@ -20,6 +20,12 @@ export interface StoredResult {
 /** Where a caller's large results go, and from what size. */
 export interface ResultStorage {
   readonly store: HandleStore<StoredResult>;
+  /** Set where replicas share results. */
+  readonly shared?: {
+    keep(owner: string, handle: string, stored: StoredResult): Promise<void>;
+    /** Brings a result into `store`, if there is one. */
+    fetch(handle: string, storage: ResultStorage): Promise<void>;
+  } | undefined;
   readonly owner: string;
   readonly budget: number;
   /** Whether replies are text alone. */
@@ -31,13 +37,10 @@ const DISK_WEIGHT = 1 / 16;
 /** Each file holds a descriptor, so it counts for no less than this: at most 64 are open. */
 const LEAST_FILE_WEIGHT = MIB;
 
+export const KEPT = { count: 256, bytes: 64 * MIB, lifetimeMs: 60 * 60_000 };
+
 export function createResultStore(): HandleStore<StoredResult> {
-  return new HandleStore({
-    count: 256,
-    bytes: 64 * MIB,
-    lifetimeMs: 60 * 60_000,
-    onEvict: ({ bytes }) => bytes.release(),
-  });
+  return new HandleStore({ ...KEPT, onEvict: ({ bytes }) => bytes.release() });
 }
 
 export function keepResult(
@@ -88,7 +91,10 @@ export async function keepValue(
   storage: ResultStorage,
 ): Promise<[string, ByteSource]> {
   const stored = await toStored(value);
-  return [keepResult(stored, storage), stored.bytes];
+  const handle = newHandle();
+  // Before the store has it, since the store may release it at any time.
+  if (storage.shared) await storage.shared.keep(storage.owner, handle, stored);
+  return [keepResult(stored, storage, handle), stored.bytes];
 }
 
 /** The two ends of a stored result, which together take at most `room` bytes as JSON strings. */

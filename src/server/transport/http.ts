@@ -45,6 +45,7 @@ export async function openHttp(
     log,
     (name) => service.jobs.cancelOf(name),
   );
+  service.desk.callerOf = (digest) => logins.tokens.withDigest(digest);
   const mcp = openMcp(service, maxRequestBytes, log);
   const routes = new Map<string, Route | Promise<Route>>([["mcp", async (request, visit) => {
     if (visit.path !== "/mcp" && visit.path !== "/mcp/") return notFound();
@@ -71,7 +72,7 @@ export async function openHttp(
       const asked = challenge(oauth, base, answer, token !== undefined);
       return badRequest(log, answer.status, answer.reason, asked);
     }
-    return { path, base, peer: client.peer, signIn, admit };
+    return { path, base, peer: client.peer, signIn };
   }
 
   function isForeign(request: Request, path: string): boolean {
@@ -87,12 +88,18 @@ export async function openHttp(
     return Response.json({ status: failing ? "stopping" : "ok" }, { status: failing ? 503 : 200 });
   }
 
+  /** The reason is in the log, since anyone may ask this. */
+  function readiness(): Response {
+    if (service.draining || !service.state.fault()) return probe(service.draining);
+    return Response.json({ status: "state_unavailable" }, { status: 503 });
+  }
+
   async function handler(request: Request, client: HttpClient): Promise<Response> {
     try {
       // Cut by hand: the URL of a request with a malformed Host does not parse.
       const [, path = "", first = ""] = /^\w+:\/\/[^/]*(\/([^/?]*)[^?]*)/.exec(request.url) ?? [];
       if (path === "/healthz") return probe(service.stopping);
-      if (path === "/readyz") return probe(service.draining);
+      if (path === "/readyz") return readiness();
       const route = routes.get(first) ?? own(ROUTES, first)?.({ service, toolbox, logins, log });
       if (!route) return notFound();
       routes.set(first, route);

@@ -1,42 +1,27 @@
 /** The 2025 revisions over HTTP. They need a session for prompts, cancellation and list changes. */
-import { HandleStore, newHandle } from "../../state/handles.ts";
-import { httpError } from "./http_error.ts";
-import { createServer } from "./protocol.ts";
-import {
-  type AuthInfo,
-  INVALID_REQUEST,
-  isInitializeRequest,
-  type JSONRPCMessage,
-  type Server,
-  WebStandardStreamableHTTPServerTransport,
-} from "../sdk.ts";
+import { ToolCladError } from "../../core/errors.ts";
+import { HandleStore } from "../../state/handles.ts";
+import { type AuthInfo, isInitializeRequest } from "../sdk.ts";
 import type { Service } from "../service.ts";
-
-interface Session {
-  readonly server: Server;
-  readonly transport: WebStandardStreamableHTTPServerTransport;
-}
-
-/** A cancelled request is never answered, so the library would keep its stream for good. */
-function releaseIfCancelled(transport: Session["transport"], message: JSONRPCMessage): void {
-  if (!("method" in message) || message.method !== "notifications/cancelled") return;
-  const id = message.params?.requestId;
-  if (typeof id !== "string" && typeof id !== "number") return;
-  transport.closeSSEStream(id);
-  transport.send({ jsonrpc: "2.0", id, error: { code: INVALID_REQUEST, message: "cancelled" } })
-    .catch(() => {});
-}
+import { httpError } from "./http_error.ts";
+import { newSession, type Session } from "./session.ts";
+import { SESSIONS_KEPT, SharedSessions } from "./shared_sessions.ts";
 
 export class HttpSessions {
   readonly #sessions = new HandleStore<Session>({
-    count: 1000,
-    lifetimeMs: 24 * 60 * 60_000,
+    ...SESSIONS_KEPT,
     onEvict: ({ server }) => void server.close().catch(() => {}),
   });
   readonly #service: Service;
+  readonly #shared: SharedSessions | undefined;
 
   constructor(service: Service) {
+    const { fleet } = service.state;
     this.#service = service;
+    this.#shared = fleet && new SharedSessions(service.state, fleet, {
+      store: this.#sessions,
+      open: (principal, id) => this.#open(principal, undefined, id),
+    });
   }
 
   async handle(
@@ -45,12 +30,22 @@ export class HttpSessions {
   ): Promise<Response> {
     const { parsedBody, authInfo: { clientId: principal } } = options;
     const id = request.headers.get("mcp-session-id");
-    if (id === null && !isInitializeRequest(parsedBody)) {
-      return httpError(400, "send 'initialize' first, then its Mcp-Session-Id with each request");
+    if (id === null) {
+      if (!isInitializeRequest(parsedBody)) {
+        return httpError(400, "send 'initialize' first, then its Mcp-Session-Id with each request");
+      }
+      const announce = (session: Session) => this.#shared?.add(session, parsedBody.params);
+      return (await this.#open(principal, announce)).transport.handleRequest(request, options);
     }
-    const session = id === null ? await this.#open(principal) : this.#sessions.get(principal, id);
-    if (!session) return httpError(404, "Session not found");
-    return session.transport.handleRequest(request, options);
+    try {
+      const session =
+        await (this.#shared?.find(principal, id) ?? this.#sessions.get(principal, id));
+      if (!session) return httpError(404, "Session not found");
+      return session.transport.handleRequest(request, options);
+    } catch (thrown) {
+      if (!(thrown instanceof ToolCladError)) throw thrown;
+      return httpError(503, thrown.message, { "retry-after": "1" });
+    }
   }
 
   announce(): void {
@@ -61,16 +56,22 @@ export class HttpSessions {
     await Promise.allSettled(this.#sessions.values().map(({ server }) => server.close()));
   }
 
-  async #open(principal: string): Promise<Session> {
-    const server = createServer(this.#service, principal, "legacy");
-    const transport = new WebStandardStreamableHTTPServerTransport({
-      sessionIdGenerator: newHandle,
-      onsessioninitialized: (id) => void this.#sessions.put(principal, session, 0, id),
-      onsessionclosed: (id) => this.#sessions.delete(id),
-    });
-    const session: Session = { server, transport };
-    transport.onmessage = (message) => releaseIfCancelled(transport, message);
-    await server.connect(transport);
+  async #open(
+    principal: string,
+    onOpened: ((session: Session) => Promise<void> | undefined) | undefined,
+    id?: string,
+  ): Promise<Session> {
+    const session = await newSession(this.#service, principal, {
+      opened: (session) => {
+        this.#sessions.put(principal, session, 0, session.id);
+        return onOpened?.(session);
+      },
+      closed: (session) => {
+        this.#sessions.delete(session.id);
+        return this.#shared?.end(session);
+      },
+    }, id);
+    this.#shared?.relayFor(session);
     return session;
   }
 }

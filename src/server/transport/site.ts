@@ -21,8 +21,6 @@ export interface Visit {
   readonly peer: string;
   /** The caller behind a token, by default the request's bearer, or else the refusal to send. */
   signIn(token?: string): Promise<Caller | Response>;
-  /** For a caller who is known in another way. Gives a refusal if it has too many requests open. */
-  admit(caller: Caller): Response | undefined;
 }
 
 export type Route = (request: Request, visit: Visit) => Response | Promise<Response>;

@@ -8,6 +8,8 @@ import { migrate, type Queries, versionIn } from "./schema.ts";
 
 export type { Queries };
 
+export type OnNotice = (payload: string, line: Queries) => void;
+
 export interface Listener extends Queries {
   close(): void;
 }
@@ -20,6 +22,18 @@ function queriesOn(client: Pick<Pool, "query">): Queries {
   return {
     query: async <Row>(sql: string, values?: readonly unknown[]) =>
       (await client.query(sql, values as unknown[]).catch(away)).rows as Row[],
+  };
+}
+
+/** The driver wants no second query on a connection while one runs. */
+function oneAtATime({ query }: Queries): Queries {
+  let last: Promise<unknown> = Promise.resolve();
+  return {
+    query<Row>(sql: string, values?: readonly unknown[]) {
+      const rows = last.then(() => query<Row>(sql, values));
+      last = rows.catch(() => {});
+      return rows;
+    },
   };
 }
 
@@ -49,19 +63,24 @@ export class Database implements Queries {
 
   /** A connection outside the pool, which listens on these channels. */
   async listen(
-    channels: ReadonlyMap<string, (payload: string) => void>,
+    channels: ReadonlyMap<string, OnNotice>,
     onLost: () => void,
   ): Promise<Listener> {
     this.#migrated = undefined;
     await this.#ready();
     const client = newClient(this.#open!.url);
     const close = (): void => void client.off("error", onLost).end().catch(() => {});
-    client.on("notification", ({ channel, payload = "" }) => channels.get(channel)?.(payload));
+    const line = oneAtATime(queriesOn(client));
+    client.on(
+      "notification",
+      ({ channel, payload = "" }) => channels.get(channel)?.(payload, line),
+    );
     try {
       await client.connect();
       const listens = [...channels.keys()].map((name) => `listen ${client.escapeIdentifier(name)}`);
-      await client.query([SETTINGS, ...listens].join("; "));
-      return { ...queriesOn(client.on("error", onLost)), close };
+      await line.query([SETTINGS, ...listens].join("; "));
+      client.on("error", onLost);
+      return { ...line, close };
     } catch (thrown) {
       close();
       return away(thrown);

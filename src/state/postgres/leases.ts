@@ -2,8 +2,9 @@
  * Locks and places under a limit, as rows that expire unless their holder renews them. An advisory
  * lock would not do: a restart of the database frees it at once, while its tool still runs.
  */
-import { deferred, startDeadline, untilAborted } from "../../core/async.ts";
-import { LockLost } from "../../core/cancellation.ts";
+import { anySignal, deferred, untilAborted } from "../../core/async.ts";
+import { Cancellation } from "../../core/cancellation.ts";
+import { pause } from "../../core/waiting.ts";
 import { platform } from "../../platform/mod.ts";
 import type { Lease, Limits, Waiting } from "../state.ts";
 import type { Queries } from "./database.ts";
@@ -12,6 +13,7 @@ import type { Outbox } from "./outbox.ts";
 import { type Pulse, UNHURRIED } from "./pulse.ts";
 
 const CHANNEL = "toolclad_leases";
+const LOST = "it lost its lock, which could not be renewed in the database of [state] postgres";
 
 /** This process's calls that ask for the same. Only the first of them asks the database. */
 interface Line {
@@ -66,9 +68,9 @@ export class Leases {
         if (lease) return lease;
         for (const member of line.members) member.onWait();
         // Nothing announces the end of a lease that has expired.
-        const nap = startDeadline(this.#pulse.timing.beatMs / 2, line.change.signal);
-        const woken = untilAborted(deferred().promise, nap.signal).catch(() => {});
-        await untilAborted(woken, waiting.signal).finally(nap.dispose);
+        const wake = anySignal(line.change.signal, waiting.signal);
+        await pause(this.#pulse.timing.beatMs / 2, wake.signal).finally(wake.dispose);
+        waiting.signal?.throwIfAborted();
       }
     } finally {
       line.members.delete(waiting);
@@ -98,8 +100,9 @@ export class Leases {
   #trust(held: Held, askedAt: number): void {
     clearTimeout(held.timer);
     const leftMs = askedAt + this.#pulse.timing.leaseMs / 2 - performance.now();
-    if (leftMs <= 0) held.lost.abort(new LockLost());
-    else held.timer = setTimeout(() => held.lost.abort(new LockLost()), leftMs);
+    const lose = (): void => held.lost.abort(new Cancellation(LOST));
+    if (leftMs <= 0) lose();
+    else held.timer = setTimeout(lose, leftMs);
   }
 
   /** A row that is still there has not been given to another, even if its time has passed. */

@@ -29,8 +29,8 @@ export class Mailbox<Message> {
     this.#pulse = pulse;
     this.#presence = presence;
     this.#onMessage = onMessage;
-    pulse.listen(channelOf(presence.id), () => {
-      if (!this.#isDue) this.collect(pulse).catch(() => {});
+    pulse.listen(channelOf(presence.id), (_, line) => {
+      if (!this.#isDue) this.collect(line).catch(() => {});
     });
   }
 

@@ -1,7 +1,7 @@
 /** The one connection that listens. A regular beat on it shows whether the database is there. */
 import { deferred } from "../../core/async.ts";
 import { ToolCladError } from "../../core/errors.ts";
-import type { Database, Listener, Queries } from "./database.ts";
+import type { Database, Listener, OnNotice, Queries } from "./database.ts";
 import { DatabaseAway } from "./driver.ts";
 
 export interface Timing {
@@ -21,7 +21,7 @@ export class Pulse {
   onChange: (fault: ToolCladError | undefined) => void = () => {};
   #fault: ToolCladError | undefined = new DatabaseAway("it has not been reached yet");
   readonly #database: Database;
-  readonly #channels = new Map<string, (payload: string) => void>();
+  readonly #channels = new Map<string, OnNotice>();
   readonly #duties: ((line: Queries, resumed: boolean) => void | Promise<void>)[] = [];
   #listener: Listener | undefined;
   #wake = deferred();
@@ -44,7 +44,7 @@ export class Pulse {
       : this.#database.query<Row>(sql, values);
 
   /** Both of these are called before `start`. A notice can be missed, so beats look too. */
-  listen(channel: string, onNotice: (payload: string) => void): void {
+  listen(channel: string, onNotice: OnNotice): void {
     this.#channels.set(channel, onNotice);
   }
 
@@ -89,8 +89,10 @@ export class Pulse {
         () => this.hurry(),
       );
       await line.query("select 1");
-      this.#fault = undefined;
       for (const duty of this.#duties) await duty(line, before !== undefined);
+      this.#fault = undefined;
+      // For the duties that had to wait until now.
+      if (before) this.hurry();
     } catch (thrown) {
       this.#fault = thrown instanceof ToolCladError ? thrown : new DatabaseAway(thrown);
       this.#listener?.close();

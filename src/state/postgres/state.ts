@@ -16,9 +16,7 @@ const BEATS_PER_SWEEP = 15;
 
 const SWEEP = `
   delete from toolclad.records where expires_at < now();
-  delete from toolclad.starts where at < now() - interval '1 minute' and number < coalesce(
-    (select min(number) from toolclad.starts as recent
-     where recent.name = starts.name and recent.at >= now() - interval '1 minute'), number + 1);
+  delete from toolclad.starts where at < now() - interval '1 minute';
   delete from toolclad.messages where sent_at < now() - interval '5 minutes';
   delete from toolclad.leases where expires_at < now() - interval '1 day';
   delete from toolclad.replicas where seen_at < now() - interval '1 day'`;
@@ -54,7 +52,9 @@ export async function postgresState(database: Database, options: PostgresOptions
     for (const kind of kinds) await kind.evict(replicas).catch(() => {});
     isTidying = false;
   }
-  if (presence) pulse.onBeat(() => void (isTidying || tidy(presence.others.size + 1)));
+  if (presence) {
+    pulse.onBeat(() => void (isTidying || pulse.fault || tidy(presence.others.size + 1)));
+  }
 
   async function close(): Promise<void> {
     const lastWrites = async (): Promise<void> => {

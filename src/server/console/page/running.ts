@@ -62,12 +62,14 @@ function runningCard({ id, tool }, role) {
 function runningPage({ role }) {
   const cards = h("div.cards");
   const nothing = empty("Nothing is running", "Calls that have ended are in the ledger.");
+  const partial = h("p.problem", { role: "status" });
   const show = keyed(cards, ({ id }) => id, (call) => runningCard(call, role));
   return {
     title: "Running",
-    node: h("div", heading("Running calls"), nothing, cards),
+    node: h("div", heading("Running calls"), partial, nothing, cards),
     async update() {
-      const { calls } = await api("calls");
+      const { calls, silent_replicas } = await api("calls");
+      fill(partial, silent_replicas > 0 && "A replica did not answer, so its calls are not shown.");
       show(calls);
       nothing.hidden = calls.length > 0;
     },
