@@ -1,5 +1,6 @@
-/** A server's state, which is chosen once, when it starts. */
+/** A server's state, which is chosen once, when it starts. A replica also copies its ledger there. */
 import { ToolCladError } from "../core/errors.ts";
+import { evidenceRoot } from "../evidence/root.ts";
 import type { Project } from "../project/types.ts";
 import { openState } from "../state/open.ts";
 import type { Limits, State } from "../state/state.ts";
@@ -15,6 +16,8 @@ export async function openServerState(project: () => Project, log: Log): Promise
     onChange: (fault) =>
       fault ? log.error("database_away", { message: fault.message }) : log.info("database_back"),
   });
+  const copying = state.fleet && (await import("../state/ledger/copying.ts"))
+    .startCopying(state.fleet.database, () => evidenceRoot(project().config), log.warn);
   const changed = (): ToolCladError | undefined =>
     project().config.state?.postgres === chosen
       ? undefined
@@ -32,6 +35,10 @@ export async function openServerState(project: () => Project, log: Log): Promise
       const lease = await unlessChanged(() => state.lock(name, waiting));
       // No reply waits for a release: the state outlives the call.
       return { ...lease, release: () => void lease.release() };
+    },
+    async close() {
+      await copying?.close();
+      await state.close();
     },
   };
 }

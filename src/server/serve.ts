@@ -1,6 +1,7 @@
 /** A server's life, from the first load to the last child. */
-import { deferred, startDeadline, untilAborted } from "../core/async.ts";
+import { deferred, untilAborted } from "../core/async.ts";
 import { messageOf } from "../core/errors.ts";
+import { waitAtMost } from "../core/waiting.ts";
 import { platform } from "../platform/mod.ts";
 import { stampOf, watch } from "../project/watch.ts";
 import type { OpenToolbox } from "../toolbox/toolbox.ts";
@@ -16,12 +17,6 @@ import { startUpkeep } from "./upkeep.ts";
 
 /** How long a client that is not reading may delay the exit. */
 const LAST_WORDS_MS = 2000;
-
-async function briefly(work: Promise<void>): Promise<void> {
-  const deadline = startDeadline(LAST_WORDS_MS);
-  await untilAborted(work, deadline.signal).catch(() => {});
-  deadline.dispose();
-}
 
 interface Life {
   readonly toolbox: OpenToolbox;
@@ -61,7 +56,12 @@ export async function serve(
   const log = openLog();
   const state = await openServerState(() => toolbox.project(), log);
   const service = new Service(toolbox, { ...settings, onStdio: !settings.http }, log, state);
-  await run(service, { toolbox, settings, log, signal, onHangUp }).finally(() => state.close());
+  try {
+    await run(service, { toolbox, settings, log, signal, onHangUp });
+  } finally {
+    await state.close();
+    await waitAtMost(LAST_WORDS_MS, log.flushed());
+  }
 }
 
 async function run(service: Service, life: Life): Promise<void> {
@@ -106,7 +106,7 @@ async function run(service: Service, life: Life): Promise<void> {
   await toolbox.close();
   // The replies of the calls that have just ended are still on their way to the transport.
   await new Promise((resolve) => setTimeout(resolve));
-  await Promise.all([endpoint.close(), service.reports.flush(), service.desk.close()].map(briefly));
-  await briefly(log.flushed());
+  const lastWords = [endpoint.close(), service.reports.flush(), service.desk.close()];
+  await waitAtMost(LAST_WORDS_MS, Promise.allSettled(lastWords));
   if (failure) throw failure;
 }

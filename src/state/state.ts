@@ -1,6 +1,7 @@
 /** What a server remembers between calls: in its own memory, or in a database that replicas share. */
 import type { ToolCladError } from "../core/errors.ts";
 import type { ByteSource } from "../output/encoded.ts";
+import type { Database } from "./postgres/database.ts";
 
 /** The most calls under each name. */
 export type Limits = ReadonlyMap<string, number>;
@@ -91,6 +92,8 @@ export interface Topic<Question, Answer> {
 export interface Fleet {
   /** Names this process, until it ends. */
   readonly id: string;
+  /** For the ledger's copy, which has tables of its own. */
+  readonly database: Database;
   /** Those that are alive. */
   others(): Promise<string[]>;
   /** Answers the others' questions on a topic, and gives the way to ask them. */

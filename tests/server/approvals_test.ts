@@ -2,9 +2,10 @@ import assert from "node:assert/strict";
 import { parseConfig } from "../../src/project/config/parse.ts";
 import { messageAbout } from "../../src/server/approvals/message.ts";
 import { namesOf } from "../../src/server/approvals/request.ts";
-import { MemoryStore } from "../../src/server/approvals/store.ts";
+import { RequestStore } from "../../src/server/approvals/store.ts";
 import { Webhook } from "../../src/server/approvals/webhook.ts";
 import { cookie } from "../../src/server/console/sessions.ts";
+import { memoryState } from "../../src/state/memory/state.ts";
 import { mockServer } from "../support/mock_server.ts";
 import { eventually } from "../support/project.ts";
 
@@ -63,7 +64,7 @@ Deno.test("one approver's name cannot pass for two", () => {
 });
 
 Deno.test("the store forgets the oldest settled requests, and never one that waits", async () => {
-  const store = new MemoryStore();
+  const store = new RequestStore(memoryState(() => ""));
   await store.add(request("waits"));
   for (let id = 0; id <= 1000; id++) {
     const { settled } = await store.add(request(`${id}`));
@@ -71,13 +72,10 @@ Deno.test("the store forgets the oldest settled requests, and never one that wai
     await store.update(`${id}`, (stored) => ({ ...stored, state: "granted" }));
     assert.equal((await settled).state, "denied");
   }
-  const kept = await store.list();
-  assert.deepEqual([kept.length, kept[0].id, kept[1].id, kept[1].state], [
-    1001,
-    "waits",
-    "1",
-    "denied",
-  ]);
+  const states = await Promise.all(["waits", "0", "1", "1000"].map((id) => store.get(id)));
+  assert.deepEqual(states.map((one) => one?.state), ["pending", undefined, "denied", "denied"]);
+  const { waiting, settled } = await store.list();
+  assert.deepEqual([waiting.length, settled.length, settled.at(-1).id], [1, 20, "1000"]);
 });
 
 Deno.test("the webhook gives up after its last try", async () => {

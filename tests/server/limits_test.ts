@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
-import { Rates } from "../../src/server/jobs/rates.ts";
+import { rateLimits } from "../../src/server/jobs/limits.ts";
 import { Slots } from "../../src/server/jobs/slots.ts";
 import { Shares } from "../../src/server/shares.ts";
+import { Rates } from "../../src/state/memory/rates.ts";
 
 const never = new AbortController().signal;
 
@@ -34,22 +35,24 @@ Deno.test("a cancelled call gives up its place in the queue and takes no slot", 
 
 Deno.test("a rate limit slides, says how long to wait and counts only what was counted", () => {
   let now = 0;
-  const rates = new Rates(() => ({ scan: 2 }), () => now);
-  rates.check(["scan", "scan"])();
+  const rates = new Rates(() => now);
+  const limits = (...names) => rateLimits({ serve: { calls_per_minute: { scan: 2 } } }, names, {});
+  rates.count(limits("scan", "scan"));
   now = 20_000;
-  rates.check(["scan"]);
-  rates.check(["scan"])();
-  assert.throws(() => rates.check(["scan"]), /limited to 2 calls a minute: try again in 40 s/);
-  rates.check(["constructor"])();
+  rates.check(limits("scan"));
+  rates.count(limits("scan"));
+  assert.throws(() => rates.check(limits("scan")), /2 calls a minute: try again in 40 s/);
+  rates.count(limits("constructor"));
   now = 60_000;
-  rates.check(["scan"])();
-  assert.throws(() => rates.check(["scan"]), /try again in 20 s/);
+  rates.count(limits("scan"));
+  assert.throws(() => rates.check(limits("scan")), /try again in 20 s/);
 });
 
 Deno.test("a manifest's limit covers its commands together", () => {
-  const rates = new Rates(() => ({ psql: 1 }), () => 0);
-  rates.check(["psql.select", "psql"])();
-  assert.throws(() => rates.check(["psql.drop", "psql"]), { code: "busy" });
+  const rates = new Rates(() => 0);
+  const limits = (...names) => rateLimits({ serve: { calls_per_minute: { psql: 1 } } }, names, {});
+  rates.count(limits("psql.select", "psql"));
+  assert.throws(() => rates.check(limits("psql.drop", "psql")), { code: "busy" });
 });
 
 Deno.test("a free slot goes to the caller with the fewest running, and equals take turns", async () => {

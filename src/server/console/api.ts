@@ -35,7 +35,7 @@ function handlersOf({ service, toolbox, log }: Site): Handler[] {
   const { desk, running } = service;
   const config = () => toolbox.project().config;
   const bodies = new BodyReader(MOST_BODY_BYTES);
-  const ledger = new LedgerViews(() => evidenceRoot(config()));
+  const ledger = new LedgerViews(() => evidenceRoot(config()), service.state.fleet?.database);
   const unknown = (id: string): Response =>
     failure(404, `there is no approval request ${quoted(id)}; a restart ends those that wait`);
 

@@ -58,7 +58,12 @@ export class Database implements Queries {
 
   /** The schema's version, or 0 if there is none. Changes nothing. */
   async version(): Promise<number> {
-    return versionIn(queriesOn(await this.#pool()));
+    return versionIn(await this.asItIs());
+  }
+
+  /** For queries that must not make or migrate the schema. */
+  async asItIs(): Promise<Queries> {
+    return queriesOn(await this.#pool());
   }
 
   /** A connection outside the pool, which listens on these channels. */

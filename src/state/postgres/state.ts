@@ -80,6 +80,7 @@ export async function postgresState(database: Database, options: PostgresOptions
     ...presence && {
       fleet: {
         id: presence.id,
+        database,
         others: async () => [...(await presence.look()).keys()],
         topic: questions!.topic,
         occupy: (limits, waiting) => leases.take("place", limits, waiting),

@@ -15,7 +15,8 @@ export type Check =
   | "network"
   | "login"
   | "sudo"
-  | "mcp";
+  | "mcp"
+  | "state";
 
 /** One thing that was found. A `problem` keeps a tool from running; a `warning` does not. */
 export interface Finding {

@@ -30,6 +30,9 @@ async function checkHere(snapshot: Snapshot, findings: Findings): Promise<void> 
   }
   await checkProject(snapshot, findings);
   checkGrants(snapshot, findings);
+  if (snapshot.project.config.state) {
+    await (await import("./state.ts")).checkState(snapshot.project, findings);
+  }
   findings.pass("programs", "none is missing");
   findings.pass("roots", "none is unbound");
   findings.pass("secrets", "none is missing");
