@@ -1,5 +1,6 @@
 /** `evidence list --follow`: the records themselves, as JSON lines, for a log shipper. */
 import { jsonEscape } from "../../core/text.ts";
+import { pause } from "../../core/waiting.ts";
 import { startPace } from "../../evidence/pace.ts";
 import { RecordReader } from "../../evidence/reader.ts";
 import { headOf } from "../../evidence/tail.ts";
@@ -41,7 +42,7 @@ export async function follow(input: Input, words: readonly string[]): Promise<nu
       if (record.time >= since) print(JSON.stringify(record).replace(/[^ -~]/g, jsonEscape));
       await pace();
     }
-    await new Promise((resolve) => setTimeout(resolve, LOOK_MS));
+    await pause(LOOK_MS);
   }
   return EXIT.ok;
 }

@@ -49,6 +49,11 @@ export function missingChain(id: string): Surveyed {
   return { id, place: undefined, row: undefined, fault, warning: undefined };
 }
 
+export function copyCut(had: number, last: number): Fault {
+  const message = `its copy was cut: the database had record ${had}, but ends at ${last}`;
+  return { kind: "cut", seq: last + 1, message };
+}
+
 function samePlace(a: Place, b: Place): boolean {
   return a.replica === b.replica && a.dir === b.dir;
 }
@@ -57,19 +62,15 @@ function surveyLocal(root: string, { id, copied }: LocalChain, row?: ChainRow): 
   const head = row?.head ?? ORIGIN;
   const rest = readerAfter(root, head);
   const uncopied = recordsAfter(root, head.seq);
-  const cut = (seq: number, message: string): Fault => ({ kind: "cut", seq, message });
   let fault: Fault | undefined;
   if (!rest) {
     const last = recordsAfter(root, 0);
     const how = last < head.seq ? `end at record ${last}` : "have another record in that place";
     const message = `its files were cut or rewritten: the database has record ${head.seq}, ` +
       `but the files ${how}`;
-    fault = cut(Math.min(last + 1, head.seq), message);
+    fault = { kind: "cut", seq: Math.min(last + 1, head.seq), message };
   } else if (!row && copied > 0) fault = missingChain(id).fault;
-  else if (head.seq < copied) {
-    const message = `its copy was cut: the database had record ${copied}, but ends at ${head.seq}`;
-    fault = cut(head.seq + 1, message);
-  }
+  else if (head.seq < copied) fault = copyCut(copied, head.seq);
   const warning = uncopied > 0 && !row?.live
     ? `the database lacks its newest ${counted(uncopied, "record")}; ` +
       "the next 'serve' or 'run' on this evidence root copies them"

@@ -5,14 +5,11 @@ import type { Head } from "../../evidence/record.ts";
 import type { Walk } from "../../evidence/walk.ts";
 import type { Queries } from "../postgres/database.ts";
 import { readPage } from "./rows.ts";
-import type { Surveyed } from "./survey.ts";
+import { copyCut, type Surveyed } from "./survey.ts";
 
 function checkEnd(found: Head, { seq, hash }: Head): Fault | undefined {
   if (found.seq === seq && found.hash === hash) return undefined;
-  if (found.seq < seq) {
-    const message = `its copy was cut: the database had record ${seq}, but ends at ${found.seq}`;
-    return { kind: "cut", seq: found.seq + 1, message };
-  }
+  if (found.seq < seq) return copyCut(seq, found.seq);
   return found.seq === seq
     ? { kind: "edited", seq, message: `record ${seq} is not the one that was copied` }
     : { kind: "inserted", seq: seq + 1, message: `record ${seq + 1} was not copied by a replica` };
