@@ -96,7 +96,11 @@ function compileSections(checked: Manifest, backend: AnyBackend, loading: Loadin
   const manifest = publish({ ...checked, ...kept }, backend, command);
   const { tool, output } = manifest;
   const drafts = operationsOf({
-    ...{ tool, source, backend, spec, args },
+    tool,
+    source,
+    backend,
+    spec,
+    args,
     name: within ? `${tool.name}.${within.name}` : tool.name,
     subCommand: within?.name,
     description: tool.description ?? "",
@@ -111,13 +115,21 @@ function compileSections(checked: Manifest, backend: AnyBackend, loading: Loadin
     .filter((type) => own(customTypes, type));
   const operations: Operation[] = [];
   const contract: Contract = {
-    ...{ manifest, source, backend, spec, command, args, operations, extensions, egress },
+    manifest,
+    source,
+    backend,
+    spec,
+    command,
+    args,
+    operations,
+    extensions,
+    egress,
     floors: floorsFor(tool.programs, stages.map(programPath)),
     parent: within,
     warnings: findings.warnings,
     customTypes: Object.fromEntries(types.map((type) => [type, customTypes[type]!])),
   };
-  operations.push(...drafts.map((draft) => ({ ...draft, contract })));
+  operations.push(...drafts.map((draft) => ({ contract, ...draft })));
   contracts.set(manifest, contract);
   return contract;
 }

@@ -87,14 +87,14 @@ export function declareArg(
 export function specFor(arg: DeclaredArg, usage: Usage): ArgSpec {
   const { type, definition } = arg;
   const literal = type === "literal_text";
-  return {
-    ...arg,
+  // On Node 20, a spread followed by new keys is slow, and gives each object a shape of its own.
+  return Object.assign({}, arg, {
     remote: usage.remote === true,
     allowEmpty: literal && !usage.inArgv,
     whitespace: usage.whitespaceHonoured && definition.allow_whitespace === true,
     refuseLeadingDash: !definition.allow_leading_dash && (!literal || usage.startsToken),
     refuseLeadingAt: !definition.allow_leading_at && usage.readsAtFiles && usage.inArgv,
-  };
+  });
 }
 
 /** Refuses the values that have no form where the argument goes. */

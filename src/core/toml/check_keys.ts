@@ -84,10 +84,10 @@ function checkTable(
   check: KeyCheck,
 ): Record<string, unknown> {
   const { findings } = check;
-  const keys = new Set(insistentKeys(spec));
+  const keys = insistentKeys(spec).slice();
   for (const key of Object.keys(given)) {
     if (Object.hasOwn(spec.keys, key)) {
-      keys.add(key);
+      if (!keys.includes(key)) keys.push(key);
       continue;
     }
     const message = `unknown key ${quoted([...path, key].join("."))} in ${check.document}`;
