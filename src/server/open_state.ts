@@ -28,6 +28,7 @@ export async function openServerState(project: () => Project, log: Log): Promise
   };
   return {
     ...state,
+    ...copying && { uncopied: copying.backlog },
     fault: () => changed() ?? state.fault(),
     checkRates: (limits) => unlessChanged(() => state.checkRates(limits), limits),
     countCall: (limits) => unlessChanged(() => state.countCall(limits), limits),

@@ -54,6 +54,8 @@ export interface State {
   /** Waits until no one else has the lock. Its name is made of letters and digits. */
   lock(name: string, waiting: Waiting): Promise<Lease>;
   records<T>(kind: string, bounds: Bounds): Records<T>;
+  /** On a replica: how many of its ledger's records the database is not known to have. */
+  readonly uncopied?: () => number;
   close(): Promise<void>;
 }
 

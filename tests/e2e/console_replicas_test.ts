@@ -20,6 +20,10 @@ testWithPostgres(["chromium"], "the console shows the ledger of every replica", 
   const ledger = async () => (await one.api("reader", "ledger")).json;
   await eventually(async () => (await ledger()).total === 2, "both calls");
 
+  const headers = { authorization: `Bearer ${tokenOf("reader")}` };
+  const metrics = async () => (await fetch(`${one.origin}/metrics`, { headers })).text();
+  await eventually(async () => /^toolclad_ledger_uncopied 0$/m.test(await metrics()), "the copy");
+
   await using browser = await startChromium();
   const { page, sees, click } = await browser.person();
   await page.goto(`${one.origin}/console/`);

@@ -43,7 +43,7 @@ export class Metrics {
     increment(this.#of(tool ?? "(unknown)").refusals, code);
   }
 
-  render(jobs: readonly Job[], failedLogins: number): string {
+  render(jobs: readonly Job[], failedLogins: number, uncopied?: number): string {
     const tools = [...this.#tools];
     const by = (label: string, counts: "statuses" | "refusals"): Sample[] =>
       tools.flatMap(([tool, all]) =>
@@ -78,6 +78,9 @@ export class Metrics {
         {},
         failedLogins,
       ]]),
+      uncopied === undefined
+        ? ""
+        : family("ledger_uncopied", "gauge", "Records that the database lacks.", [[{}, uncopied]]),
       family("build_info", "gauge", "The version of toolclad.", [[{ version: VERSION }, 1]]),
     ].join("");
   }

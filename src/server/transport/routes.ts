@@ -8,7 +8,8 @@ export const ROUTES: Readonly<Record<string, (site: Site) => Route | Promise<Rou
   "metrics": ({ service, logins }) => async (_, visit) => {
     const caller = await visit.signIn();
     if (caller instanceof Response) return caller;
-    const text = service.reports.metrics.render(service.jobs.list(), logins.failures);
+    const { reports, jobs, state } = service;
+    const text = reports.metrics.render(jobs.list(), logins.failures, state.uncopied?.());
     return new Response(text, {
       headers: { "content-type": "text/plain; version=0.0.4; charset=utf-8" },
     });

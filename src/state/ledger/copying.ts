@@ -10,7 +10,7 @@ const RETRY_MS = 1000;
 const CLOSE_MS = 5000;
 
 export interface Copying {
-  /** How many records the database is not known to have. */
+  /** How many records the database is not known to have, or `NaN` if the files cannot be read. */
   backlog(): number;
   /** Copies what is left, for at most 5 seconds. It never rejects: the files keep the rest. */
   close(): Promise<void>;
@@ -59,6 +59,14 @@ export function startCopying(sql: Queries, root: () => string, notice: Notice): 
     }
   }
 
+  function backlog(): number {
+    try {
+      return copier.backlog();
+    } catch {
+      return NaN; // Copying meets the same fault, and reports it.
+    }
+  }
+
   let looking = look();
-  return { backlog: () => copier.backlog(), close: () => closing ??= close() };
+  return { backlog, close: () => closing ??= close() };
 }

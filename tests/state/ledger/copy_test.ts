@@ -147,6 +147,20 @@ testWithPostgres([], "replicas copy their ledgers", async (t) => {
     assert.equal(await fleet.rows(), 4);
   });
 
+  await step("but not under a note that a newer toolclad wrote", async (fleet) => {
+    const [one, messages] = [fleet.replica(), [] as string[]];
+    await one.call("a");
+    one.write(".evidence/ledger/copy.json", '{"copy_version":2}');
+    const copying = startCopying(
+      fleet.database,
+      () => one.root,
+      (_, of) => messages.push(of.message),
+    );
+    await copying.close();
+    assert.equal(copying.backlog(), NaN);
+    assert.match(messages.join(), /copy.json.* must be JSON with copy_version 1/);
+  });
+
   await step("and stop although the database is silent", async ({ replica }) => {
     const [one, events, never] = [replica(), [] as string[], deferred<never>()];
     await one.call("a");
