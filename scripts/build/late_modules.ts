@@ -12,6 +12,7 @@ export const LATE_MODULES = [
   "backends/http/grants",
   "backends/http/plan",
   "backends/http/spec",
+  "backends/http/url",
   "backends/mcp/plan",
   "backends/mcp/spec",
   "backends/session/plan",

@@ -101,6 +101,26 @@ Deno.test("a plain run loads a few small files, and no heavy part", async () => 
   assert.ok(loaded.length <= 16 && bytes < 400_000, `${bytes} bytes in\n${loaded.join("\n")}`);
 });
 
+Deno.test("a plain run comes whole from the code cache, and does without node:crypto", async () => {
+  using project = consumer({
+    "spy.cjs": `const vm = require("vm"), seen = { accepted: [], compiled: [] };
+      vm.Script = class extends vm.Script {
+        constructor(...args) { super(...args); seen.accepted.push(this.cachedDataRejected === false); }
+      };
+      const compile = require.extensions[".js"];
+      require.extensions[".js"] = (module, file) => {
+        seen.compiled.push(require("path").basename(file));
+        compile(module, file);
+      };
+      process.on("exit", () => require("fs").writeFileSync("seen", JSON.stringify(
+        { ...seen, crypto: process.moduleLoadList.includes("NativeModule crypto") })));`,
+    "toolclad.toml": "",
+  });
+  await project.node("-r", "./spy.cjs", installed("dist/cli.cjs"), ...RUN_ECHO);
+  const expected = { accepted: [true], compiled: ["cli.cjs"], crypto: false };
+  assert.deepEqual(readJson(project.path("seen")), expected);
+});
+
 Deno.test("npm installs it from git on a machine without Deno", async () => {
   using project = tempProject({ "app/echo.clad.toml": ECHO, "app/package.json": "{}" });
   // A repository of the working tree, so that uncommitted changes are tested too.
