@@ -2,7 +2,7 @@ import { ToolCladError } from "../core/errors.ts";
 import { attempt, missingPermission } from "./deno_errors.ts";
 import { files } from "./deno_files.ts";
 import { type Child, failedWith, type Signal, type SpawnOptions } from "./interface.ts";
-import { counted, overRation, paced } from "./pace.ts";
+import { counted, overRation, pacedStart } from "./pace.ts";
 import { systemError, withoutStackTrace } from "./system_error.ts";
 
 const IS_OLD_RUNTIME = Deno.version.deno.startsWith("1.");
@@ -91,7 +91,7 @@ async function pump(
 const ignore = (): void => {};
 
 export async function spawn(options: SpawnOptions): Promise<Child> {
-  const child = await paced(() => attempt(options.program, () => start(options)));
+  const child = await pacedStart(() => attempt(options.program, () => start(options)));
   const stdout = child.stdout.getReader({ mode: "byob" });
   const stderr = child.stderr.getReader({ mode: "byob" });
   const { onStdout, onStderr, borrowsChunks = false } = options;

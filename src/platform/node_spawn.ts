@@ -3,7 +3,7 @@ import type { Readable } from "node:stream";
 import { plainBytes } from "./bytes.ts";
 import type { Child, Signal, SpawnOptions } from "./interface.ts";
 import { attempt, translate } from "./node_errors.ts";
-import { counted, overRation, paced } from "./pace.ts";
+import { counted, overRation, pacedStart } from "./pace.ts";
 import { withoutStackTrace } from "./system_error.ts";
 
 const ignore = (): void => {};
@@ -21,7 +21,7 @@ function pump(stream: Readable, onChunk: (chunk: Uint8Array) => void): Promise<v
 }
 
 export async function spawn(options: SpawnOptions): Promise<Child> {
-  return await paced(() => spawnNow(options));
+  return await pacedStart(() => spawnNow(options));
 }
 
 async function spawnNow(options: SpawnOptions): Promise<Child> {

@@ -2,6 +2,7 @@ import type { Progress } from "../backends/runner.ts";
 import { ToolCladError } from "../core/errors.ts";
 import { quoted, suggestion } from "../core/text.ts";
 import type { State } from "../state/state.ts";
+import { keepTurnsShort } from "../platform/pace.ts";
 import type { OpenToolbox } from "../toolbox/toolbox.ts";
 import type { RawArgs, Tool } from "../toolbox/types.ts";
 import { Desk } from "./approvals/desk.ts";
@@ -52,6 +53,7 @@ export class Service {
     const [patienceMs, { fleet }] = [settings.jobAfterSeconds * 1000, state];
     const config = () => toolbox.project().config;
     this.state = state;
+    keepTurnsShort();
     this.#toolbox = toolbox;
     this.#settings = settings;
     this.jobs = new Jobs(patienceMs, settings.maxResultBytes, state);
