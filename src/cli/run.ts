@@ -1,4 +1,4 @@
-import type { Envelope } from "../core/envelope.ts";
+import { type Envelope, isFailure } from "../core/envelope.ts";
 import { oneShot } from "../pipeline/admit.ts";
 import { callTool } from "../pipeline/call.ts";
 import { newContext, workplaceOf } from "../pipeline/context.ts";
@@ -81,9 +81,7 @@ const command: Command = {
         ? await (await import("./compact_reply.ts")).printCompact(envelope)
         : printEnvelope(envelope, 2);
       if (!printed) return EXIT.toolFailed;
-      return envelope.status === "success" || envelope.status === "delegation_preview"
-        ? EXIT.ok
-        : EXIT.toolFailed;
+      return isFailure(envelope.status) ? EXIT.toolFailed : EXIT.ok;
     });
   },
 };

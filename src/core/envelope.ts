@@ -127,3 +127,16 @@ export interface DryRun {
   /** A digest of the caller, the manifest and the arguments: what an approval is given for. */
   fingerprint: string;
 }
+
+/** A preview of a delegated call is no failure, though nothing has run. */
+export function isFailure(status: Envelope["status"]): boolean {
+  return status !== "success" && status !== "delegation_preview";
+}
+
+const EXCERPT_LENGTH = 500;
+
+/** What an `error` quotes: a failure is explained at the end of stderr, or the start of a body. */
+export function excerptOf(source: "stderr" | "body", text: string): string {
+  const whole = text.trim();
+  return source === "stderr" ? whole.slice(-EXCERPT_LENGTH) : whole.slice(0, EXCERPT_LENGTH);
+}

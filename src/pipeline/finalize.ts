@@ -1,6 +1,6 @@
 /** The finalize stage: one way from any backend's outcome to an envelope. */
 import { failed } from "../backends/failure.ts";
-import { type Envelope, ENVELOPE_VERSION } from "../core/envelope.ts";
+import { type Envelope, ENVELOPE_VERSION, excerptOf } from "../core/envelope.ts";
 import { messageOf } from "../core/errors.ts";
 import { storeOutput } from "../evidence/store.ts";
 import { endedEarly } from "../output/redact/ended_early.ts";
@@ -30,8 +30,6 @@ export interface Reading
   readonly stderrHash?: string | undefined;
 }
 
-const EXCERPT_LENGTH = 500;
-
 export function buildEnvelope(
   { plan, outcome, startedAt, durationMs }: Ran,
   {
@@ -49,11 +47,9 @@ export function buildEnvelope(
 ): Envelope {
   const { exitCode, httpStatus, sessionId, pageState } = outcome;
   const shown = shownCommand(plan, redactor);
-  // The end of stderr, or the start of a body, is where a failure is explained.
   const excerpt = status === "error" && (outcome.status === "error" || failedByRule) && stderr
-    ? stderr.trim().slice(-EXCERPT_LENGTH)
-    : outcome.status.endsWith("_error") &&
-      String(results.raw_output).trim().slice(0, EXCERPT_LENGTH);
+    ? excerptOf("stderr", stderr)
+    : outcome.status.endsWith("_error") && excerptOf("body", String(results.raw_output));
   const explained = error && redactor.text(error) + (excerpt ? `: ${excerpt}` : "");
   const cut = (what: string): string =>
     `${what} was cut at max_bytes (${plan.maxBytes}), so it and any count in it are incomplete.`;

@@ -2,13 +2,11 @@ import { onAbort } from "../core/async.ts";
 import type { HeldReport } from "../egress/reach.ts";
 import { platform } from "../platform/mod.ts";
 import { Capture } from "./capture.ts";
+import type { GuardOptions } from "./command_line.ts";
 import type { Launch } from "./launch.ts";
 import { startProcess } from "./start.ts";
 
-export interface RunOptions {
-  readonly scratchDir: string;
-  /** More folders that a confined program may write in. They must exist. */
-  readonly writable?: readonly string[] | undefined;
+export interface RunOptions extends Pick<GuardOptions, "scratchDir" | "writable"> {
   readonly stdin?: Uint8Array | undefined;
   readonly timeoutMs: number;
   /** The cap on each of stdout and stderr. */

@@ -3,13 +3,12 @@ import { messageOf } from "../../core/errors.ts";
 import { quoted, visible } from "../../core/text.ts";
 import { type Cedar, loadCedar } from "./engine.ts";
 import type { PolicyFile } from "./files.ts";
-import type { LoadedPolicies } from "./loaded.ts";
 import { entityText } from "./names.ts";
 import { parsePolicies, type Policy, policySet, whereIs } from "./parse.ts";
 import { onlyWhatIsRead, type Read } from "./reads.ts";
 import { relaxedPolicies } from "./relax.ts";
 import { buildRequest, type CedarRequest } from "./request.ts";
-import type { PolicyDecision, PolicyQuestion } from "./types.ts";
+import type { Policies, PolicyDecision, PolicyQuestion } from "./types.ts";
 
 type Answer = Extract<ReturnType<Cedar["statefulIsAuthorized"]>, { type: "success" }>["response"];
 
@@ -129,7 +128,7 @@ function evaluate(
 }
 
 /** Parses the files once. Throws if they are broken. */
-export async function compilePolicies(files: readonly PolicyFile[]): Promise<LoadedPolicies> {
+export async function compilePolicies(files: readonly PolicyFile[]): Promise<Policies> {
   const cedar = await loadCedar();
   const key = JSON.stringify(files);
   prepare(cedar, key, files);

@@ -1,8 +1,8 @@
 import { messageOf, ToolCladError } from "../../core/errors.ts";
 import { type PolicyFolder, readPolicyFiles } from "./files.ts";
-import type { LoadedPolicies } from "./loaded.ts";
+import type { Policies } from "./types.ts";
 
-function brokenPolicies(thrown: unknown): LoadedPolicies {
+function brokenPolicies(thrown: unknown): Policies {
   const error = thrown instanceof ToolCladError
     ? thrown
     : new ToolCladError("invalid_config", messageOf(thrown));
@@ -16,7 +16,7 @@ function brokenPolicies(thrown: unknown): LoadedPolicies {
 }
 
 /** Never throws. `undefined` if a folder that was found by walking holds no policy file. */
-export async function loadPolicies(folder: PolicyFolder): Promise<LoadedPolicies | undefined> {
+export async function loadPolicies(folder: PolicyFolder): Promise<Policies | undefined> {
   try {
     const files = readPolicyFiles(folder);
     if (files.length === 0) return undefined;

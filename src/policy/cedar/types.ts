@@ -30,5 +30,11 @@ export interface PolicyDecision {
 export interface Policies {
   /** Set when they could not be loaded. Every call is then denied. */
   readonly error?: ToolCladError;
+  /** The same for two loads of the same files. */
+  readonly key: string;
   decide(question: PolicyQuestion): PolicyDecision;
+  /** Why no call of this tool by this caller could be allowed, if that is certain. */
+  rulesOut(
+    question: Pick<PolicyQuestion, "principal" | "groups" | "operation">,
+  ): string | undefined;
 }

@@ -1,6 +1,6 @@
 /** An envelope as a model needs it: the answer once, as text, with whatever changes its meaning. */
 import { isTable } from "../../core/data.ts";
-import type { Envelope, HostResult } from "../../core/envelope.ts";
+import { type Envelope, excerptOf, type HostResult } from "../../core/envelope.ts";
 import { utf8 } from "../../core/encoding.ts";
 import { shortId } from "../../core/short_id.ts";
 import { leastBytes } from "../../output/size.ts";
@@ -16,13 +16,11 @@ type Answer = Partial<Omit<Envelope, "status">> & Pick<HostResult, "status" | "r
 /** As text, a result takes at least this share of its JSON, unless its keys are very long. */
 const LEAST_SHARE = 1 / 4;
 const MOST_PREVIEW_BYTES = 4 * 1024;
-/** As long as the excerpt that an error quotes. */
-const EXCERPT_LENGTH = 500;
 
 /** An error ends with a piece of stderr or of the body, which the reply gives in full anyway. */
 function withoutExcerpt({ error = "", stderr = "", results }: Answer): string {
   const body = typeof results.raw_output === "string" ? results.raw_output : "";
-  const excerpts = [stderr.trim().slice(-EXCERPT_LENGTH), body.trim().slice(0, EXCERPT_LENGTH)];
+  const excerpts = [excerptOf("stderr", stderr), excerptOf("body", body)];
   const excerpt = excerpts.find((text) => text && error.endsWith(`: ${text}`));
   return excerpt ? error.slice(0, -excerpt.length - 2) : error;
 }

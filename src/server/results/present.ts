@@ -1,5 +1,5 @@
 /** Turns an envelope into a reply that fits a model. */
-import type { Envelope } from "../../core/envelope.ts";
+import { type Envelope, isFailure } from "../../core/envelope.ts";
 import { LEAST_ENCODED_BYTES } from "../../output/encoded.ts";
 import { fewerWarnings, fits, jsonBytes, shorten } from "./budget.ts";
 import { READ_RESULT } from "../tools/names.ts";
@@ -101,7 +101,7 @@ async function withinBudget(envelope: Envelope, storage: ResultStorage): Promise
 
 export async function present(whole: Envelope, storage: ResultStorage): Promise<CallToolResult> {
   const [envelope, blocks] = withoutBlocks(whole);
-  const failed = envelope.status !== "success" && envelope.status !== "delegation_preview";
+  const failed = isFailure(envelope.status);
   if (storage.compact) {
     const reply = textReply(await compactText(envelope, storage), failed);
     return { ...reply, content: [...reply.content, ...blocks] };

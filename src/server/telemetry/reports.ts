@@ -1,5 +1,5 @@
 /** Tells the log, the metrics and the traces how each call ended. */
-import type { Envelope } from "../../core/envelope.ts";
+import { type Envelope, isFailure } from "../../core/envelope.ts";
 import { messageOf, ToolCladError } from "../../core/errors.ts";
 import { platform } from "../../platform/mod.ts";
 import type { Tool } from "../../toolbox/types.ts";
@@ -41,8 +41,7 @@ export class CallReports {
       ran: ({ status, scan_id, duration_ms }) => {
         this.#log.info("call", { ...about, status, scan_id, duration_ms });
         this.metrics.ran(about.tool, status, duration_ms);
-        const failed = status !== "success" && status !== "delegation_preview";
-        endSpan?.({ scanId: scan_id, error: failed ? status : undefined });
+        endSpan?.({ scanId: scan_id, error: isFailure(status) ? status : undefined });
       },
       refused: (thrown) => {
         const code = thrown instanceof ToolCladError ? thrown.code : "internal";
