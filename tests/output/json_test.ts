@@ -79,3 +79,8 @@ Deno.test("byte order marks and a charset decide the encoding", async () => {
   await assertUnreadable("json", latin1('[\n"é"]'), /line 2 is not valid UTF-8/);
   await assertUnreadable("json", "1", /'nonsense' is not supported/, { charset: "nonsense" });
 });
+
+Deno.test("a replacement character that the tool wrote is kept, and is no fault", async () => {
+  assert.deepEqual(await rows("json", '["\ufffd"]'), ["\ufffd"]);
+  assert.deepEqual(await rows("jsonl", '"\ufffd"\n'), ["\ufffd"]);
+});

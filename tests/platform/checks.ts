@@ -176,6 +176,11 @@ export const CHECKS: Record<string, (dir: string) => Promise<void> | void> = {
     const missing = "no such file or directory";
     await fails("ENOENT", `${missing}: ${gone}`, () => run([gone]));
     await fails("ENOENT", `${missing}: ${orphan}`, () => run([orphan]));
+    const changed = `${dir}/changed`;
+    files.create(changed, files.read("/bin/true"), 0o700);
+    await run([changed]);
+    files.rename(orphan, changed);
+    await fails("ENOENT", `${missing}: ${changed}`, () => run([changed]));
     await fails("ENOENT", `${missing}: /bin/true`, () => run(["/bin/true"], { cwd: gone }));
     await fails("EACCES", `permission denied: ${plain}`, () => run([plain]));
     await fails("EACCES", `permission denied: ${dir}`, () => run([dir]));
