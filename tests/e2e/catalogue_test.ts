@@ -100,7 +100,7 @@ testAsEachUser(["git", "bwrap", "ps"], "added tools run with --sandbox", async (
   assert.match(refused.stderr, /inspects the host/);
 });
 
-Deno.test("a need that a pack's tools share is said once", async () => {
+testWith(["systemctl", "bwrap"], "a need that a pack's tools share is said once", async () => {
   using project = tempProject({ "toolclad.toml": '[runtime]\nsandbox = "required"' });
   const { json } = await cli(project, ["add", "systemd", "--json"]);
   const needs = json.needs.filter(({ message }) => message.includes("inspects the host"));
