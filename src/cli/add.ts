@@ -1,4 +1,10 @@
-import { catalogueEntries, type Listing, listPacks, listTools } from "../authoring/catalogue.ts";
+import {
+  catalogueEntries,
+  type Entry,
+  type Listing,
+  listPacks,
+  listTools,
+} from "../authoring/catalogue.ts";
 import { copyEntry, needsOf } from "../authoring/catalogue_copy.ts";
 import { platform } from "../platform/mod.ts";
 import { resolve } from "../platform/path.ts";
@@ -38,6 +44,14 @@ function list(input: Input, project: Project): number {
   return EXIT.ok;
 }
 
+/** The tools' names, with `PACK.*` in place of all the tools of a pack. */
+function briefly(tools: readonly string[], entries: readonly Entry[]): string {
+  return entries.flatMap(({ name, contract: { operations } }) => {
+    const own = tools.filter((tool) => tool === name || tool.startsWith(`${name}.`));
+    return own.length > 1 && own.length === operations.length ? [`${name}.*`] : own;
+  }).join(", ");
+}
+
 async function add(input: Input, project: Project): Promise<number> {
   const entries = catalogueEntries(input.positionals);
   const files = entries.map((entry) => copyEntry(entry, project.dir));
@@ -50,7 +64,7 @@ async function add(input: Input, project: Project): Promise<number> {
       else printError(`${file} differs from the catalogue's and was kept; remove it to add anew`);
     }
     if (needs.length > 0) print(`\n${paint("yellow", "Still needed:")}`);
-    for (const { message, tools } of needs) print(`  ${tools.join(", ")}: ${message}`);
+    for (const { message, tools } of needs) print(`  ${briefly(tools, inPlace)}: ${message}`);
   }
   return inPlace.length === entries.length ? EXIT.ok : EXIT.refused;
 }

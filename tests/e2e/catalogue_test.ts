@@ -108,3 +108,10 @@ testWith(["systemctl", "bwrap"], "a need that a pack's tools share is said once"
   assert.match(needs[0].message, /^each inspects the host/);
   assert.ok(needs[0].tools.includes("systemd.restart"));
 });
+
+Deno.test("add names a whole pack once, and only the tools of a pack that lack something", async () => {
+  using project = tempProject();
+  const { stdout } = await cli(project, ["add", "files", "host"]);
+  assert.match(stdout, /^ {2}files\.\*: the root 'files' is not bound/m);
+  assert.match(stdout, /^ {2}host\.file_holders: the root 'system' is not bound/m);
+});
