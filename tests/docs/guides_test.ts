@@ -1,5 +1,6 @@
 /** The guides that need one machine. tests/builds has the one that needs the npm package. */
 import assert from "node:assert/strict";
+import { overview } from "../../src/cli/help.ts";
 import { testWith } from "../support/needs.ts";
 import { connectAsSaved, readerOf } from "./reader.ts";
 
@@ -18,4 +19,10 @@ testWith(["bwrap", "tar"], "the guide to writing a pack works as written", async
   await using reader = readerOf("docs/guides/writing-a-pack.md");
   await reader.follow();
   await reader.sh("toolclad validate --strict");
+});
+
+Deno.test("the first steps that --help gives work in an empty folder", async () => {
+  await using reader = readerOf("no page");
+  const steps = overview().split("\n\n").find((part) => part.startsWith("To start"))!;
+  assert.match(await reader.sh(steps.replace(/.*/, "")), /\] ok\n[^]*toolclad\.toml[^]*mcpServers/);
 });

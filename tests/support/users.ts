@@ -40,6 +40,16 @@ export function pathFor(user: User, path: string) {
   return user.uid === undefined ? path : reachableInRepo(path);
 }
 
+/** `argv` as `user` can run it, from copies of what that user cannot reach. */
+export function argvFor(user: User, argv: string[]) {
+  if (user.uid === undefined) return argv;
+  // With an empty cache of its own, Deno would try to install the packages again.
+  const [program, ...args] = argv[1] === "run" && argv[0] === Deno.execPath()
+    ? [argv[0], "run", "--node-modules-dir=manual", "--no-lock", ...argv.slice(2)]
+    : argv;
+  return [reachableProgram(program), ...args.map((word) => pathFor(user, word))];
+}
+
 /** Starts `argv` in the project's folder as `user`, who is first given the project's files. */
 export function startAs(
   user: User,
@@ -50,12 +60,9 @@ export function startAs(
   const other = user.uid !== undefined;
   if (other) handOver(project.dir, user.uid!);
   const own = other ? { HOME: project.path(".home"), DENO_DIR: project.path(".deno") } : {};
-  // With an empty cache of its own, Deno would try to install the packages again.
-  const [program, ...args] = other && argv[1] === "run" && argv[0] === Deno.execPath()
-    ? [argv[0], "run", "--node-modules-dir=manual", "--no-lock", ...argv.slice(2)]
-    : argv;
-  return new Deno.Command(other ? reachableProgram(program) : program, {
-    args: args.map((word) => pathFor(user, word)),
+  const [program, ...args] = argvFor(user, argv);
+  return new Deno.Command(program, {
+    args,
     cwd: project.dir,
     clearEnv: true,
     env: cliEnv(project, { ...own, ...env }),
