@@ -28,7 +28,7 @@ function launcher(files: string[], rest: string): string {
     const kept = readFileSync(cacheFile);
     if (source.equals(kept.subarray(0, source.length))) cachedData = kept.subarray(source.length);
   } catch {}
-  const script = new (require("node:vm").Script)(source.toString(), { filename: __filename, cachedData });
+  const script = new (require("node:vm").Script)(source.toString(), { filename: "toolclad", cachedData });
   const loaded = new Map();
   const requireFile = require;
   require = Object.assign((name) => loaded.get(name) ?? requireFile(name), requireFile);

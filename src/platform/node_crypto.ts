@@ -11,6 +11,8 @@ const WEB_CRYPTO_BYTES = 512 * 1024;
 /** Hashing this much in JavaScript takes about as long as loading `node:crypto`. */
 let bytesBeforeLoading = 4096;
 
+let randomBatches = 0;
+
 const nodeCrypto: Platform["nodeCrypto"] = () => process.getBuiltinModule("node:crypto");
 
 function sha256(data: Uint8Array | string): string {
@@ -43,7 +45,7 @@ export const cryptography: Pick<Platform, "sha256" | "sha256Async" | "randomHex"
     return Buffer.from(await nodeCrypto().webcrypto.subtle.digest("SHA-256", data)).toString("hex");
   },
   randomHex: batchedRandomHex((count) => {
-    const early = bytesBeforeLoading > 0 ? kernelRandomBytes(count) : undefined;
+    const early = randomBatches++ === 0 ? kernelRandomBytes(count) : undefined;
     return (early ?? nodeCrypto().randomBytes(count)).toString("hex");
   }),
   nodeCrypto,
