@@ -38,7 +38,7 @@ export const mcp: Row = async ({ workspace, cli, program }) => {
   return [
     await roundTrips("MCP round trip on stdio, compact replies, Cedar and ledger on"),
     // No remembered decision serves these.
-    await roundTrips("The same, with a new value for Cedar in each call", () => `hello ${calls++}`),
+    await roundTrips("The same, with a new value for Cedar in each call", () => `hello${calls++}`),
   ];
 };
 
