@@ -139,7 +139,8 @@ export async function startMachine() {
   try {
     // Until systemd runs, the mounts may still be the host's.
     await eventually(() => Deno.readTextFileSync(`/proc/${pid}/comm`) === "systemd\n", "systemd");
-    const isUp = async () => (await attempt("systemctl is-system-running --wait")).code === 0;
+    // Not with --wait, which can miss the end of the start and then waits for ever.
+    const isUp = async () => (await attempt("systemctl is-system-running")).code === 0;
     await eventually(isUp, "the private machine to start");
   } catch (error) {
     await stop();
