@@ -7,13 +7,14 @@ Deno.test("a lock is per host, and calls that name hosts in opposite orders both
   const local = {
     operation: { tool: { lock: "apt" } },
     args: { values: {} },
-    evidenceRoot: project.evidence,
+    snapshot: { project: { config: { evidence: { dir: project.evidence } } } },
   };
   async function take(...hosts: string[]) {
     const parts = hosts.map((name) => ({ plan: { ...local, remote: { host: { name } } } }));
     const held = [];
-    const waited = await takeLocks({ ...local, children: hosts[0] && { parts } }, {}, held);
-    return { waited, release: () => held.forEach((release) => release()) };
+    let waited = false;
+    await takeLocks({ ...local, children: hosts[0] && { parts } }, {}, held, () => waited = true);
+    return { waited, release: () => held.forEach((lease) => lease.release()) };
   }
   const apart = [await take(), await take("a"), await take("b")];
   assert.deepEqual(apart.map(({ waited }) => waited), [false, false, false]);
