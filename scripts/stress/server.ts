@@ -22,6 +22,7 @@ export interface Server {
 
 export interface ServerOptions {
   readonly flags?: readonly string[];
+  readonly port?: number;
   /** A program that sets limits, and then becomes the server. */
   readonly wrapper?: readonly string[];
   readonly onReload?: () => void;
@@ -33,9 +34,9 @@ const EXIT_ON_SIGTERM = 143;
 export async function startServer(
   project: Project,
   cli: string[],
-  { flags = [], wrapper = [], onReload }: ServerOptions,
+  { flags = [], port = 0, wrapper = [], onReload }: ServerOptions,
 ): Promise<Server> {
-  const argv = [...wrapper, ...cli, "serve", "--http", "0", ...flags];
+  const argv = [...wrapper, ...cli, "serve", "--http", `${port}`, ...flags];
   const child = command(project, argv, { stdin: "null", stdout: "null", stderr: "piped" }).spawn();
   const complaints: string[] = [];
   const logged = new Map<string, LogLine>();
