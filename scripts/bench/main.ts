@@ -16,6 +16,7 @@ import { crowd, served, sparse } from "./rows/served_output.ts";
 import { held } from "./rows/network.ts";
 import { pipe } from "./rows/pipe.ts";
 import { prune } from "./rows/prune.ts";
+import { shared } from "./rows/replicas.ts";
 import { mcp, ready, stall } from "./rows/server.ts";
 import { search, tokens } from "./rows/tokens.ts";
 import { run, Workspace } from "./workspace.ts";
@@ -40,6 +41,7 @@ const SECTIONS: Record<string, Record<string, Row>> = {
     ...{ flood, stall },
   },
   "The ledger": { prune, verify, append },
+  "Shared state": { shared },
   "Tokens and search": { tokens, search },
 };
 const ROWS: Record<string, Row> = Object.assign({}, ...Object.values(SECTIONS));
