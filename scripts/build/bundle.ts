@@ -21,6 +21,8 @@ export interface Bundle {
 /** Identifiers are kept, so that the shipped code and its stack traces can be read. */
 const COMPACT = { minifyWhitespace: true, minifySyntax: true, legalComments: "none" } as const;
 
+const LARGEST_CODE = 2_000_000;
+
 /** CommonJS dependencies ask for built-in modules with `require`, which an ES module lacks. */
 const DENO_REQUIRE = `const require = (name) => process.getBuiltinModule(name) ??
   (() => { throw new Error("Cannot find module " + name); })();`;
@@ -79,7 +81,9 @@ async function toCommonJs(code: string): Promise<string> {
     .replace(/\brequire\((?="node:)/g, "process.getBuiltinModule(")
     // esbuild spells out this prefix at every use of another chunk's export.
     .replace(/\bimport_chunk_(?=[A-Z\d]{8})/g, "$$");
-  return `"use strict";${body}`;
+  // Node prints the line that an uncaught error came from. Cedar's WebAssembly stays one string.
+  const lineLimit = body.length < LARGEST_CODE ? 200 : 0;
+  return `"use strict";${(await transform(body, { minifyWhitespace: true, lineLimit })).code}`;
 }
 
 function forDeno(code: string, isProgram: boolean): string {

@@ -6,7 +6,7 @@ import { publint } from "publint";
 import { which } from "../../scripts/build/which.ts";
 import * as library from "../../mod.ts";
 import { REPO, tempProject } from "../support/project.ts";
-import { ECHO, output, readJson, RUN_ECHO, staged } from "./staged.ts";
+import { attempt, ECHO, output, readJson, RUN_ECHO, staged } from "./staged.ts";
 
 const installed = (...parts: string[]) => staged("consumer/node_modules/toolclad", ...parts);
 
@@ -119,6 +119,14 @@ Deno.test("a plain run comes whole from the code cache, and does without node:cr
   await project.node("-r", "./spy.cjs", installed("dist/cli.cjs"), ...RUN_ECHO);
   const expected = { accepted: [true], compiled: ["cli.cjs"], crypto: false };
   assert.deepEqual(readJson(project.path("seen")), expected);
+});
+
+Deno.test("an uncaught error is not buried beneath a long line of code", async () => {
+  using project = consumer();
+  const argv = ["node", "-e", 'require("toolclad").openToolbox("nope")'];
+  const { stderr } = await attempt(argv, { cwd: project.dir });
+  assert.match(stderr, /there is no tools folder/);
+  assert.ok(stderr.length < 3000, stderr);
 });
 
 Deno.test("npm installs it from git on a machine without Deno", async () => {
