@@ -81,7 +81,10 @@ export interface Silence {
 
 /** One kind of question between replicas. Both it and its answer are JSON. */
 export interface Topic<Question, Answer> {
-  /** Rejects with the answering side's refusal, the database's fault, or the signal's reason. */
+  /**
+   * Rejects with the answering side's refusal, or with the database's fault if nothing was sent.
+   * When the signal fires, the answer counts as late.
+   */
   ask(
     replica: string,
     question: Question,
@@ -96,6 +99,8 @@ export interface Fleet {
   readonly id: string;
   /** For the ledger's copy, which has tables of its own. */
   readonly database: Database;
+  /** Whether the database is just back, so that what the others could not write may yet come. */
+  isRecovering(): boolean;
   /** Those that are alive. */
   others(): Promise<string[]>;
   /** Answers the others' questions on a topic, and gives the way to ask them. */

@@ -107,8 +107,8 @@ testWithPostgres([], "replicas on PostgreSQL", async (t) => {
     b.fleet.topic("slow", (_, { signal }) => (heard.resolve(signal), aborted(signal)));
     const asked = a.fleet.topic("slow", assert.fail).ask(b.fleet.id, 1, LONG_MS, stop.signal);
     const signal = await heard.promise;
-    stop.abort(new Error("enough"));
-    await assert.rejects(asked, /enough/);
+    stop.abort();
+    assert.deepEqual(await asked, { silent: "late", delivered: true });
     await aborted(signal);
   });
 
@@ -121,6 +121,19 @@ testWithPostgres([], "replicas on PostgreSQL", async (t) => {
     await eventually(() => postgres.sql(waiting));
     await postgres.sql("update toolclad.replicas set seen_at = 'epoch' where id = 'dead'");
     assert.deepEqual(await asked, { silent: "gone", delivered: false });
+  });
+
+  await t.step("remove a backlog of expired records a part at a time", async () => {
+    await postgres.sql(
+      `create function refuse_much() returns trigger language plpgsql
+       as 'begin assert (select coalesce(sum(bytes), 0) from swept) < 2e9; return null; end'`,
+      `create trigger slow after delete on toolclad.records referencing old table as swept
+       execute function refuse_much()`,
+      `insert into toolclad.records
+       select 'old', n, '', '', 1e9, 'epoch' from generate_series(1, 2) as n`,
+    );
+    const left = "select count(*) from toolclad.records where kind = 'old'";
+    await eventually(async () => await postgres.sql(left) === "0");
   });
 
   await t.step("give up a lock whose row has gone to another", async () => {

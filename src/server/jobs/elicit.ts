@@ -93,7 +93,8 @@ export class Elicitor {
     }
     if (asking.kind === "retry") {
       const requestState = newHandle();
-      await this.#tickets.put(principal, requestState, plan.fingerprint);
+      // A `put` is repeated if in doubt, which could bring a spent ticket back.
+      await this.#tickets.swap(principal, requestState, undefined, plan.fingerprint);
       throw new Question(inputRequired({
         requestState,
         inputRequests: { [QUESTION_KEY]: inputRequired.elicit(questionAbout(plan)) },

@@ -1,14 +1,20 @@
-import { ToolCladError } from "../../core/errors.ts";
-import { HandleStore, newHandle } from "../../state/handles.ts";
+import { HandleStore } from "../../state/handles.ts";
 import type { Records, State, Topic } from "../../state/state.ts";
 import { dataReply } from "../results/replies.ts";
-import { lastKnown, unknownOutcome, type Whereabouts } from "./elsewhere.ts";
+import {
+  type JobSummary,
+  lastKnown,
+  newJobHandle,
+  noSuchJob,
+  replicaOf,
+  unknownOutcome,
+} from "./elsewhere.ts";
 import { Job, type Reply, type Watching } from "./job.ts";
 import { meanwhile } from "./progress.ts";
 
 const MOST_OUTPUT_CHARACTERS = 2000;
 const KEPT = { count: 1000, bytes: 16 * 1024 * 1024, lifetimeMs: 60 * 60_000 };
-/** A long job's whereabouts are written again this often, so that they never expire. */
+/** A long job's summary is written again this often, so that it never expires. */
 const REWRITE_MS = 60_000;
 /** How much longer than its wait another replica may take to answer. */
 const ANSWER_MS = 5000;
@@ -25,7 +31,7 @@ interface Wish {
 export class Jobs {
   readonly #live = new Set<Job>();
   readonly #byHandle = new Map<string, Job>();
-  readonly #records: Records<Whereabouts | { reply: Reply }>;
+  readonly #records: Records<JobSummary | { reply: Reply }>;
   /** Replies that would end with this process, and have not been fetched yet. */
   readonly #unfetched = new HandleStore<true>(KEPT);
   readonly #replica: string | undefined;
@@ -71,7 +77,7 @@ export class Jobs {
     const reply = await job.watch(exchange, this.#patienceMs, () => job.parked);
     if (exchange.signal.aborted) job.cancel();
     if (reply || exchange.signal.aborted || !this.#live.has(job)) return job.ended;
-    this.#byHandle.set(job.handle = newHandle(), job);
+    this.#byHandle.set(job.handle = newJobHandle(this.#replica), job);
     const timer = setInterval(() => this.#publish(job), REWRITE_MS);
     job.ended.then(() => clearInterval(timer));
     const described = dataReply(job.describe(this.#outputCharacters));
@@ -102,11 +108,11 @@ export class Jobs {
     await Promise.all([...this.#live].map((job) => (job.cancel(), job.ended)));
   }
 
-  /** Tells the other replicas where a job that has been handed out is. */
+  /** Tells the other replicas of a job that has been handed out. */
   #publish(job: Job): Promise<void> | undefined {
     const { owner, handle, status, tool, scanId: scan_id } = job;
     if (this.#replica === undefined || handle === undefined || !this.#live.has(job)) return;
-    return this.#records.put(owner, handle, { replica: this.#replica, status, tool, scan_id });
+    return this.#records.put(owner, handle, { status, tool, scan_id });
   }
 
   #end(job: Job, reply: Reply): void {
@@ -133,16 +139,18 @@ export class Jobs {
   async #lookUp(wish: Wish, { signal, sendProgress }: Watching): Promise<Reply> {
     const { principal, handle } = wish;
     const found = await this.#records.get(principal, handle);
-    if (!found) {
-      throw new ToolCladError("not_found", "you have no job with that handle: it may have expired");
+    if (found && "reply" in found) {
+      this.#unfetched.delete(handle);
+      return found.reply;
     }
-    this.#unfetched.delete(handle);
-    if ("reply" in found) return found.reply;
-    const asking = this.#others!.ask(found.replica, wish, wish.ms + ANSWER_MS, signal);
+    const replica = this.#others && replicaOf(handle);
+    if (!replica || !found && replica === this.#replica) throw noSuchJob();
+    const asking = this.#others!.ask(replica, wish, wish.ms + ANSWER_MS, signal);
     const heard = await meanwhile(sendProgress, asking);
     if ("answer" in heard) return heard.answer;
     // Its replica may have stored the reply before it went.
     const latest = await this.#records.get(principal, handle) ?? found;
+    if (!latest) throw noSuchJob(heard.silent);
     if ("reply" in latest) return latest.reply;
     return (heard.silent === "gone" ? unknownOutcome : lastKnown)(latest, handle);
   }

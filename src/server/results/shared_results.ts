@@ -1,4 +1,5 @@
 /** Large results in the database, so that any replica can read them. Each keeps a copy to work on. */
+import { ToolCladError } from "../../core/errors.ts";
 import { MIB } from "../../output/size.ts";
 import { Spool } from "../../pipeline/worker/spool.ts";
 import type { Blobs, Fleet } from "../../state/state.ts";
@@ -7,8 +8,10 @@ import { keepResult, KEPT, type ResultStorage, type StoredResult } from "./store
 export class SharedResults {
   readonly #blobs: Blobs<{ format: StoredResult["format"]; length: number }>;
   readonly #fetching = new Map<string, Promise<void>>();
+  readonly #fleet: Fleet;
 
   constructor(fleet: Fleet) {
+    this.#fleet = fleet;
     this.#blobs = fleet.blobs("result", { ...KEPT, bytes: 1024 * MIB });
   }
 
@@ -29,6 +32,10 @@ export class SharedResults {
 
   async #copy(handle: string, storage: ResultStorage): Promise<void> {
     const found = await this.#blobs.get(storage.owner, handle);
+    if (!found && this.#fleet.isRecovering()) {
+      const why = "the database has just come back, and may not have that result yet";
+      throw new ToolCladError("busy", `${why}: try again in a few seconds`);
+    }
     if (!found) return;
     const bytes = new Spool();
     try {

@@ -8,6 +8,7 @@ import { pause } from "../../core/waiting.ts";
 import { platform } from "../../platform/mod.ts";
 import type { Lease, Limits, Waiting } from "../state.ts";
 import type { Queries } from "./database.ts";
+import { DatabaseAway } from "./driver.ts";
 import { digestOf } from "./names.ts";
 import type { Outbox } from "./outbox.ts";
 import { type Pulse, UNHURRIED } from "./pulse.ts";
@@ -81,12 +82,14 @@ export class Leases {
 
   async #try(key: string, names: string[], limits: number[]): Promise<Lease | undefined> {
     const [id, askedAt] = [platform.randomHex(12), performance.now()];
+    const { timing, isRecovering } = this.#pulse;
+    // In an outage no one could renew, and a call that has only a place runs on.
     const [row] = await this.#pulse.query<{ taken: boolean }>(
-      "select toolclad.take_lease($1, $2, $3, $4) as taken",
-      [names, limits, id, this.#pulse.timing.leaseMs / 1000],
+      "select toolclad.take_lease($1, $2, $3, $4, $5) as taken",
+      [names, limits, id, timing.leaseMs / 1000, isRecovering],
     ).catch((thrown) => {
       // Only the answer may have been lost.
-      if (!this.#pulse.fault) this.#release(key, id);
+      if (thrown instanceof DatabaseAway) this.#release(key, id);
       throw thrown;
     });
     if (!row!.taken) return undefined;

@@ -34,22 +34,22 @@ export class Mailbox<Message> {
     });
   }
 
-  /** Gives the message's number. */
-  async send(to: Address, message: Message): Promise<string> {
+  /** Gives the message as sealed. Its number would not identify it, since a crash resets those. */
+  async send(to: Address, message: Message): Promise<Uint8Array> {
     const { id, publicKey } = this.#presence;
     const body = await seal(await this.#presence.keyWith(to.publicKey), { from: id, message });
-    const [row] = await this.#pulse.query<{ id: string }>(
+    await this.#pulse.query(
       `insert into toolclad.messages (recipient, sender_key, body) values ($1, $2, $3)
-       returning id, pg_notify($4, ''), ${UNHURRIED}`,
+       returning pg_notify($4, ''), ${UNHURRIED}`,
       [to.id, publicKey, body, channelOf(to.id)],
     );
-    return row!.id;
+    return body;
   }
 
   /** Whether the message could be taken back before it was delivered. */
-  async recall(to: Address, number: string): Promise<boolean> {
-    const sql = "delete from toolclad.messages where recipient = $1 and id = $2 returning 1";
-    return (await this.#pulse.query(sql, [to.id, number])).length > 0;
+  async recall(to: Address, body: Uint8Array): Promise<boolean> {
+    const sql = "delete from toolclad.messages where recipient = $1 and body = $2 returning 1";
+    return (await this.#pulse.query(sql, [to.id, body])).length > 0;
   }
 
   /** Hands over what has come, in the order that it was sent. */

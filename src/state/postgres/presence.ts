@@ -8,8 +8,6 @@ import { type Pulse, UNHURRIED } from "./pulse.ts";
 const CURVE = { name: "ECDH", namedCurve: "P-256" };
 const CHANNEL = "toolclad_replicas";
 const MOST_KEYS = 1000;
-/** After an outage, the others are given this many beats to be heard from again. */
-const BEATS_OF_GRACE = 3;
 
 export class Presence {
   readonly id: string = platform.randomHex(8);
@@ -19,7 +17,6 @@ export class Presence {
   readonly #privateKey: CryptoKey;
   readonly #keys = new Map<string, Promise<CryptoKey>>();
   readonly #pulse: Pulse;
-  #graceEnds: number | undefined;
 
   /** The private key never leaves this process. */
   static async create(pulse: Pulse): Promise<Presence> {
@@ -33,9 +30,7 @@ export class Presence {
     this.#privateKey = privateKey;
     this.publicKey = publicKey;
     pulse.listen(CHANNEL, () => pulse.hurry());
-    pulse.onBeat(async (line, resumed) => {
-      const graceEnds = performance.now() + BEATS_OF_GRACE * pulse.timing.beatMs;
-      if (resumed) this.#graceEnds = this.#graceEnds === undefined ? 0 : graceEnds;
+    pulse.onBeat(async (line) => {
       await line.query(
         `insert into toolclad.replicas values ($1, $2, clock_timestamp())
          on conflict (id) do update set seen_at = excluded.seen_at returning ${UNHURRIED}`,
@@ -46,7 +41,7 @@ export class Presence {
   }
 
   async look(db: Queries = this.#pulse): Promise<ReadonlyMap<string, string>> {
-    const spared = performance.now() < this.#graceEnds! ? [...this.others.keys()] : [];
+    const spared = this.#pulse.isRecovering ? [...this.others.keys()] : [];
     const rows = await db.query<{ id: string; public_key: string }>(
       `select id, public_key from toolclad.replicas
        where id <> $1 and (seen_at > now() - make_interval(secs => $2) or id = any ($3))`,

@@ -12,6 +12,9 @@ export interface Timing {
 
 export const TIMING: Timing = { beatMs: 2000, leaseMs: 20_000 };
 
+/** After an outage, the others are given this many beats to be heard from again. */
+const BEATS_OF_GRACE = 3;
+
 /** Keeps a statement that may be lost in a crash from waiting for the disk. */
 export const UNHURRIED = "set_config('synchronous_commit', 'off', true)";
 
@@ -22,10 +25,11 @@ export class Pulse {
   #fault: ToolCladError | undefined = new DatabaseAway("it has not been reached yet");
   readonly #database: Database;
   readonly #channels = new Map<string, OnNotice>();
-  readonly #duties: ((line: Queries, resumed: boolean) => void | Promise<void>)[] = [];
+  readonly #duties: ((line: Queries) => void | Promise<void>)[] = [];
   #listener: Listener | undefined;
   #wake = deferred();
   #beating: Promise<void> | undefined;
+  #graceEnds = 0;
   #stopped = false;
 
   constructor(database: Database, timing: Timing) {
@@ -37,7 +41,15 @@ export class Pulse {
     return this.#fault;
   }
 
-  /** Through the pool. While the database is known to be away, it fails at once. */
+  /** Whether the database is just back, so that what others owe it may yet come. */
+  get isRecovering(): boolean {
+    return performance.now() < this.#graceEnds;
+  }
+
+  /**
+   * Through the pool. While the database is known to be away, it fails at once and sends nothing.
+   * Only a `DatabaseAway` leaves open whether the statement took effect.
+   */
   readonly query: Queries["query"] = <Row>(sql: string, values?: readonly unknown[]) =>
     this.#fault
       ? Promise.reject(new ToolCladError(this.#fault.code, this.#fault.message))
@@ -49,7 +61,7 @@ export class Pulse {
   }
 
   /** `line` is the listening connection, which no other work can hold up. */
-  onBeat(duty: (line: Queries, resumed: boolean) => void | Promise<void>): void {
+  onBeat(duty: (line: Queries) => void | Promise<void>): void {
     this.#duties.push(duty);
   }
 
@@ -89,7 +101,9 @@ export class Pulse {
         () => this.hurry(),
       );
       await line.query("select 1");
-      for (const duty of this.#duties) await duty(line, before !== undefined);
+      const followsOutage = before !== undefined && this.#beating !== undefined;
+      if (followsOutage) this.#graceEnds = performance.now() + BEATS_OF_GRACE * this.timing.beatMs;
+      for (const duty of this.#duties) await duty(line);
       this.#fault = undefined;
       // For the duties that had to wait until now.
       if (before) this.hurry();

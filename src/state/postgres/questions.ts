@@ -3,6 +3,7 @@ import { type Deferred, deferred, startDeadline, untilAborted } from "../../core
 import { type ErrorCode, messageOf, ToolCladError } from "../../core/errors.ts";
 import { platform } from "../../platform/mod.ts";
 import type { Asker, Fleet, Silence, Topic } from "../state.ts";
+import { DatabaseAway } from "./driver.ts";
 import { type Address, Mailbox } from "./mailbox.ts";
 import type { Outbox } from "./outbox.ts";
 import type { Presence } from "./presence.ts";
@@ -60,15 +61,20 @@ export class Questions {
     this.#asked.set(id, { replica, end });
     const deadline = startDeadline(ms, signal);
     try {
-      const number = await this.#mailbox.send(to, { kind: "question", id, topic, question });
-      const verdict = await untilAborted(end.promise, deadline.signal).catch(() => "late" as const);
+      const sent = await this.#mailbox.send(to, { kind: "question", id, topic, question })
+        .catch((thrown) => {
+          // The database may have taken it all the same, so this must not pass for a refusal.
+          if (!(thrown instanceof DatabaseAway)) throw thrown;
+        });
+      const verdict = sent
+        ? await untilAborted(end.promise, deadline.signal).catch(() => "late" as const)
+        : "late";
       if (typeof verdict !== "string") {
         if ("answer" in verdict) return verdict;
         throw new ToolCladError(...verdict.refusal);
       }
-      const delivered = !await this.#mailbox.recall(to, number).catch(() => false);
+      const delivered = !sent || !await this.#mailbox.recall(to, sent).catch(() => false);
       if (delivered && verdict === "late") this.#post(to, { kind: "withdrawal", id });
-      if (signal?.aborted) throw signal.reason;
       return { silent: verdict, delivered };
     } finally {
       deadline.dispose();

@@ -14,8 +14,15 @@ import { PostgresRecords } from "./records.ts";
 const LAST_WRITES_MS = 3000;
 const BEATS_PER_SWEEP = 15;
 
+/** More at once could pass the statement's time limit, and then nothing would ever be removed. */
+const MOST_SWEPT_BYTES = 256 * 1024 * 1024;
+
 const SWEEP = `
-  delete from toolclad.records where expires_at < now();
+  delete from toolclad.records where expires_at < now() and (kind, key) in (
+    select kind, key from (
+      select kind, key, sum(bytes) over (order by expires_at, kind, key) - bytes as earlier
+      from toolclad.records where expires_at < now()
+    ) as expired where earlier < ${MOST_SWEPT_BYTES});
   delete from toolclad.starts where at < now() - interval '1 minute';
   delete from toolclad.messages where sent_at < now() - interval '5 minutes';
   delete from toolclad.leases where expires_at < now() - interval '1 day';
@@ -81,6 +88,7 @@ export async function postgresState(database: Database, options: PostgresOptions
       fleet: {
         id: presence.id,
         database,
+        isRecovering: () => pulse.isRecovering,
         others: async () => [...(await presence.look()).keys()],
         topic: questions!.topic,
         occupy: (limits, waiting) => leases.take("place", limits, waiting),

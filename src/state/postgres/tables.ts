@@ -84,11 +84,13 @@ begin
 end $$;
 
 -- Takes a place under every one of the names, or under none.
-create function toolclad.take_lease(names text[], limits bigint[], lease_id text, seconds float8)
-returns boolean language plpgsql as $$
+create function toolclad.take_lease(
+  names text[], limits bigint[], lease_id text, seconds float8, spare_expired boolean
+) returns boolean language plpgsql as $$
 begin
   perform toolclad.take_turn(names);
-  delete from toolclad.leases where name = any (names) and expires_at < clock_timestamp();
+  delete from toolclad.leases
+  where name = any (names) and expires_at < clock_timestamp() and not spare_expired;
   for i in 1 .. cardinality(names) loop
     if (select count(*) from toolclad.leases where name = names[i]) >= limits[i] then
       return false;
