@@ -21,6 +21,8 @@ export class Watcher {
   readonly #loading = new Set<string>();
   readonly #opening = new Set<string>();
   readonly #requests = new Set<string>();
+  /** Popups that a page has asked for, less the tabs that have appeared since. */
+  #awaitedTabs = 0;
   #lastActivity = 0;
 
   constructor(journal: Journal) {
@@ -44,6 +46,7 @@ export class Watcher {
   forget(): void {
     this.#requests.clear();
     this.#loading.clear();
+    this.#awaitedTabs = 0;
   }
 
   stopLoading(): void {
@@ -58,6 +61,7 @@ export class Watcher {
       const now = performance.now();
       if ([...this.#loading, ...this.#opening].some((frame) => this.#tops.has(frame))) since = now;
       else if (now - since > LONGEST_WAIT_FOR_QUIET_MS) return this.#requests.size;
+      else if (this.#awaitedTabs > 0) continue;
       else if (this.#requests.size === 0 && now - this.#lastActivity > QUIET_MS) return 0;
     }
   }
@@ -85,6 +89,8 @@ export class Watcher {
         if (!SCHEMES.includes(scheme)) this.#journal.block(url, "only http and https are on");
       });
     }
+    // On a busy machine, the page falls quiet before its popup has a tab.
+    session.on("Page.windowOpen", () => this.#awaitedTabs++);
     session.on("Page.javascriptDialogOpening", ({ type, message }) => {
       const accept = type === "confirm" ? this.confirming : type !== "prompt";
       this.#journal.dialog({ type, message, accepted: accept });
@@ -102,6 +108,7 @@ export class Watcher {
   }
 
   #watchTop(session: CDPSession, id: string): void {
+    if (!this.#tops.has(id)) this.#awaitedTabs--;
     this.#tops.set(id, session);
     // A tab behind a popup is not drawn, and a click waits for it to be.
     session.send("Emulation.setFocusEmulationEnabled", { enabled: true }).catch(ignore);
