@@ -83,6 +83,6 @@ testWith(["awk"], "add lists the packs, and takes one only whole", async () => {
   assert.match((await cli(project, ["add", "logs.top"])).stderr, /add 'logs' to get 'logs\.top'/);
   assert.match(
     (await cli(project, ["add", "logs"])).stdout,
-    /logs\.top: the root 'logs' is not bound/,
+    /logs\.\*: the root 'logs' is not bound/,
   );
 });
