@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { cliEnv, outputOf } from "../support/cli.ts";
+import { cliEnv, FROM_SOURCE, outputOf } from "../support/cli.ts";
 import { mockServer } from "../support/mock_server.ts";
 import { eventually, REPO, tempProject } from "../support/project.ts";
 
@@ -45,7 +45,7 @@ Deno.test("a body that drips for ever ends at the deadline or the cancel", async
     "tools/proxied.clad.toml": tool("proxied", 1, '[mcp]\nserver = "slow"\ntool = "any"'),
     "caller.js": CALLER,
   });
-  const flags = ["-A", "-q", "--v8-flags=--expose-gc", "--config", join(REPO, "deno.json")];
+  const flags = ["-A", "--v8-flags=--expose-gc", ...FROM_SOURCE];
   const { json } = await outputOf(new Deno.Command(Deno.execPath(), {
     args: ["run", ...flags, "caller.js"],
     cwd: project.dir,

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { outputOf } from "../support/cli.ts";
+import { FROM_SOURCE, outputOf } from "../support/cli.ts";
 import { findProgram } from "../support/needs.ts";
 import { REPO, tempProject } from "../support/project.ts";
 import { startAs, testAsEachUser } from "../support/users.ts";
@@ -24,7 +24,7 @@ testAsEachUser(["bwrap"], "the catalogue passes the same tests in the sandbox", 
     (!GROUPS[name].programs.includes("psql") || withPostgres)
   );
   using project = tempProject();
-  const deno = [Deno.execPath(), "run", "-A", "-q", "--config", join(REPO, "deno.json")];
+  const deno = [Deno.execPath(), "run", "-A", ...FROM_SOURCE];
   const driver = join(REPO, "tests/catalogue/confined.ts");
   const { json } = await outputOf(startAs(user, project, [...deno, driver, ...names]));
   const cases = names.flatMap((n) => Object.keys(GROUPS[n].cases).map((tool) => `${n}: ${tool}`));

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { bundleEntries, DENO_SUPPORT } from "../../scripts/build/bundle.ts";
 import { findOldDeno, OLD_FLAGS } from "../../scripts/build/old_deno.ts";
 import { which } from "../../scripts/build/which.ts";
+import { FROM_SOURCE } from "../support/cli.ts";
 import { testUnless } from "../support/needs.ts";
 import { REPO, tempProject } from "../support/project.ts";
 
@@ -13,14 +14,12 @@ await bundleEntries("deno", built.dir, { probe: PROBE, ...DENO_SUPPORT });
 
 /** The probe on this Deno, with only these permissions. */
 export function denoProbe(...permissions: string[]) {
-  const config = ["--config", join(REPO, "deno.json")];
   return [
     Deno.execPath(),
     "run",
-    "-q",
     "--no-prompt",
     ...permissions,
-    ...config,
+    ...FROM_SOURCE,
     join(REPO, PROBE),
   ];
 }

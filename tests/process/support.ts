@@ -1,9 +1,9 @@
 import { runProcess } from "../../src/process/run.ts";
-import { outputOf } from "../support/cli.ts";
+import { FROM_SOURCE, outputOf } from "../support/cli.ts";
 import { REPO, type TempProject } from "../support/project.ts";
 import { startAs, type User } from "../support/users.ts";
 
-export const DENO_RUN = [Deno.execPath(), "run", "-A", "--config", `${REPO}/deno.json`];
+export const DENO_RUN = [Deno.execPath(), "run", "-A", ...FROM_SOURCE];
 
 export const text = (bytes: Uint8Array) => new TextDecoder().decode(bytes);
 

@@ -1,9 +1,12 @@
 import { join } from "node:path";
 import { REPO, type TempProject } from "./project.ts";
 
+/** Flags for running the source. With a new cache, Deno would ask the registry at each start. */
+export const FROM_SOURCE = ["-q", "--cached-only", "--config", join(REPO, "deno.json")];
+
 /** The argv that starts the build under test: `TOOLCLAD_TEST_COMMAND` (JSON), else the source. */
 export const TOOLCLAD: string[] = JSON.parse(Deno.env.get("TOOLCLAD_TEST_COMMAND") ?? "null") ??
-  [Deno.execPath(), "run", "-A", "-q", "--config", join(REPO, "deno.json"), join(REPO, "cli.ts")];
+  [Deno.execPath(), "run", "-A", ...FROM_SOURCE, join(REPO, "cli.ts")];
 
 type Options = { env?: Record<string, string>; stdin?: string; cwd?: string };
 
