@@ -1,5 +1,6 @@
 /** Lets the calls under way finish before the server stops. */
 import { startDeadline } from "../core/async.ts";
+import { pause } from "../core/waiting.ts";
 import { platform } from "../platform/mod.ts";
 import type { Service } from "./service.ts";
 
@@ -23,7 +24,7 @@ export async function drain(service: Service, seconds: number): Promise<void> {
     else if (
       !underWay.some((job) => jobs.isAwaited(job)) || performance.now() - lastSeenRunning > FETCH_MS
     ) break;
-    await new Promise((resolve) => setTimeout(resolve, LOOK_MS));
+    await pause(LOOK_MS);
   }
   deadline.dispose();
   for (const stop of stops) stop();

@@ -53,9 +53,8 @@ export function reportLoad(toolbox: OpenToolbox, catalog: Catalog, log: Log): vo
 
   const root = evidenceRoot(project.config);
   if (isInside(platform.tempDir(), root)) {
-    const fix = platform.env("TOOLCLAD_EVIDENCE_DIR")
-      ? "unset TOOLCLAD_EVIDENCE_DIR, and set [evidence] dir in toolclad.toml"
-      : "set [evidence] dir in toolclad.toml";
+    const first = platform.env("TOOLCLAD_EVIDENCE_DIR") ? "unset TOOLCLAD_EVIDENCE_DIR, and " : "";
+    const fix = `${first}set [evidence] dir in toolclad.toml to a folder outside it`;
     warn(
       `the ledger and the stored output are in the temporary folder (${root}), where they may ` +
         `be deleted: ${fix}`,

@@ -1,7 +1,7 @@
 /** Delivers messages to `[approvals] webhook`, signed as Standard Webhooks says. Nothing waits for it. */
-import { onAbort } from "../../core/async.ts";
 import { fromBase64, utf8 } from "../../core/encoding.ts";
 import { messageOf } from "../../core/errors.ts";
+import { pause } from "../../core/waiting.ts";
 import { platform } from "../../platform/mod.ts";
 import { type ApprovalsConfig, isWebUrl, secretNamed } from "../../project/config/approvals.ts";
 import { readSecret } from "../../project/secrets.ts";
@@ -103,14 +103,7 @@ export class Webhook {
         throw new Error(`${why} (try ${tries}, the last)`);
       }
       const asked = unreachable ? 0 : Number(answer.headers.get("retry-after")) * 1000 || 0;
-      await this.#pause(Math.max(wait, Math.min(asked, RETRY_MS.at(-1)!)));
+      await pause(Math.max(wait, Math.min(asked, RETRY_MS.at(-1)!)), this.#closing.signal);
     }
-  }
-
-  #pause(ms: number): Promise<void> {
-    return new Promise((resolve) => {
-      const timer = setTimeout(() => (stop(), resolve()), ms);
-      const stop = onAbort(this.#closing.signal, () => (clearTimeout(timer), resolve()));
-    });
   }
 }

@@ -1,5 +1,6 @@
 /** Turns a bearer token into a caller, and slows down those who guess. */
 import { messageOf, ToolCladError } from "../../core/errors.ts";
+import { pause } from "../../core/waiting.ts";
 import type { Project } from "../../project/types.ts";
 import type { Log } from "../log.ts";
 import type { HttpSettings } from "../settings.ts";
@@ -73,7 +74,7 @@ export class Logins {
     if ("name" in answer || answer.status === 503) return answer;
     const delay_ms = this.#noteFailure(peer);
     this.#log.warn("login_failed", { peer, reason: answer.reason, delay_ms });
-    if (delay_ms > 0) await new Promise((resolve) => setTimeout(resolve, delay_ms));
+    if (delay_ms > 0) await pause(delay_ms);
     return answer;
   }
 
