@@ -1,11 +1,11 @@
 /** A toolbox as the tools of an agent framework. */
 import { lazy } from "../core/data.ts";
 import { ToolCladError } from "../core/errors.ts";
-import { refuseUnknownOptions } from "../core/options.ts";
 import type { Gate } from "../policy/gate.ts";
 import { OpenToolbox } from "../toolbox/toolbox.ts";
 import type { Toolbox } from "../toolbox/types.ts";
-import { DEFAULT_LIMITS, LEAST_LIMITS } from "./settings.ts";
+import { checkOptions } from "./options.ts";
+import { DEFAULT_LIMITS } from "./settings.ts";
 import { Listing } from "./tools/listing.ts";
 import { READ_RESULT } from "./tools/names.ts";
 import { ownDefinition } from "./tools/parameters.ts";
@@ -48,20 +48,6 @@ export interface AgentTool {
 
 const OPTIONS = ["principal", "gate", "only", "except", "maxResultBytes", "discover", "pin"];
 
-function checkOptions(options: AgentToolsOptions): void {
-  refuseUnknownOptions(options, OPTIONS, "agentTools");
-  const { maxResultBytes = LEAST_LIMITS.maxResultBytes, discover = "list", only, except, pin } =
-    options;
-  const fault = !(maxResultBytes >= LEAST_LIMITS.maxResultBytes)
-    ? `maxResultBytes must be at least ${LEAST_LIMITS.maxResultBytes}`
-    : discover !== "list" && discover !== "search"
-    ? 'discover must be "list" or "search"'
-    : ![only, except, pin].every((globs) => globs === undefined || Array.isArray(globs))
-    ? "only, except and pin must be lists of names or globs"
-    : undefined;
-  if (fault) throw new ToolCladError("usage", `agentTools: ${fault}`);
-}
-
 function signalIn(context: unknown): AbortSignal | undefined {
   const { abortSignal, signal = abortSignal } = (context ?? {}) as Record<string, unknown>;
   return signal instanceof AbortSignal ? signal : undefined;
@@ -78,7 +64,7 @@ export function agentTools(
   if (!(toolbox instanceof OpenToolbox)) {
     throw new ToolCladError("usage", "agentTools takes the toolbox that openToolbox resolves to");
   }
-  checkOptions(options);
+  checkOptions(options, OPTIONS, "agentTools");
   const { only = [], except = [], principal = "local", gate, discover = "list", pin } = options;
   const hasHandler = (tool: string): boolean => toolbox.runners.hasHandler(tool);
   const listing = new Listing(toolbox, {
