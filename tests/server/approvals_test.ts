@@ -46,7 +46,7 @@ Deno.test("[approvals] that could not work as written is refused", () => {
 });
 
 Deno.test("a caller's text cannot mention, link or add a line in a chat", () => {
-  const command = "a` <!channel> &lt;b\n@all \u202e" + "x".repeat(600);
+  const command = "a` <!channel> &lt;b\n@all \u202e" + "x".repeat(600) + "`\n<@end>";
   const hosts = { web1: {}, web2: {} };
   const lines = messageAbout(request("1", { command, hosts }), "https://t.example").text.split(
     "\n",
@@ -54,8 +54,9 @@ Deno.test("a caller's text cannot mention, link or add a line in a chat", () => 
   assert.equal(lines.length, 4);
   assert.match(lines[0], /`t` on `web1, web2`/);
   assert.equal(
-    lines[1].replace(/x+/, "x"),
-    "`a\\u{60} \\u{3c}!channel> \\u{26}lt;b\\u{a}@all \\u{202e}x` (cut short)",
+    lines[1].replace(/x+/g, "x"),
+    "`a\\u{60} \\u{3c}!channel> \\u{26}lt;b\\u{a}@all \\u{202e}x` (middle left out) " +
+      "`x\\u{60}\\u{a}\\u{3c}@end>`",
   );
 });
 

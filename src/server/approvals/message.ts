@@ -9,11 +9,12 @@ const MOST_CHARACTERS = 500;
  * `<` and entities even there, and Mattermost would show an entity as it is, so those get escapes.
  */
 function code(text: string): string {
-  const shown = visible(text.slice(0, MOST_CHARACTERS)).replace(
-    /[`<]|&(?=#?\w+;)/g,
-    escapeCharacter,
-  );
-  return `\`${shown}\`${text.length > MOST_CHARACTERS ? " (cut short)" : ""}`;
+  if (text.length <= MOST_CHARACTERS) {
+    return `\`${visible(text).replace(/[`<]|&(?=#?\w+;)/g, escapeCharacter)}\``;
+  }
+  // The end is kept, because a long script is followed by the values that the caller chose.
+  const half = MOST_CHARACTERS / 2;
+  return `${code(text.slice(0, half))} (middle left out) ${code(text.slice(-half))}`;
 }
 
 function lines({ id, state, plan, answers, required, expires_at }: TeamRequest): string[] {
