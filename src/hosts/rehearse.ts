@@ -43,7 +43,8 @@ function requireRules(job: Job, said: Transcript): void {
     );
     const fault = rules.length === 0
       ? `sudo wants a password for ${quoted(file)}; ` +
-        addRule(`${account} ALL=(root) NOPASSWD: ${file} ARGUMENTS`)
+        addRule(`${account} ALL=(root) NOPASSWD: ${file} ARGUMENTS`) +
+        ", where ARGUMENTS are those in the command that `toolclad test` shows"
       : said.marks.has("unkept") && !rules.some(({ setenv }) => setenv) &&
         envKeepRule(job, account);
     if (fault) throw new ToolCladError("guard_unavailable", fault);

@@ -189,6 +189,7 @@ testWithSshdAsRoot(["sudo", "/usr/bin/kill", "prlimit"], "tools run through sudo
       "sudo deploy: sudo will not pass on the tool's variables (unkept)",
       "sudo guest: sudo wants a password for the command that ends a tool, so none is started (all)",
     ]);
+    assert.match(JSON.stringify(json.findings), /grep ARGUMENTS`, where ARGUMENTS are those/);
     assert.doesNotMatch(sudoLog().slice(before), /COMMAND=(?!list|\/usr\/bin\/kill)/);
   });
 });

@@ -19,8 +19,8 @@ export async function bestWay(): Promise<{ way: Way; shortfall: string | undefin
 }
 
 export function relayNote(shortfall: string | undefined): string {
-  return "tools are held to their targets through the relay, which carries only known TCP ports, " +
-    `so a range, an untied port or UDP is refused; ${shortfall}`;
+  return "on this machine, a sandboxed tool that uses the network goes through the relay, " +
+    `so it can reach only single hosts on known TCP ports; ${shortfall}`;
 }
 
 /** Whether a tool with the host's whole network is kept from the host's abstract sockets. */
