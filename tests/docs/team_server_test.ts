@@ -72,6 +72,7 @@ testWith(NEEDS, "the guide to a team's server works as written", async (t) => {
     const { body } = await eventually(() => chat.requests.slice(seen).find(isNew), "the chat");
     const [, id] = JSON.parse(body).text.split(`https://${secure}/console#/waiting/`);
     assert.match(id, /^[0-9a-f]{12}$/);
+    assert.match(JSON.parse(body).text, /index\.txt 1 old=ten new=six`/);
     return id;
   }
   const answer = async (verb: string) =>
@@ -90,6 +91,15 @@ testWith(NEEDS, "the guide to a team's server works as written", async (t) => {
       await answer("grant");
       await prints("cat /srv/site/index.txt", "six");
       assert.equal(await reader.sh("runuser -u toolclad -- find . -writable"), "");
+
+      await prints("cat /var/lib/toolclad/evidence/ledger/*.jsonl", '"success"');
+      await reader.follow("[serve.oauth]");
+
+      await reader.sh("AGENT_TOKEN=$(toolclad token add second)");
+      const read = `agent files__read '{"path": "index.txt"}'`;
+      await prints(read, "no Cedar policy permits");
+      await reader.save("toolclad.toml", '[serve.groups]\nagents = ["agent", "second"]\n');
+      await prints(read, "We open at six.");
 
       await reader.follow();
       const metadata = `https://${secure}/.well-known/oauth-protected-resource/mcp`;
