@@ -42,6 +42,13 @@ testPack("git", ["git"], {
     assert.equal(git("rev-list", "--count", "HEAD"), "4");
   },
 
+  async "a commit with no author says where to set one"({ results, fails, write, dir }) {
+    repositoryIn(dir)("config", "user.name", "");
+    write("new", "new");
+    await results("add", { paths: ["new"] });
+    await fails("commit", { message: "New" }, /in the repository, without --global/);
+  },
+
   async "switch loses no work"({ results, fails, write, read, dir }) {
     const git = repositoryIn(dir);
     git("branch", "old", "v1");
