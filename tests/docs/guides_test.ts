@@ -11,8 +11,18 @@ testWith(["bwrap", "git", "rg"], "the guide to a coding agent works as written",
   reader.take();
   await using agent = await connectAsSaved(reader, "app/.mcp.json");
   assert.match((await agent.call("run_tests")).text, /\] ok\npassed/);
-  await reader.follow();
+  await reader.follow("/shop");
   assert.equal(await reader.sh("git -C app log -1 --format=%s"), "Mend the greeting\n");
+
+  // The reader's own repository lies elsewhere, and its author is set only in their home.
+  await reader.sh(`export HOME="$(dirname "$PWD")"
+    git config --global user.name Reader && git config --global user.email reader@example.com
+    git init -q ~/shop && echo new > ~/shop/new.txt`);
+  await reader.follow();
+  await using own = await connectAsSaved(reader, "../shop/.mcp.json");
+  await own.call("git__add", { paths: ["new.txt"] });
+  assert.match((await own.call("git__commit", { message: "Begin" })).text, /\] ok\n/);
+  assert.equal(await reader.sh("git -C ~/shop log --format=%an"), "Reader\n");
 });
 
 testWith(["bwrap", "tar"], "the guide to writing a pack works as written", async () => {
