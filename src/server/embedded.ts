@@ -39,6 +39,12 @@ function callerOf(answer: unknown): Caller | undefined {
   return valid ? { name, groups } : undefined;
 }
 
+/** The cause is for the host's log, and not for the caller. */
+export function failure(thrown: unknown, options: McpHandlerOptions): Response {
+  logTo(options.log).error("internal_error", { message: messageOf(thrown) });
+  return httpError(500, "the server failed while handling this request");
+}
+
 export async function embed(toolbox: OpenToolbox, options: McpHandlerOptions): Promise<McpHandler> {
   const { authenticate, allowedOrigins = [], log: write, ...chosen } = options;
   const settings: Settings = {
@@ -68,8 +74,7 @@ export async function embed(toolbox: OpenToolbox, options: McpHandlerOptions): P
       if (caller) return await mcp.handle(request, caller);
       return badRequest(log, 401, "the caller is not known", { "www-authenticate": "Bearer" });
     } catch (thrown) {
-      log.error("internal_error", { message: messageOf(thrown) });
-      return httpError(500, "the server failed while handling this request");
+      return failure(thrown, options);
     }
   }
 

@@ -29,10 +29,24 @@ export function createMcpHandler(toolbox: Toolbox, options: McpHandlerOptions): 
     throw new ToolCladError("usage", `createMcpHandler needs ${needs}`);
   }
   let opening: Promise<McpHandler> | undefined;
+  let isClosed = false;
   const open = (): Promise<McpHandler> =>
-    opening ??= import("./embedded.ts").then(({ embed }) => embed(toolbox, options));
-  return Object.assign(async (request: Request) => (await open())(request), {
+    opening ??= import("./embedded.ts").then(({ embed }) => embed(toolbox, options))
+      .catch((thrown) => {
+        // The database of [state] may yet be mended.
+        if (!isClosed) opening = undefined;
+        throw thrown;
+      });
+  const handle = (request: Request): Promise<Response> =>
+    open().then(
+      (handler) => handler(request),
+      async (thrown) => (await import("./embedded.ts")).failure(thrown, options),
+    );
+  return Object.assign(handle, {
     reload: async () => (await open()).reload(),
-    close: async () => (await open()).close(),
+    close() {
+      isClosed = true;
+      return open().then((handler) => handler.close(), () => {});
+    },
   });
 }

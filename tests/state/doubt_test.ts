@@ -81,9 +81,12 @@ testWithPostgres([], "a replica in doubt", async (t) => {
     await fetchUnwritten();
     await postgres.stop();
     await eventually(() => back.fault());
+    const askAgain = { code: "busy", message: /database.*Do not repeat the call.*ask again/ };
+    await assert.rejects(fetchUnwritten(), askAgain);
+    await assert.rejects(new Jobs(0, 4096, back).cancel("0-0", ann), askAgain);
     await postgres.start();
     await eventually(() => !back.fault());
-    await assert.rejects(fetchUnwritten(), { code: "busy" });
+    await assert.rejects(fetchUnwritten(), askAgain);
 
     await postgres.sql(
       `insert into toolclad.leases values ('${digestOf("place", "ann")}', '', now())`,

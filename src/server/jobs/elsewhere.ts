@@ -22,12 +22,20 @@ export function replicaOf(handle: string): string | undefined {
   return /^([0-9a-f]+)-/.exec(handle)?.[1];
 }
 
+/** A plain refusal would read as if the call behind the handle had never run. */
+export function lookUpFailed(thrown: unknown): never {
+  if (!(thrown instanceof ToolCladError) || thrown.code !== "guard_unavailable") throw thrown;
+  throw cannotLookUp(thrown.message);
+}
+
+export function cannotLookUp(why: string): ToolCladError {
+  const advice = "Do not repeat the call that gave you the handle: ask again in a few seconds";
+  return new ToolCladError("busy", `only this look-up has failed, as ${why}. ${advice}`);
+}
+
 /** For a handle that has no record. `silent` is why its replica could not say either. */
 export function noSuchJob(silent?: Silence["silent"]): ToolCladError {
-  if (silent === "late") {
-    const advice = `do not repeat the call, but ask again with ${WAIT_JOB}`;
-    return new ToolCladError("busy", `the replica that has this job did not answer: ${advice}`);
-  }
+  if (silent === "late") return cannotLookUp("the replica that has this job did not answer");
   const orGone = silent ? `, or its replica is gone and ${OUTCOME_UNKNOWN}` : "";
   const message = `you have no job with that handle: it may have expired${orGone}`;
   return new ToolCladError("not_found", message);

@@ -4,6 +4,7 @@ import { dataReply } from "../results/replies.ts";
 import {
   type JobSummary,
   lastKnown,
+  lookUpFailed,
   newJobHandle,
   noSuchJob,
   replicaOf,
@@ -128,7 +129,7 @@ export class Jobs {
 
   async #grant(wish: Wish, watching: Watching): Promise<Reply> {
     const job = this.#byHandle.get(wish.handle);
-    if (job?.owner !== wish.principal) return this.#lookUp(wish, watching);
+    if (job?.owner !== wish.principal) return this.#lookUp(wish, watching).catch(lookUpFailed);
     if (wish.cancel) job.cancel();
     const reply = await (wish.cancel ? job.ended : job.watch(watching, wish.ms));
     if (reply) this.#unfetched.delete(wish.handle);

@@ -1,8 +1,8 @@
 /** Large results in the database, so that any replica can read them. Each keeps a copy to work on. */
-import { ToolCladError } from "../../core/errors.ts";
 import { MIB } from "../../output/size.ts";
 import { Spool } from "../../pipeline/worker/spool.ts";
 import type { Blobs, Fleet } from "../../state/state.ts";
+import { cannotLookUp, lookUpFailed } from "../jobs/elsewhere.ts";
 import { keepResult, KEPT, type ResultStorage, type StoredResult } from "./stored_result.ts";
 
 export class SharedResults {
@@ -27,14 +27,13 @@ export class SharedResults {
     const fetching = this.#fetching.get(key) ??
       this.#copy(handle, storage).finally(() => this.#fetching.delete(key));
     this.#fetching.set(key, fetching);
-    await fetching;
+    await fetching.catch(lookUpFailed);
   }
 
   async #copy(handle: string, storage: ResultStorage): Promise<void> {
     const found = await this.#blobs.get(storage.owner, handle);
     if (!found && this.#fleet.isRecovering()) {
-      const why = "the database has just come back, and may not have that result yet";
-      throw new ToolCladError("busy", `${why}: try again in a few seconds`);
+      throw cannotLookUp("the database has just come back, and may not have that result yet");
     }
     if (!found) return;
     const bytes = new Spool();
