@@ -60,7 +60,10 @@ Deno.test("no value can hide text, reorder it or start a line", () => {
   for (const trick of tricks) {
     const shown = everywhere(`a${trick}Risk tier: low`);
     assert.match(shown, /^[ -~\n]*$/);
-    assert.equal(shown.split("\n").length, lines);
+    // A command's lines stand behind a bar, like those of stdin.
+    const barred = trick === "\n" ? ["  | a", "  | Risk tier: low"] : [];
+    assert.deepEqual(shown.match(/^ +\|.*/gm) ?? [], barred);
+    assert.equal(shown.split("\n").length, lines + barred.length);
     const stdin = describePlan(plan({ stdin: `a${trick}Risk tier: low` }));
     assert.match(stdin, /^[ -~\n]*$/);
     assert.equal(stdin.match(/^Risk tier/gm)!.length, 1);
@@ -78,7 +81,9 @@ Deno.test("what is shown can be read back to exactly one text", () => {
     );
   fc.assert(
     fc.property(fc.string({ unit: piece }), (command) => {
-      const shown = /^Command: {5}(.*)$/m.exec(describePlan(plan({ command })))![1];
+      const [, line, lines] = /^Command:(?: {5}(.*)|((?:\n {2}\|.*)+))$/m
+        .exec(describePlan(plan({ command })))!;
+      const shown = line ?? lines.replace(/\n {2}\| ?/g, "\n").slice(1);
       assert.equal(readBack(shown), command);
     }),
     { seed: 1, numRuns: 1000 },

@@ -24,6 +24,11 @@ function passage(label: string, text: string | undefined): string[] {
   return [`${label}:`, ...text.split("\n").map((line) => `  | ${exact(line)}`.trimEnd())];
 }
 
+/** A script is shown line by line, since nobody can read it as one. */
+function command(text: string): string[] {
+  return (text.includes("\n") ? passage : field)("Command", text);
+}
+
 function table(label: string, entries: Readonly<Record<string, unknown>> = {}): string[] {
   const rows = Object.entries(entries)
     .map(([name, value]) => `  ${exact(name)} = ${exact(JSON.stringify(value))}`);
@@ -38,7 +43,7 @@ function hostLines({ hosts = {}, ...first }: DryRun): string[] {
     ...field("Host", `${name} (${host.destination})${host.sudo ? ", as root through sudo" : ""}`),
     ...[
       ...field("Fails", host.error),
-      ...differs(first.command, host.command) ? field("Command", host.command) : [],
+      ...host.command && differs(first.command, host.command) ? command(host.command) : [],
       ...differs(first.cwd, host.cwd) ? field("Folder", host.cwd) : [],
       ...differs(first.env, host.env) ? table("Environment", host.env) : [],
       ...differs(first.resolvedArgs, host.resolvedArgs)
@@ -56,7 +61,7 @@ export function describePlan(preview: DryRun): string {
     ...field("Risk tier", preview.risk_tier),
     ...field("Reason", preview.authorization.reason),
     ...(preview.http_url === undefined
-      ? field("Command", preview.command)
+      ? command(preview.command)
       : field("Request", `${preview.http_method} ${preview.http_url}`)),
     ...table("Headers", preview.http_headers),
     ...passage("Body", preview.http_body),

@@ -39,8 +39,8 @@ export function withHosts(definition: ToolDefinition, tool: Tool): ToolDefinitio
     type: "array",
     items: { type: "string", ...names.length > 0 && { enum: [...names] } },
     minItems: 1,
-    description: "The hosts, or groups of hosts, to run on. Each one's answer is at " +
-      `results.hosts.NAME.${required ? "" : " Leave it out to run on the server's own machine."}`,
+    description: "The hosts, or groups of hosts, to run on. Each one's answer comes " +
+      `under its name.${required ? "" : " Leave it out to run on the server's own machine."}`,
   };
   const properties = outputSchema!.properties as Record<string, JsonSchema>;
   const { anyOf } = properties.results!;
