@@ -81,6 +81,29 @@ testWithPostgres([], "replicas on PostgreSQL", async (t) => {
     assert.deepEqual(await Array.fromAsync(theirs.read("bob", "key")), []);
   });
 
+  await t.step(
+    "count calls while more large results are written than there are connections",
+    async () => {
+      const { database } = c.fleet;
+      const [blobs, bytes] = [
+        a.fleet.blobs("held", HOUR),
+        sourceOf(new Uint8Array(1024 * 1024 + 1)),
+      ];
+      const { written } = await database.transaction(async (tx) => {
+        await tx.query("lock toolclad.blocks");
+        const written = Array.from({ length: 9 }, (_, n) => blobs.putWith("ann", `${n}`, n, bytes));
+        await eventually(() => postgres.sql("select 1 from pg_locks where not granted"));
+        await a.countCall(new Map([["meanwhile", 1]]));
+        return { written };
+      });
+      await Promise.all(written);
+      assert.equal(
+        await postgres.sql("select count(*) from toolclad.records where kind = 'held'"),
+        "9",
+      );
+    },
+  );
+
   await t.step("ask each other, and the database sees none of it", async () => {
     await postgres.sql(
       "create table seen (body bytea)",

@@ -6,6 +6,9 @@ import type { Outbox } from "./outbox.ts";
 import { type Pulse, UNHURRIED } from "./pulse.ts";
 
 const BLOCKS_AT_ONCE = 8;
+const LARGE_BYTES = 1024 * 1024;
+/** Each keeps a connection for long, and locks and limits need the rest of the pool. */
+const LARGE_WRITES_AT_ONCE = 3;
 
 const THE_RECORD = "kind = $1 and key = $2";
 const EXPIRY = "clock_timestamp() + make_interval(secs => $3)";
@@ -38,6 +41,8 @@ export class PostgresRecords<T> implements Records<T>, Blobs<T> {
   readonly #kind: string;
   readonly #bounds: Bounds;
   readonly #via: Connections;
+  /** The last in each line of large writes. */
+  readonly #lanes: Promise<unknown>[] = Array(LARGE_WRITES_AT_ONCE).fill(Promise.resolve());
   #hasGrown = false;
 
   constructor(kind: string, bounds: Bounds, via: Connections) {
@@ -53,7 +58,7 @@ export class PostgresRecords<T> implements Records<T>, Blobs<T> {
 
   putWith(owner: string, key: string, value: T, bytes: ByteSource): Promise<void> {
     const [text, id] = [JSON.stringify(value), this.#id(owner, key)];
-    return this.#send(owner, key, text, () =>
+    const write = (): Promise<void> =>
       this.#via.database.transaction(async (tx) => {
         await this.#write(tx, owner, key, text, bytes.length);
         let position = 0;
@@ -63,7 +68,9 @@ export class PostgresRecords<T> implements Records<T>, Blobs<T> {
             [...id, position++, block],
           );
         }
-      }));
+      });
+    const isLarge = bytes.length > LARGE_BYTES;
+    return this.#send(owner, key, text, isLarge ? () => this.#inLane(write) : write);
   }
 
   delete(owner: string, key: string): Promise<void> {
@@ -144,6 +151,14 @@ export class PostgresRecords<T> implements Records<T>, Blobs<T> {
 
   #id(owner: string, key: string): [string, string] {
     return [this.#kind, digestOf(owner, key)];
+  }
+
+  #inLane(write: () => Promise<void>): Promise<void> {
+    const { pulse } = this.#via;
+    const written = this.#lanes.shift()!
+      .then(() => pulse.fault ? Promise.reject(pulse.fault) : write());
+    this.#lanes.push(written.catch(() => {}));
+    return written;
   }
 
   #send(
