@@ -1,10 +1,12 @@
 # Three toolclad replicas that share their state through PostgreSQL, for Kubernetes 1.30 or later.
 #
 # Build an image that has toolclad, the programs that your tools run, and your project in
-# /etc/toolclad. The project's toolclad.toml names the database:
+# /etc/toolclad. Its toolclad.toml names the database, and the address that clients use:
 #
 #   [state]
 #   postgres = "{_secret:state_url}"
+#   [serve]
+#   url = "http://toolclad.toolclad.svc:8080"
 #
 # Put the image's name below, and then:
 #
@@ -13,7 +15,7 @@
 #   kubectl -n toolclad apply -f kubernetes.yaml
 #
 # Clients in the cluster connect to http://toolclad.toolclad.svc:8080/mcp. For other clients, add an
-# ingress that follows the rules in nginx.conf, and give its name with another --allow-host.
+# ingress that follows the rules in nginx.conf, and put its address in `url`.
 
 # This is a StatefulSet because each replica writes its own chain of evidence to its own volume.
 apiVersion: apps/v1
