@@ -20,7 +20,7 @@ export async function drain(service: Service, seconds: number): Promise<void> {
   const underWay = jobs.list();
   let lastSeenRunning = performance.now();
   while (!deadline.signal.aborted) {
-    if (jobs.list().length > 0) lastSeenRunning = performance.now();
+    if (service.hasCalls) lastSeenRunning = performance.now();
     else if (
       !underWay.some((job) => jobs.isAwaited(job)) || performance.now() - lastSeenRunning > FETCH_MS
     ) break;

@@ -53,6 +53,11 @@ export class Homes {
     });
   }
 
+  /** How many calls wait here for the reply from their home. */
+  get passedOn(): number {
+    return this.#clients.size;
+  }
+
   /** The reply from the tool's home, or nothing if the call is to run here. Rejects if it cannot run. */
   async pass(tool: Tool, ...[name, args, exchange]: Parameters<Call>): Promise<Reply | undefined> {
     const mode = backendOf(tool.manifest)?.mode ?? "oneshot";

@@ -79,6 +79,11 @@ export class Service {
     return this.#listing = new Listing(this.#toolbox, this.#settings);
   }
 
+  /** Whether a call is under way, either here or in a replica that this one has passed it to. */
+  get hasCalls(): boolean {
+    return this.jobs.list().length > 0 || (this.#homes?.passedOn ?? 0) > 0;
+  }
+
   /** A page of a caller's tools; `undefined` for a cursor that was never given. */
   async page(
     asker: Pick<Exchange, "principal" | "groups">,
