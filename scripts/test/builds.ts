@@ -22,9 +22,12 @@ async function step(argv: string[], cwd: string = inRepo()): Promise<void> {
   if (!await succeeds(argv, { cwd })) fail(`${argv.join(" ")} failed`);
 }
 
-function endToEnd(build: string, command: string[]): TestFile[] {
+/** The guides promise that the binary alone is enough. */
+const GUIDES = ["guides", "jump_host", "team_server"].map((name) => `tests/docs/${name}_test.ts`);
+
+function endToEnd(build: string, command: string[], more: string[] = []): TestFile[] {
   const env = { TOOLCLAD_TEST_COMMAND: JSON.stringify(command) };
-  return testFilesIn("tests/e2e").map((path) => ({ path, build, env }));
+  return [...testFilesIn("tests/e2e"), ...more].map((path) => ({ path, build, env }));
 }
 
 await step([deno, "task", "build:npm"]);
@@ -44,6 +47,6 @@ const named = Deno.args.filter((word) => word !== "--online").flatMap(testFilesI
 const files = [
   ...testFilesIn("tests/builds").map((path) => ({ path, env: { TOOLCLAD_TEST_BUILDS: stage } })),
   ...endToEnd("the npm package", [node, join(consumer, "node_modules/.bin/toolclad")]),
-  ...endToEnd("the binary", [binary]),
+  ...endToEnd("the binary", [binary], GUIDES),
 ].filter(({ path }) => named.length === 0 || named.includes(path));
 Deno.exit(await runTestFiles(files) ? 0 : 1);
