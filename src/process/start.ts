@@ -8,6 +8,7 @@ import type { Launch } from "./launch.ts";
 import type { CommandLine } from "./sandbox/confine.ts";
 import { spawnError } from "./spawn_error.ts";
 import { askToEnd, drain } from "./terminate.ts";
+import { watchGroup } from "./watchdog.ts";
 
 export interface StartOptions
   extends GuardOptions, Pick<SpawnOptions, "stdin" | "borrowsChunks" | "onStdout" | "onStderr"> {}
@@ -48,7 +49,11 @@ async function spawn(launch: Launch, options: StartOptions): Promise<[Child, Com
 /** Starts a program in its own group, with every guard applied. Throws only if nothing ran. */
 export async function startProcess(launch: Launch, options: StartOptions): Promise<RunningProcess> {
   const [child, line] = await spawn(launch, options);
-  const killGroup = (): void => void platform.kill(-child.pid, "SIGKILL");
+  const unwatch = watchGroup(child.pid);
+  const killGroup = (): void => {
+    platform.kill(-child.pid, "SIGKILL");
+    unwatch?.();
+  };
   let hasExited = false;
   let stopping: Promise<void> | undefined;
   const drained = child.exited.then(async () => {

@@ -1,5 +1,6 @@
 /** Picks the state that a project asks for. The database's code loads only if it is named. */
 import { evidenceRoot } from "../evidence/root.ts";
+import { keepWatch } from "../process/watchdog.ts";
 import type { Project } from "../project/types.ts";
 import { memoryState } from "./memory/state.ts";
 import type { PostgresOptions } from "./postgres/state.ts";
@@ -12,7 +13,10 @@ export async function openState(
   if (!project().config.state) return memoryState(() => evidenceRoot(project().config));
   const { openDatabase } = await import("./postgres/database.ts");
   const { postgresState } = await import("./postgres/state.ts");
-  return postgresState(openDatabase(project()), options);
+  const state = await postgresState(openDatabase(project()), options);
+  const endWatch = keepWatch();
+  let closed: Promise<void> | undefined;
+  return { ...state, close: () => closed ??= state.close().finally(endWatch) };
 }
 
 const borrowed = new Map<string, { state: Promise<State>; users: number }>();

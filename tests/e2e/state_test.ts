@@ -7,7 +7,7 @@ import { cli } from "../support/cli.ts";
 import { connectHttp, startHttp } from "../support/mcp_client.ts";
 import { startPostgres, testWithPostgres } from "../support/postgres.ts";
 import { eventually } from "../support/project.ts";
-import { serveProject } from "./serve_fixture.ts";
+import { gone, serveProject } from "./serve_fixture.ts";
 
 testWithPostgres(["openssl"], "a project with [state]", async ({ step }) => {
   using project = serveProject({ "toolclad.toml": STATE, ...LOCKED });
@@ -47,6 +47,16 @@ testWithPostgres(["openssl"], "a project with [state]", async ({ step }) => {
     assert.deepEqual([one.status, two.status], ["success", "success"]);
     assert.ok(Date.parse(two.timestamp) >= freedAt);
     assert.equal(await postgres.sql("select count(*) from toolclad.leases"), "0");
+  });
+
+  await step("the tools of a killed server end with it", async () => {
+    await using server = await startHttp(project, ["--job-after", "0.01"], on());
+    await using mcp = await connectHttp(server.url);
+    const words = ["one", "two"];
+    for (const word of words) await mcp.call("hold", { word });
+    const tools = await Promise.all(words.map(project.holding));
+    Deno.kill(server.pid, "SIGKILL");
+    await Promise.all(tools.map(gone));
   });
 
   await step("a server whose [state] has changed refuses what needs it", async () => {

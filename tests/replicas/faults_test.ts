@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { gone } from "../e2e/serve_fixture.ts";
 import { teamConfig } from "../e2e/team_fixture.ts";
-import { eventually } from "../support/project.ts";
+import { eventually, isAlive } from "../support/project.ts";
 import { startFleet, testWithFleet } from "./fleet.ts";
 import { LOCKED, RATED, TERMINAL, TERMINAL_NEEDS } from "./tools.ts";
 
@@ -77,7 +77,7 @@ testWithFleet(TERMINAL_NEEDS, "replicas outlast the database and each other", as
     await assertRecorded(fleet, [scan_id]);
     const session = await fleet.connect(nginx, { client: "2025" });
     const job = await first.call("locked", { word: "killed" });
-    await project.holding("killed");
+    const tool = await project.holding("killed");
     const waiter = await second.call("locked", { word: "next" });
     assert.equal(waiter.data.status, "queued");
 
@@ -88,7 +88,7 @@ testWithFleet(TERMINAL_NEEDS, "replicas outlast the database and each other", as
       return reply.isError && reply;
     }, "the job to end");
     assert.match(unknown.text, /unknown/);
-    project.release("killed");
+    assert.ok(!isAlive(tool), "the tool has outlived its lock");
     project.release("next");
     assert.equal((await third.finish(waiter)).data?.status, "success");
 
