@@ -1,7 +1,6 @@
 /** Replicas on one PostgreSQL, each with its own evidence root, which can be killed and put back. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { descendantsOf } from "../../../src/process/proc.ts";
 import { freePort } from "../../../tests/support/mock_server.ts";
 import type { Project } from "../../bench/workspace.ts";
 import { until } from "../scene.ts";
@@ -15,12 +14,6 @@ export function onMachine(project: Project, name: string, databaseUrl: string): 
   const own = { TOOLCLAD_EVIDENCE_DIR: evidence, TOOLCLAD_SECRET_STATE_URL: databaseUrl };
   const env = { ...project.options.env, ...own };
   return { ...project, evidence, options: { ...project.options, env } };
-}
-
-function killIfThere(pid: number): void {
-  try {
-    Deno.kill(pid, "SIGKILL");
-  } catch { /* It has ended, or it leads no group. */ }
 }
 
 export class Replica {
@@ -43,14 +36,6 @@ export class Replica {
   async start(): Promise<void> {
     const options = { flags: this.#flags, port: this.#port };
     this.#lives.push(await startServer(this.project, this.#cli, options));
-  }
-
-  /** Its tools die with it, as they do when a machine or a container is lost. */
-  async kill(): Promise<void> {
-    const { pid } = this.server;
-    Deno.kill(pid, "SIGSTOP");
-    for (const tool of descendantsOf(pid)) [-tool, tool].forEach(killIfThere);
-    await this.server.kill();
   }
 
   awaitReady(): Promise<void> {

@@ -15,26 +15,30 @@ const FLAGS = ["--token-file", "tokens.toml", "--job-after", "0.5"];
 
 type Fault = (victim: Replica) => Promise<void>;
 
-function faultsOf(postgres: Postgres, account: string): Fault[] {
-  const kill: Fault = (victim) => victim.kill().then(() => victim.start());
-  /** A tool sits in its lock throughout, and a while after, unless toolclad stops it. */
-  const outage = (how: "orderly" | "crash", ms: number): Fault => async () => {
+function faultsOf(postgres: Postgres, replicas: Replica[], account: string): Fault[] {
+  /** A tool sits in its lock until the fault is over, and a while after, unless it is stopped. */
+  const lingering = (fault: Fault, afterMs: number): Fault => async (victim) => {
     Deno.writeTextFileSync(join(account, "linger"), "");
     await sleep(1000);
-    await postgres.stop(how);
-    await sleep(ms);
-    await postgres.start();
-    await sleep(3000);
+    await fault(victim);
+    await sleep(afterMs);
     Deno.removeSync(join(account, "linger"));
   };
+  const outage = (how: "orderly" | "crash", ms: number): Fault =>
+    lingering(() => postgres.stop(how).then(() => sleep(ms)).then(postgres.start), 3000);
+  const kill: Fault = (victim) => victim.server.kill().then(() => victim.start());
+  /** So that the holder is among them. Its tool must be gone before its lock is. */
+  const killEach = lingering(async () => {
+    for (const replica of replicas) await kill(replica);
+  }, TIMING.leaseMs + 3000);
   const both: Fault = async (victim) => {
     await postgres.stop("crash");
     await sleep(1000);
-    await victim.kill();
+    await victim.server.kill();
     await postgres.start();
     await victim.start();
   };
-  return [outage("crash", 0), kill, both, outage("orderly", TIMING.leaseMs + 1000), kill];
+  return [outage("crash", 0), kill, both, outage("orderly", TIMING.leaseMs + 1000), killEach];
 }
 
 export async function shakeReplicas(bed: Bed, count: number, faults: number): Promise<string> {
@@ -57,7 +61,7 @@ export async function shakeReplicas(bed: Bed, count: number, faults: number): Pr
     }
   }
   try {
-    const kinds = faultsOf(postgres, account);
+    const kinds = faultsOf(postgres, replicas, account);
     await recovery();
     for (let n = 0; n < faults; n++) {
       await sleep(n * 370 % 1500);
