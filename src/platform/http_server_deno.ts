@@ -34,6 +34,15 @@ function closeQuietly(resource: { close(): void }): void {
   } catch { /* It has closed already. */ }
 }
 
+/** Deno fetches them on first use, and throws if the client has hung up by then. */
+function stillHasHeaders(request: Request): boolean {
+  try {
+    return request.headers instanceof Headers;
+  } catch {
+    return false;
+  }
+}
+
 async function converse(
   socket: Deno.TcpConn,
   tls: HttpAddress["tls"],
@@ -51,6 +60,7 @@ async function converse(
     resources.push(http);
     try {
       for (let event; (event = await http.nextRequest());) {
+        if (!stillHasHeaders(event.request)) continue;
         connection.answer(event.request, event.respondWith).catch(connection.closed);
       }
     } finally {

@@ -51,6 +51,24 @@ Deno.test("an idle connection is closed, and one that waits for its answer is no
   assert.match(held.received, /done/);
 });
 
+Deno.test("a request keeps its headers when its connection has gone", async () => {
+  const host = deferred();
+  const listener = await listenHttp({ hostname: "127.0.0.1", port: 0 }, {
+    limits: LONG,
+    onFull() {},
+    async handler(request, { hangUp }) {
+      hangUp();
+      await eventually(() => client?.closed);
+      host.resolve(Promise.resolve().then(() => request.headers.get("host")));
+      return new Response();
+    },
+  });
+  await using _ = { [Symbol.asyncDispose]: listener.close };
+  let client = undefined;
+  client = await openRaw(`http://127.0.0.1:${listener.port}`, get("/"));
+  assert.equal(await host.promise, "localhost");
+});
+
 Deno.test("a client that stops reading is hung up on, and its response is cancelled", async () => {
   await using server = await listening({ idleMs: 200 });
   using connection = await Deno.connect({ hostname: "127.0.0.1", port: server.port });
