@@ -72,6 +72,7 @@ export async function wait(
     // A failure is met below, unless the wait fails first.
     (filesChanged ??= watchFiles()).catch(() => {});
   };
+  // The lock comes first, so that a call which waits for one holds no slot.
   if (hasLock) await (await import("./lock.ts")).takeLocks(ruling.plan, context, locks, onWait);
   else await context.takeTurn?.(onWait);
   if (!waited) return permit;

@@ -1,5 +1,4 @@
 /** The server inside another program, which has the socket and knows who is calling. */
-import { messageOf } from "../core/errors.ts";
 import type { OpenToolbox } from "../toolbox/toolbox.ts";
 import type { Caller } from "./auth/caller.ts";
 import type { McpHandler, McpHandlerOptions } from "./library_types.ts";
@@ -8,7 +7,7 @@ import { openServerState } from "./open_state.ts";
 import { reportLoad } from "./report.ts";
 import { Service } from "./service.ts";
 import { DEFAULT_LIMITS, type Settings } from "./settings.ts";
-import { badRequest, httpError } from "./transport/http_error.ts";
+import { badRequest, internalError } from "./transport/http_error.ts";
 import { openMcp } from "./transport/mcp_http.ts";
 import { startUpkeep } from "./upkeep.ts";
 
@@ -39,10 +38,9 @@ function callerOf(answer: unknown): Caller | undefined {
   return valid ? { name, groups } : undefined;
 }
 
-/** The cause is for the host's log, and not for the caller. */
+/** The answer when the handler could not be opened. */
 export function failure(thrown: unknown, options: McpHandlerOptions): Response {
-  logTo(options.log).error("internal_error", { message: messageOf(thrown) });
-  return httpError(500, "the server failed while handling this request");
+  return internalError(logTo(options.log), thrown);
 }
 
 export async function embed(toolbox: OpenToolbox, options: McpHandlerOptions): Promise<McpHandler> {
@@ -74,7 +72,7 @@ export async function embed(toolbox: OpenToolbox, options: McpHandlerOptions): P
       if (caller) return await mcp.handle(request, caller);
       return badRequest(log, 401, "the caller is not known", { "www-authenticate": "Bearer" });
     } catch (thrown) {
-      return failure(thrown, options);
+      return internalError(log, thrown);
     }
   }
 

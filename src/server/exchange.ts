@@ -32,3 +32,6 @@ export interface Exchange {
   /** What the request brings as the answer to an earlier question. None of it is trusted yet. */
   readonly retry: { readonly ticket: unknown; readonly answer: unknown } | undefined;
 }
+
+/** Who a request is from. */
+export type Requester = Pick<Exchange, "principal" | "groups">;

@@ -6,7 +6,7 @@ import { keepTurnsShort } from "../platform/pace.ts";
 import type { OpenToolbox } from "../toolbox/toolbox.ts";
 import type { RawArgs, Tool } from "../toolbox/types.ts";
 import { Desk } from "./approvals/desk.ts";
-import type { Exchange } from "./exchange.ts";
+import type { Exchange, Requester } from "./exchange.ts";
 import { Homes } from "./homes.ts";
 import { Admission } from "./jobs/admission.ts";
 import { Question } from "./jobs/elicit.ts";
@@ -86,7 +86,7 @@ export class Service {
 
   /** A page of a caller's tools; `undefined` for a cursor that was never given. */
   async page(
-    asker: Pick<Exchange, "principal" | "groups">,
+    asker: Requester,
     cursor: string | undefined,
   ): Promise<ReturnType<Menu["page"]>> {
     const { listing } = this;

@@ -3,11 +3,12 @@
  * who race to answer, the second sees the first's answer. The others read a copy.
  */
 import { type Deferred, deferred } from "../../core/async.ts";
+import { LONGEST_LIFETIME_MS } from "../../project/config/approvals.ts";
 import type { Fleet, Records, State } from "../../state/state.ts";
 import type { TeamRequest } from "./request.ts";
 
-/** Longer than any request lasts. */
-const KEPT = { lifetimeMs: 8 * 24 * 60 * 60_000, fromWrite: true };
+/** A day longer than any request lasts. */
+const KEPT = { lifetimeMs: LONGEST_LIFETIME_MS + 24 * 60 * 60_000, fromWrite: true };
 const MOST_WAITING = 100_000;
 /** A settled request is kept so that a late approver learns what became of it. */
 const MOST_SETTLED = { count: 1000, bytes: 16 * 1024 * 1024 };

@@ -3,9 +3,8 @@ import { own } from "../../core/data.ts";
 import { groupsOf } from "../../policy/groups.ts";
 import type { Config } from "../../project/config/keys.ts";
 import type { Limits } from "../../state/state.ts";
-import type { Exchange } from "../exchange.ts";
+import type { Requester } from "../exchange.ts";
 
-type Asker = Pick<Exchange, "principal" | "groups">;
 type Entry = readonly [string, number | undefined];
 
 const limitsOf = (entries: Entry[]): Limits =>
@@ -13,7 +12,7 @@ const limitsOf = (entries: Entry[]): Limits =>
 
 function ofCaller(
   config: Config,
-  { principal, groups }: Asker,
+  { principal, groups }: Requester,
   key: "calls_per_minute" | "max_concurrent",
 ): Entry[] {
   const limits = config.serve?.limits;
@@ -26,7 +25,7 @@ function ofCaller(
 }
 
 /** On calls in a minute. `names` are all that the tool goes by. */
-export function rateLimits(config: Config, names: readonly string[], asker: Asker): Limits {
+export function rateLimits(config: Config, names: readonly string[], asker: Requester): Limits {
   return limitsOf([
     ...names.map((name): Entry => [name, own(config.serve?.calls_per_minute, name)]),
     ...ofCaller(config, asker, "calls_per_minute"),
@@ -34,6 +33,6 @@ export function rateLimits(config: Config, names: readonly string[], asker: Aske
 }
 
 /** On calls that run at once. */
-export function concurrencyLimits(config: Config, asker: Asker): Limits {
+export function concurrencyLimits(config: Config, asker: Requester): Limits {
   return limitsOf(ofCaller(config, asker, "max_concurrent"));
 }

@@ -7,15 +7,13 @@ import type { Style } from "../../project/config/replies.ts";
 import type { Snapshot } from "../../project/snapshot.ts";
 import type { OpenToolbox } from "../../toolbox/toolbox.ts";
 import type { Tool } from "../../toolbox/types.ts";
-import type { Exchange } from "../exchange.ts";
+import type { Requester } from "../exchange.ts";
 import { Menu } from "../menu/menu.ts";
 import type { ToolDefinition } from "../sdk.ts";
 import type { Settings } from "../settings.ts";
 import { takeTurns } from "../../output/turns.ts";
 import { buildCatalog, type Catalog } from "./catalog.ts";
 import { definitionOf } from "./definition.ts";
-
-type Asker = Pick<Exchange, "principal" | "groups">;
 
 const MOST_REMEMBERED_CALLERS = 256;
 
@@ -46,7 +44,7 @@ export class Listing {
   }
 
   /** The tools that a caller might call, by their served names. */
-  async toolsOf(asker: Asker): Promise<ReadonlyMap<string, Tool>> {
+  async toolsOf(asker: Requester): Promise<ReadonlyMap<string, Tool>> {
     const policies = await policiesOf(this.snapshot);
     // Broken policies deny every call and say why, which an empty list would not.
     if (!policies || policies.error) return this.catalog.tools;
@@ -62,7 +60,7 @@ export class Listing {
   /** The refusal of a tool that the caller may never call, whatever the arguments. */
   async denial(
     tool: Tool,
-    { principal, groups: vouched }: Asker,
+    { principal, groups: vouched }: Requester,
   ): Promise<PolicyGateError | undefined> {
     const policies = await policiesOf(this.snapshot);
     if (!policies) return undefined;

@@ -16,7 +16,7 @@ import {
 import type { HttpSettings } from "../settings.ts";
 import { Shares } from "../shares.ts";
 import { authority, publicUrl } from "./address.ts";
-import { badRequest, httpError } from "./http_error.ts";
+import { badRequest, internalError } from "./http_error.ts";
 import { connectionLimits } from "./http_limits.ts";
 import { openMcp } from "./mcp_http.ts";
 import type { Endpoint } from "./protocol.ts";
@@ -109,8 +109,7 @@ export async function openHttp(
       const message = "this Host or Origin is not allowed: the operator adds one with --allow-host";
       return badRequest(log, 403, message);
     } catch (thrown) {
-      log.error("internal_error", { message: messageOf(thrown) });
-      return httpError(500, "the server failed while handling this request");
+      return internalError(log, thrown);
     }
   }
 

@@ -1,3 +1,4 @@
+import { messageOf } from "../../core/errors.ts";
 import type { Log } from "../log.ts";
 
 /** A refusal at the HTTP layer, in the form that MCP clients show. */
@@ -17,4 +18,10 @@ export function badRequest(
 ): Response {
   log.warn("bad_request", { status, message });
   return httpError(status, message, headers);
+}
+
+/** The cause is for the log, and not for the caller. */
+export function internalError(log: Log, thrown: unknown): Response {
+  log.error("internal_error", { message: messageOf(thrown) });
+  return httpError(500, "the server failed while handling this request");
 }
