@@ -54,15 +54,20 @@ export async function tcpServer(
   };
 }
 
-/** Serves TLS with a new self-signed certificate for `name`, which it keeps in `dir`. */
-export function tlsServer(dir: string, name: string, hostname = "127.0.0.1") {
+/** A new self-signed certificate for `name`, which is kept in `dir` as `cert` and `key`. */
+export function makeCertificate(dir: string, name: string, hostname = "127.0.0.1") {
   prepare(dir, [
     ...["openssl", "req", "-x509", "-nodes", "-days", "1", "-subj", `/CN=${name}`],
     ...["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-keyout", "key", "-out", "cert"],
     ...["-addext", `subjectAltName=DNS:${name},IP:${hostname}`],
   ]);
   const [cert, key] = ["cert", "key"].map((file) => Deno.readTextFileSync(`${dir}/${file}`));
-  const options = { hostname, port: 0, cert, key, onListen() {} };
+  return { cert, key };
+}
+
+/** Serves TLS with such a certificate. */
+export function tlsServer(dir: string, name: string, hostname = "127.0.0.1") {
+  const options = { hostname, port: 0, ...makeCertificate(dir, name, hostname), onListen() {} };
   const server = Deno.serve(options, () => new Response("ok"));
   return { port: server.addr.port, [Symbol.asyncDispose]: () => server.shutdown() };
 }
