@@ -11,9 +11,13 @@ const COMMANDS = NAMES.filter((name) => /^\[command\]/m.test(manifestText(name))
 const STEADY = {
   disk_free: ({ filesystems }) => filesystems.map(({ mount }) => mount).includes("/"),
   process_list: ({ processes }) => Object.keys(processes[0]),
-  socket_list: (results) => Object.keys(results),
+  socket_list: (results, { port }) => port ? results : Object.keys(results),
   tls_certificate: ({ raw_output }) => raw_output.replace(/has read \d+/, ""),
 };
+
+/** Such a call lists what other tests start and end, so its warnings come and go with them. */
+const listsOthers = (name: string, { port }: { port?: number }) =>
+  name === "process_list" || (name === "socket_list" && !port);
 
 /** Its case counts the requests that arrive, and states the results itself. */
 const CALLED_ONCE = "curl_fetch";
@@ -33,8 +37,9 @@ async function bothWays(toolbox, name: string, args: object) {
   if (whole instanceof Error) throw whole;
   const there = whole.results.hosts.web1;
   const facts = ({ status, exit_code, warnings, results }) => ({
-    ...{ status, exit_code, warnings },
-    results: name in STEADY ? STEADY[name](results) : results,
+    ...{ status, exit_code },
+    warnings: listsOthers(name, args) ? undefined : warnings,
+    results: name in STEADY ? STEADY[name](results, args) : results,
   });
   assert.deepEqual(facts(there), facts(here));
   // The case's own assertions then hold for the host's answer.
