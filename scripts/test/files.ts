@@ -66,11 +66,20 @@ const inWords = ({ passed, failed, ignored }: Counts): string =>
   `${passed} passed | ${failed} failed${ignored ? ` | ${ignored} ignored` : ""}`;
 const since = (start: number): string => `${Math.round((performance.now() - start) / 1000)}s`;
 
-/** Prints a line for each file, and closes with the totals as `deno test` would. */
+function show(output: string, lines: RegExp): void {
+  for (const line of output.replace(CLOSING_LINE, "").match(lines) ?? []) {
+    console.log(`    ${line}`);
+  }
+}
+
+/**
+ * Prints a line for each file, and closes with the totals as `deno test` would. The output of failed
+ * files comes just before them, where a shortened log still has it.
+ */
 export async function runTestFiles(files: TestFile[], flags: string[] = []): Promise<boolean> {
   const queue = files.toSorted((a, b) => +LONGEST.test(b.path) - +LONGEST.test(a.path));
   const total: Counts = { passed: 0, failed: 0, ignored: 0 };
-  const failures: string[] = [];
+  const failures = new Map<string, string>();
   const began = performance.now();
   const work = async (): Promise<void> => {
     for (let file; (file = queue.shift());) {
@@ -80,16 +89,17 @@ export async function runTestFiles(files: TestFile[], flags: string[] = []): Pro
       for (const key of ["passed", "failed", "ignored"] as const) total[key] += counts[key];
       const name = file.build ? `${file.path} on ${file.build}` : file.path;
       console.log(`${name} ... ${inWords(counts)} (${since(start)})`);
-      if (counts.failed > 0) failures.push(name);
-      const shown = counts.failed > 0 ? /^.+/gm : /^.* \.\.\. ignored.*/gm;
-      for (const line of output.replace(CLOSING_LINE, "").match(shown) ?? []) {
-        console.log(`    ${line}`);
-      }
+      if (counts.failed > 0) failures.set(name, output);
+      else show(output, /^.* \.\.\. ignored.*/gm);
     }
   };
   await Promise.all(Array.from({ length: JOBS }, work));
-  for (const name of failures) console.log(`failed: ${name}`);
-  const ok = failures.length === 0;
+  for (const [name, output] of failures) {
+    console.log(`\n${name}:`);
+    show(output, /^.+/gm);
+  }
+  for (const name of failures.keys()) console.log(`failed: ${name}`);
+  const ok = failures.size === 0;
   console.log(`\n${ok ? "ok" : "FAILED"} | ${inWords(total)} (${since(began)})`);
   return ok;
 }
