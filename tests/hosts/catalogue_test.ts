@@ -15,9 +15,8 @@ const STEADY = {
   tls_certificate: ({ raw_output }) => raw_output.replace(/has read \d+/, ""),
 };
 
-/** Such a call lists what other tests start and end, so its warnings come and go with them. */
-const listsOthers = (name: string, { port }: { port?: number }) =>
-  name === "process_list" || (name === "socket_list" && !port);
+/** A listing of every port gains this warning when another test opens a socket while `ss` runs. */
+const OWNERLESS_SOCKET = /listening socket is shown without its process/;
 
 /** Its case counts the requests that arrive, and states the results itself. */
 const CALLED_ONCE = "curl_fetch";
@@ -36,9 +35,9 @@ async function bothWays(toolbox, name: string, args: object) {
   }
   if (whole instanceof Error) throw whole;
   const there = whole.results.hosts.web1;
-  const facts = ({ status, exit_code, warnings, results }) => ({
+  const facts = ({ status, exit_code, warnings = [], results }) => ({
     ...{ status, exit_code },
-    warnings: listsOthers(name, args) ? undefined : warnings,
+    warnings: warnings.filter((warning) => "port" in args || !OWNERLESS_SOCKET.test(warning)),
     results: name in STEADY ? STEADY[name](results, args) : results,
   });
   assert.deepEqual(facts(there), facts(here));
